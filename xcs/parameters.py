@@ -377,6 +377,13 @@ class Parameters(declare.Checked):
     ga_subsumption: bool = setting(
         True, "An accurate, more general parent absorbs its child.", GA, WITH_ERROR
     )
+    ga_subsumers: Literal["parents", "niche"] = setting(
+        "parents",
+        "Which rules may absorb a child: its parents, or after them any rule of the GA's set.",
+        GA,
+        WITH_ERROR,
+        chosen("ga_subsumption", True),
+    )
     action_set_subsumption: bool = setting(
         False, "The most general accurate rule of [A] absorbs those that it covers.", WITH_ERROR
     )

@@ -6,9 +6,10 @@ from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.discovery.crossover import crossover
 from xcs.kernel.discovery.mutation import mutate
 from xcs.kernel.discovery.selection import select_parent
-from xcs.kernel.discovery.subsumption import subsumes
+from xcs.kernel.discovery.subsumption import draw_subsumer, subsumes
 from xcs.kernel.extensions import seams
 from xcs.kernel.population.birth import finish, inherit
+from xcs.kernel.population.duplicates import ABSENT
 from xcs.kernel.population.population import Population, add_copies, delete_down_to, insert
 from xcs.kernel.rng import chance
 from xcs.kernel.rules.rule import FREE, GA, Child, RuleSet, keep_survivors
@@ -88,8 +89,8 @@ def run_ga(agent: Agent, niche: RuleSet, situation: Integers) -> None:
         finish(first, GA, situation, settings, rng)
         finish(second, GA, situation, settings, rng)
 
-    _admit(agent, first, mother, father)
-    _admit(agent, second, mother, father)
+    _admit(agent, first, mother, father, niche)
+    _admit(agent, second, mother, father, niche)
     delete_down_to(population, settings.population_size, settings, rng)
 
 
@@ -102,12 +103,18 @@ def _average(first: Child, second: Child) -> None:
 
 
 @jit
-def _admit(agent: Agent, child: Child, mother: int, father: int) -> None:
+def _admit(agent: Agent, child: Child, mother: int, father: int, niche: RuleSet) -> None:
     population, settings = agent.population, agent.settings
     if settings.ga_subsumption:
         for parent in (mother, father):
             if subsumes(population, parent, child, settings):
                 add_copies(population, parent, 1, settings)
+                agent.subsumptions += 1
+                return
+        if settings.ga_subsumers == "niche":
+            subsumer = draw_subsumer(population, niche, child, settings, agent.rng)
+            if subsumer != ABSENT:
+                add_copies(population, subsumer, 1, settings)
                 agent.subsumptions += 1
                 return
     insert(population, child, GA, settings)

@@ -3,7 +3,9 @@
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline
+from xcs.kernel.population.duplicates import ABSENT
 from xcs.kernel.population.population import Population, add_copies
+from xcs.kernel.rng import Rng, below
 from xcs.kernel.rules.condition import is_more_general
 from xcs.kernel.rules.rule import Child, Rule, RuleSet, keep_survivors
 from xcs.kernel.settings import Settings
@@ -25,6 +27,19 @@ def subsumes(population: Population, slot: int, child: Child, settings: Settings
         & (rule.action == child.action)
         & is_more_general(population.conditions[slot], child.condition, settings)
     )
+
+
+@apart
+def draw_subsumer(
+    population: Population, niche: RuleSet, child: Child, settings: Settings, rng: Rng
+) -> int:
+    """One of the niche's rules that subsume the child, each with the same chance, or `ABSENT`."""
+    chosen, count = ABSENT, 0
+    for slot in niche:
+        if subsumes(population, slot, child, settings):
+            count += 1
+            chosen = int(slot) if below(rng, count) == 0 else chosen
+    return chosen
 
 
 @inline
