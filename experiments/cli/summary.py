@@ -72,6 +72,8 @@ def summary(folder: Folder) -> str:
     legend = ["Each value is the mean over seeds, with its 95% interval."] * has_intervals
     if _MEDIAN in columns:
         legend.append("policy_steps is the median; optimum is the best that the register allows.")
+    if any(optimum.startswith("at least") for optimum in optima.values()):
+        legend.append("An optimum of at least so much isn't proved: the search ran out of time.")
     if "none" in optima.values():
         legend.append("An optimum of none: no such policy reaches food from every cell.")
     legend += near_chance(folder, {k: measures[k, "balanced_accuracy"] for k in folder.counts()})

@@ -8,8 +8,7 @@ from experiments.measures import Measure, described, kind_of
 from experiments.settings import SolvedSettings
 from xcs.environments.boolean import BooleanFunction
 from xcs.environments.maze import Maze, optimum_for
-from xcs.mazes import facts
-from xcs.mazes.optimum import BRIEFLY
+from xcs.mazes.optimum import BRIEFLY, steps_to_aim_at
 from xcs.settings.declare import SettingError
 from xcs.solving.goal import ONLINE, USUAL_ACCURACY, USUAL_EXCESS, Goal, usual_hold
 
@@ -90,7 +89,7 @@ def _usual_level(measure: str, env: xcs.Environment, parameters: xcs.Parameters)
     if isinstance(env, BooleanFunction):
         return 1.0 if measure == "optimal_share" else USUAL_ACCURACY
     if isinstance(env, Maze) and (optimum := optimum_for(env, parameters, BRIEFLY)):
-        return round((1 + USUAL_EXCESS) * (optimum.steps or facts.shortest_steps(env.grid)), 12)
+        return round((1 + USUAL_EXCESS) * steps_to_aim_at(env.grid, optimum), 12)
     return None
 
 

@@ -25,6 +25,10 @@ _SUITED: dict[str, tuple[int, dict[str, Any]]] = {
     "woods102": (15_000, {"population_size": 2000}),
     "maze7": (15_000, {"population_size": 1600}),
     "maze10": (15_000, {"population_size": 2000}),
+    "woods100": (15_000, {"population_size": 1600}),
+    "mazef4": (15_000, {"population_size": 1600}),
+    "lab1": (40_000, _LONG_PATHS | {"population_size": 6000}),
+    "woods7": (40_000, _LONG_PATHS | {"population_size": 6000}),
 }
 _SUITED_BY_MAP = {PUBLISHED[name]: suited for name, suited in _SUITED.items()}
 # A walk that never reaches food counts as so many steps, or as so many times the longest way.

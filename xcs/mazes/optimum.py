@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xcs.installation.version import source_hash
+from xcs.mazes import facts, long_searches
 from xcs.mazes.grid import Grid
+from xcs.mazes.long_searches import Searched
 from xcs.mazes.search import NEVER, Search
 
 USUAL_SECONDS = 10.0
@@ -35,7 +37,11 @@ class Optimum(NamedTuple):
     def __str__(self) -> str:
         if self.steps is None:
             return "none"
-        return f"{self.steps:.3f}" if self.proved else f"at least {self.steps:.3f}"
+        if self.proved:
+            return f"{self.steps:.3f}"
+        return f"at least {self.steps:.3f}" + (
+            f", best found {self.found:.3f}" if self.found else ""
+        )
 
 
 @functools.cache
@@ -48,17 +54,28 @@ def optimum(
     """Search for at most so many seconds, unless an earlier search of that length was kept."""
     grid = Grid(rows)
     path = _cache_path([rows, memory_bits, write_on_change])
-    low, best, spent = 0, NEVER, -1.0
+    known = long_searches.known(long_searches.searches_of(rows), memory_bits, write_on_change)
     with contextlib.suppress(OSError, ValueError, TypeError):
-        low, best, spent = json.loads(path.read_bytes())
-    if low < best and spent < seconds:
+        known = known.joined(Searched(*json.loads(path.read_bytes())))
+    if known.low < known.best and known.seconds < seconds:
         start = time.monotonic()
-        low, best = Search(grid, 2**memory_bits, write_on_change).run(best, start + seconds)
+        search = Search(grid, 2**memory_bits, write_on_change)
+        known = known.joined(Searched(*search.run(known.best, start + seconds), seconds))
         if time.monotonic() - start > _WORTH_KEEPING:
             with contextlib.suppress(OSError):  # a half-written file is no JSON, and is ignored
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(json.dumps([low, best, seconds]))
-    return Optimum(*(total / len(grid.blanks) if total < NEVER else None for total in (low, best)))
+                path.write_text(json.dumps(known))
+    return Optimum(*(total / len(grid.blanks) if total < NEVER else None for total in known[:2]))
+
+
+def steps_to_aim_at(grid: Grid, best: Optimum) -> float:
+    """The optimum, or what stands in for it when a learner is judged.
+
+    After a long search that is the best policy found, and after a short one the lower bound. Where
+    no policy arrives from every start, it is the shortest path.
+    """
+    found = best.found if long_searches.searches_of(grid.rows) else None
+    return found or best.steps or facts.shortest_steps(grid)
 
 
 def _cache_path(question: object) -> Path:

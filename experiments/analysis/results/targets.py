@@ -8,6 +8,7 @@ from experiments.errors import Refused
 from experiments.measures import TO_SOLVE, WHOLE_RUN
 from xcs.environments.maze import Maze
 from xcs.mazes import facts
+from xcs.mazes.optimum import steps_to_aim_at
 from xcs.settings.declare import suggestion
 from xcs.solving.goal import USUAL_ACCURACY, USUAL_EXCESS
 
@@ -32,8 +33,10 @@ def reference(measure: str, group: Group) -> Reference | None:
     if group.optimum is None or group.optimum.steps is None:
         steps = facts.shortest_steps(group.environment.grid)
         return Reference(steps, f"shortest path {steps:.4g}", is_attained=False)
-    name = "optimum" if group.optimum.proved else "optimum at least"
-    return Reference(group.optimum.steps, f"{name} {group.optimum.steps:.4g}", group.optimum.proved)
+    (steps, found), is_proved = group.optimum, group.optimum.proved
+    name = f"optimum {steps:.4g}" if is_proved else f"optimum at least {steps:.4g}"
+    name += f", best found {found:.4g}" if found and not is_proved else ""
+    return Reference(group.optimum.steps, name, is_proved)
 
 
 def usual_target(group: Group) -> float | None:
@@ -41,10 +44,10 @@ def usual_target(group: Group) -> float | None:
     best = reference("performance", group)
     if best is None or (group.in_maze and group.optimum is None) or "env.target" in group.settings:
         return None
-    if not group.in_maze:
+    if not (isinstance(group.environment, Maze) and group.optimum):
         return USUAL_ACCURACY
     # Where problems are cut off sooner than that, even never arriving would meet it.
-    steps = best.value * (1 + USUAL_EXCESS)
+    steps = steps_to_aim_at(group.environment.grid, group.optimum) * (1 + USUAL_EXCESS)
     return steps if steps < group.limits("performance")[1] else None
 
 
