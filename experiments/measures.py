@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from xcs.environments import Environment
 from xcs.environments.maze import Maze
+from xcs.environments.t_maze import TMaze
 
 # The mean performance of all exploit problems of a run: the area under its learning curve.
 WHOLE_RUN = "mean_performance"
@@ -30,6 +31,7 @@ _MEASURES = {
     "optimal_share": Measure("Share of optimal rule set, %[O]", False, _SHARE),
     "policy_steps": Measure("Steps of the frozen policy", True, _STEPS),
     "policy_arrivals": Measure("Share of starts that reach food", False, _SHARE),
+    "right_turns": Measure("Right turns of the frozen policy", False, _SHARE),
     "policy_return": Measure("Return of the frozen policy", False),
     "policy_length": Measure("Steps of the frozen policy"),
     "system_error": Measure("System error (share of payoff range)", True, _AMOUNT),
@@ -53,15 +55,23 @@ _MEASURES = {
 # What `performance` is in each kind of problem.
 _PERFORMANCE = {
     "maze": Measure("Steps to food", True, _STEPS),
+    "turns": Measure("Share of right turns", False, _SHARE),
     "episodes": Measure("Return", False),
     "regression": Measure("Mean absolute error", True, _AMOUNT),
     "answers": Measure("Fraction correct", False, _SHARE),
 }
-_TELLING = {"policy_steps": "maze", "policy_return": "episodes", "test_mae": "regression"}
+_TELLING = {
+    "policy_steps": "maze",
+    "right_turns": "turns",
+    "policy_return": "episodes",
+    "test_mae": "regression",
+}
 
 
 def kind_of(env: Environment) -> str:
     """The kind of problem, as far as its measures go."""
+    if isinstance(env, TMaze):
+        return "turns"
     if env.multi_step:
         return "maze" if isinstance(env, Maze) else "episodes"
     return "regression" if env.is_regression else "answers"

@@ -77,6 +77,7 @@ class SolvedSettings(declare.Checked):
             "test_r2",
             "optimal_share",
             "policy_steps",
+            "right_turns",
             "policy_return",
             "performance",
             "system_error",
@@ -85,7 +86,8 @@ class SolvedSettings(declare.Checked):
     ) = setting(None, "What must reach the level. Null is what suits the environment.")
     level: float | None = setting(
         None,
-        "The value to reach. Null is 0.99 of a function's answers, or 5% above a maze's optimum.",
+        "The value to reach. Null is 0.99 of a function's answers or a T-maze's turns, or 5% above "
+        "a maze's optimum.",
         low=-(10**12),
         high=10**12,
     )

@@ -5,3 +5,4 @@ name: majority
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 6
+# shuffle: null

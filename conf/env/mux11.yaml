@@ -5,4 +5,5 @@ name: mux11
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 11
+# shuffle: null
 # payoff: plain

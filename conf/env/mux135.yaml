@@ -5,4 +5,5 @@ name: mux135
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 135
+# shuffle: null
 # payoff: plain

@@ -5,4 +5,5 @@ name: mux20
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 20
+# shuffle: null
 # payoff: plain

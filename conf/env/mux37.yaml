@@ -5,4 +5,5 @@ name: mux37
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 37
+# shuffle: null
 # payoff: plain

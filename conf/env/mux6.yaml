@@ -5,4 +5,5 @@ name: mux6
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 6
+# shuffle: null
 # payoff: plain

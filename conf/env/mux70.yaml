@@ -5,4 +5,5 @@ name: mux70
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 70
+# shuffle: null
 # payoff: plain

@@ -5,3 +5,4 @@ name: rmux11
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 11
+# shuffle: null

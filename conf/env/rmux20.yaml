@@ -5,3 +5,4 @@ name: rmux20
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 20
+# shuffle: null

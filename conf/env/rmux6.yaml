@@ -5,3 +5,4 @@ name: rmux6
 # action_noise: 0.0
 # reward_noise: 0.0
 # bits: 6
+# shuffle: null

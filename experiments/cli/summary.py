@@ -23,6 +23,7 @@ _MEANS = {
     "balanced_accuracy": 3,
     "test_mae": 3,
     "test_r2": 3,
+    "right_turns": 3,
     "policy_return": 3,
     "system_error": 3,
     "macroclassifiers": 0,
@@ -63,7 +64,7 @@ def summary(folder: Folder) -> str:
     rows = _with_means([*found, *_cross_validations(folder)])
 
     order = ["configuration", "done", "failed", "missing", "performance", *folds.ACCURACIES]
-    order += ["test_mae", "test_r2"]
+    order += ["test_mae", "test_r2", "right_turns"]
     order += ["policy_return", _MEDIAN, "optimum", "system_error", "macroclassifiers", "solved"]
     columns = [name for name in order if any(row.get(name) for row in rows)]
     cells = [[row.get(name, "") for name in columns] for row in rows]

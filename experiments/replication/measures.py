@@ -32,7 +32,10 @@ STILL = Need(
 )
 SINGLE_STEP = Need("right and wrong answers", lambda env, p: kind_of(env) == "answers")
 REGRESSION = Need("a regression", lambda env, parameters: env.is_regression)
-GYMNASIUM = Need("a Gymnasium environment", lambda env, parameters: env.kind == "gymnasium")
+T_MAZE = Need("a T-maze", lambda env, parameters: env.kind == "tmaze")
+RETURNS = Need(
+    "a Gymnasium environment or a T-maze", lambda env, p: env.kind in ("gymnasium", "tmaze")
+)
 HELD_OUT = Need("held-out rows", lambda env, parameters: getattr(env, "fold", None) is not None)
 SHARE, AMOUNT = (0, 1), (0, math.inf)
 
@@ -94,7 +97,8 @@ def of_curve(name: str) -> Measure:
 
 MEASURES |= {name: of_curve(name) for name in COLUMNS}
 MEASURES |= {name: _final(name, MAZE) for name in ("policy_steps", "policy_arrivals")}
-MEASURES |= {name: _final(name, GYMNASIUM) for name in ("policy_return", "policy_length")}
+MEASURES |= {name: _final(name, RETURNS) for name in ("policy_return", "policy_length")}
+MEASURES["right_turns"] = _final("right_turns", T_MAZE)
 MEASURES["test_accuracy"] = _final("test_accuracy", SINGLE_STEP)
 MEASURES["balanced_accuracy"] = _final("balanced_accuracy", HELD_OUT, SINGLE_STEP)
 MEASURES |= {name: _final(name, REGRESSION) for name in ("test_mae", "test_r2")}

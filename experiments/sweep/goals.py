@@ -8,6 +8,7 @@ from experiments.measures import Measure, described, kind_of
 from experiments.settings import SolvedSettings
 from xcs.environments.boolean import BooleanFunction
 from xcs.environments.maze import Maze, optimum_for
+from xcs.environments.t_maze import TMaze
 from xcs.mazes.optimum import BRIEFLY, steps_to_aim_at
 from xcs.settings.declare import SettingError
 from xcs.solving.goal import ONLINE, USUAL_ACCURACY, USUAL_EXCESS, Goal, usual_hold
@@ -55,6 +56,8 @@ def _measures(env: xcs.Environment, parameters: xcs.Parameters) -> list[str]:
     """What a goal can be set on here. The first is the default."""
     if isinstance(env, Maze):
         return ["policy_steps", *ONLINE]
+    if isinstance(env, TMaze):  # With two cues, one look at a policy that guesses can be lucky.
+        return [*ONLINE, "right_turns", "policy_return"]
     if isinstance(env, BooleanFunction):
         has_optimal_set = env.optimal_conditions() and not parameters.memory_bits
         return ["test_accuracy", *["optimal_share"] * bool(has_optimal_set), *ONLINE]
@@ -88,6 +91,8 @@ def _usual_level(measure: str, env: xcs.Environment, parameters: xcs.Parameters)
         return None
     if isinstance(env, BooleanFunction):
         return 1.0 if measure == "optimal_share" else USUAL_ACCURACY
+    if isinstance(env, TMaze) and measure != "policy_return" and not env.action_noise:
+        return USUAL_ACCURACY
     if isinstance(env, Maze) and (optimum := optimum_for(env, parameters, BRIEFLY)):
         return round((1 + USUAL_EXCESS) * steps_to_aim_at(env.grid, optimum), 12)
     return None

@@ -220,6 +220,7 @@ OTHER_OPTIONS = {
     "bits": {"mux": 11, "parity": 4, "carry": 4, "majority": 5},
     "payoff": "layered",
     "max_steps": 3,
+    "shuffle": 1,
 }
 
 
@@ -227,6 +228,9 @@ OTHER_OPTIONS = {
 def test_every_option_of_an_environment_changes_the_result_and_the_identity(name):
     envs = [xcs.environment(name)]
     for option in declarations(CATALOGUE[name].cls):
+        if option == "shuffle" and name in ("parity", "majority"):  # whose bits are all alike
+            assert xcs.environment(name, shuffle=1).identity() == envs[0].identity()
+            continue
         value = OTHER_OPTIONS[option]
         envs.append(xcs.environment(name, **{option: value[name] if option == "bits" else value}))
     assert len({learner_in(env).train(100).digest() for env in envs}) == len(envs)

@@ -26,7 +26,7 @@ LONGEST_NAME = 250
 
 _AXIS = "problems"
 _WITH_INTERVAL = ("performance", "system_error", "macroclassifiers")
-_FINAL_WITH_INTERVAL = ("policy_steps", "test_accuracy", "test_mae")
+_FINAL_WITH_INTERVAL = ("policy_steps", "test_accuracy", "test_mae", "right_turns")
 # Ten points cost MLflow as much as a short trial costs the learner. The artifacts have them all.
 _MOST_POINTS = 40
 _LONGEST_VALUE = 6000

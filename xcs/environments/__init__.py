@@ -13,6 +13,7 @@ from xcs.environments.numeric_data import NumericData
 from xcs.environments.own_function import OwnFunction
 from xcs.environments.real_function import FORMULAS, KnownFunction, OwnRealFunction
 from xcs.environments.real_multiplexer import RealMultiplexer
+from xcs.environments.t_maze import TMaze
 from xcs.mazes.published import PUBLISHED
 from xcs.settings import declare
 from xcs.settings.declare import SettingError
@@ -22,7 +23,7 @@ __all__ = ["CATALOGUE", "Environment", "environment", "from_dict"]
 _FUNCTIONS = (Multiplexer, RealMultiplexer, Parity, Carry, Majority)
 _USERS = (DataSet, Gymnasium, OwnFunction, OwnRealFunction)
 _KINDS: dict[str, type[Environment]] = {
-    cls.kind: cls for cls in (*_FUNCTIONS, *_USERS, Maze, KnownFunction, NumericData)
+    cls.kind: cls for cls in (*_FUNCTIONS, *_USERS, Maze, TMaze, KnownFunction, NumericData)
 }
 
 
@@ -34,12 +35,13 @@ class Entry(NamedTuple):
 
 
 CATALOGUE = {
-    **{f"mux{bits}": Entry(Multiplexer, {"bits": bits}) for bits in (6, 11, 20, 37, 70, 135)},
+    **{f"mux{bits}": Entry(Multiplexer, {"bits": bits}) for bits in (6, 11, 20, 37, 70, 135, 264)},
     **{f"rmux{bits}": Entry(RealMultiplexer, {"bits": bits}) for bits in (6, 11, 20)},
     **{cls.kind: Entry(cls, {}) for cls in _FUNCTIONS},
     **{name: Entry(Maze, {"rows": rows, "label": name}) for name, rows in PUBLISHED.items()},
     **{name: Entry(KnownFunction, {"formula": name}) for name in FORMULAS},
     "random_maze": Entry(RandomMaze, {}),
+    "tmaze": Entry(TMaze, {}),
     **{cls.kind: Entry(cls, {}) for cls in (MazeFile, *_USERS)},
 }
 
@@ -65,5 +67,7 @@ def _entry(name: str) -> Entry:
     for cls in _FUNCTIONS:
         if sized := re.fullmatch(cls.kind + "([0-9]{1,9})", str(name)):
             return Entry(cls, {"bits": int(sized[1])})
+    if sized := re.fullmatch("tmaze([0-9]{1,9})", str(name)):
+        return Entry(TMaze, {"length": int(sized[1])})
     hint = declare.suggestion(str(name), CATALOGUE, cutoff=0)
     raise SettingError("env", f"{name!r} is no environment{hint}")

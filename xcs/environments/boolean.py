@@ -1,16 +1,21 @@
 """Boolean functions: one random input, one answer, one reward."""
 
 import dataclasses
+import hashlib
 import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
 from xcs.environments.base import MOST_BITS, REWARD, Environment
-from xcs.settings.declare import SettingError, setting
+from xcs.settings.declare import Need, SettingError, setting
 
 # Beyond this many rules, the share of the optimal set that is present isn't measured.
 MOST_OPTIMAL_RULES = 4096
+_ORDER_MATTERS = Need(
+    "irrelevant_bits or a function other than parity and majority",
+    lambda env: env.irrelevant_bits or env.kind not in ("parity", "majority"),
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -18,6 +23,14 @@ class BooleanFunction(Environment):
     n_actions = 2
 
     bits: int = setting(6, "The bits that the function reads.", low=1, high=MOST_BITS)
+    shuffle: int | None = setting(
+        None,
+        "The seed of a fixed shuffle of the input's bits, the irrelevant ones among them. "
+        "Null leaves them in order.",
+        _ORDER_MATTERS,
+        low=0,
+        high=2**63 - 1,
+    )
 
     @property
     def name(self) -> str:
@@ -31,6 +44,21 @@ class BooleanFunction(Environment):
     def n_inputs(self) -> float:
         """How many different inputs there are."""
         return 1 << self.n_bits
+
+    @property
+    def places(self) -> list[int]:
+        """Where each bit lies in the input: first the function's, and then the irrelevant ones.
+
+        Of real inputs it gives the same. Sorting by hashes makes it alike on every platform.
+        """
+        places = range(self.n_intervals or self.n_bits)
+        if self.shuffle is None:
+            return list(places)
+        return sorted(places, key=lambda n: hashlib.sha256(f"{self.shuffle} {n}".encode()).digest())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Without a shuffle it is stored as it was before that option came."""
+        return {k: v for k, v in super().to_dict().items() if k != "shuffle" or v is not None}
 
     @property
     def problems(self) -> int:
@@ -48,7 +76,11 @@ class BooleanFunction(Environment):
         """
         if not 0 < 2 * self._n_implicants() <= MOST_OPTIMAL_RULES:
             return []
-        return [condition.ljust(self.n_bits, "#") for condition in self._implicants()]
+        conditions = [condition.ljust(self.n_bits, "#") for condition in self._implicants()]
+        if self.shuffle is None:
+            return conditions
+        numbers = sorted(range(self.n_bits), key=self.places.__getitem__)
+        return ["".join(condition[number] for number in numbers) for condition in conditions]
 
     def _p_hash(self, specified: float) -> float:
         """The P# that specifies about this many bits: few enough that rules match again."""

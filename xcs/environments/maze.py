@@ -57,7 +57,8 @@ class Maze(Environment):
     label: str = dataclasses.field(default="maze", compare=False)
     max_steps: int = setting(
         100,
-        "A problem is cut off after this many steps. In Gymnasium the default is 1,000.",
+        "A problem is cut off after this many steps. In Gymnasium the default is 1,000, and in a "
+        "T-maze ten times its length, but at least 100.",
         low=1,
         high=1_000_000,
     )

@@ -13,9 +13,9 @@ from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.matching.prediction_array import PredictionArray
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules import intervals
-from xcs.kernel.rules.condition import bit_at
 from xcs.kernel.rules.rule import COVERING, TINY, Child, Rule, Rules, RuleSet
 from xcs.kernel.settings import Settings
+from xcs.kernel.trial import boolean_functions
 from xcs.kernel.trial.world import World
 
 Function = Callable[..., Any]
@@ -157,7 +157,7 @@ def own_answer(own: Function) -> Function:
     def guarded(world: World) -> int:
         bits = world.own_bits
         for place in range(len(bits)):
-            bits[place] = bit_at(world.sensation, place)
+            bits[place] = boolean_functions.read(world.sensation, world.places, place)
         answer = own(bits)
         if answer != 0 and answer != 1:
             raise ValueError("A Boolean function must return 0, 1, False or True")

@@ -8,10 +8,11 @@ from xcs.environments.data_set import DataSet
 from xcs.environments.gymnasium.environment import Gymnasium
 from xcs.environments.maze import Maze
 from xcs.environments.regression import Regression
+from xcs.environments.t_maze import TMaze
 from xcs.kernel.agent import Agent
 from xcs.kernel.matching.outlook import Outlook
 from xcs.kernel.trial import policy
-from xcs.runtime import class_scores, episodes, estimates
+from xcs.runtime import class_scores, episodes, estimates, turns
 from xcs.runtime.worlds import world_of
 
 TEST_INPUTS = 100_000
@@ -25,6 +26,8 @@ def evaluate(agent: Agent, outlook: Outlook, env: Environment) -> dict[str, floa
             "policy_steps": float(np.where(steps > 0, steps, env.failed_steps).mean()),
             "policy_arrivals": float((steps > 0).mean()),
         }
+    if isinstance(env, TMaze):
+        return turns.evaluate(agent, outlook, env)
     if isinstance(env, Regression):
         return estimates.evaluate(agent, outlook, env)
     if isinstance(env, DataSet):

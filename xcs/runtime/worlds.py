@@ -16,6 +16,7 @@ from xcs.environments.maze import Maze
 from xcs.environments.own_function import OwnFunction
 from xcs.environments.real_multiplexer import RealMultiplexer
 from xcs.environments.regression import Regression
+from xcs.environments.t_maze import CUES, TMaze
 from xcs.kernel.compiler.structs import zeros
 from xcs.kernel.rng import Rng
 from xcs.kernel.trial.world import World
@@ -34,6 +35,7 @@ def _boolean(env: BooleanFunction, n_words: int) -> World:
         n_words,
         kind=env.kind,
         bits=env.address_bits if isinstance(env, Multiplexer) else env.bits,
+        places=_places(env),
         layered=isinstance(env, Multiplexer) and env.payoff == "layered",
         optimal_conditions=_optimal_conditions(env, n_words),
     )
@@ -41,7 +43,9 @@ def _boolean(env: BooleanFunction, n_words: int) -> World:
 
 @world_of.register
 def _real_multiplexer(env: RealMultiplexer, n_words: int) -> World:
-    return new_world(env, n_words, kind="rmux", bits=env.address_bits, random_reals=env.bits)
+    return new_world(
+        env, n_words, kind="rmux", bits=env.address_bits, places=_places(env), random_reals=env.bits
+    )
 
 
 @world_of.register
@@ -61,6 +65,23 @@ def _maze(env: Maze, n_words: int) -> World:
 
 
 @world_of.register
+def _t_maze(env: TMaze, n_words: int) -> World:
+    sensations, outcomes, rewards = zip(*env.states(), strict=True)
+    n_bits = len(sensations[0])
+    return new_world(
+        env,
+        n_words,
+        fixed_bits=n_bits,
+        kind="tmaze",
+        sensations=packing.sensation_words(packing.symbols_of(sensations, n_bits), n_words),
+        shares=_shares((1.0,) * len(CUES)),
+        outcomes=np.array(outcomes, np.int64),
+        move_rewards=np.array(rewards),
+        max_steps=env.step_limit,
+    )
+
+
+@world_of.register
 def _own_function(env: OwnFunction, n_words: int) -> World:
     from xcs.plugins import compiling
 
@@ -72,6 +93,7 @@ def _own_function(env: OwnFunction, n_words: int) -> World:
         outcomes=zeros((1, 1)),
         own_answer=compiling.address("own_answer", env.code, "function") if is_trusted else 0,
         own_bits=zeros(env.bits),
+        places=_places(env),
     )
 
 
@@ -121,6 +143,8 @@ def new_world(env: Environment, n_words: int, fixed_bits: int = 0, **particular:
         "outcomes": zeros((0, 0)),
         "optimal_conditions": zeros((0, n_words)),
         "own_bits": zeros(0),
+        "places": zeros(0),
+        "move_rewards": zeros((0, 0), float),
         "n_actions": env.n_actions,
         "reward": REWARD,
         "action_noise": env.action_noise,
@@ -139,6 +163,10 @@ def test_sensations(env: Environment, inputs: Iterable[Column], n_words: int) ->
         packing.places(env.encoder.n_bits, env.n_bits, n_words),
         np.random.PCG64(0),
     )
+
+
+def _places(env: BooleanFunction) -> Any:
+    return np.array([] if env.shuffle is None else env.places, np.int64)
 
 
 def _shares(weights: tuple[float, ...]) -> Any:

@@ -14,9 +14,10 @@ from xcs.environments.boolean import BooleanFunction
 from xcs.environments.data_set import DataSet
 from xcs.environments.maze import Maze
 from xcs.environments.regression import Regression
+from xcs.environments.t_maze import TMaze
 from xcs.kernel.trial import policy
 from xcs.learner import Learner
-from xcs.runtime import episodes, estimates, evaluation
+from xcs.runtime import episodes, estimates, evaluation, turns
 from xcs.runtime.worlds import test_sensations, world_of
 from xcs.solving.goal import Goal, Stretch
 
@@ -96,6 +97,29 @@ class _Fit(Look):
         return Finding(is_met, cost + self._whole)
 
 
+class _Turns(Look):
+    """A T-maze, by its share of right turns or its return."""
+
+    def __init__(self, learner: Learner, goal: Goal) -> None:
+        super().__init__(learner, goal)
+        assert isinstance(learner.environment, TMaze)
+        self._maze = learner.environment
+        self.advance = _ADVANCE_OF_A_MAZE * _MOVE * turns.n_walks(self._maze) * self._maze.length
+
+    def __call__(self) -> Finding:
+        tested = self.learner._trial.agent, self.learner._outlook, self._maze
+        level, cost = self.goal.level, 0.0
+        if self._maze.is_noisy and self.goal.measure == "right_turns":
+            sample = turns.evaluate(*tested, _FIRST_WALKS)
+            cost = _MOVE * _FIRST_WALKS * sample["policy_length"]
+            error = math.sqrt(level * (1 - level) / _FIRST_WALKS)
+            if sample["right_turns"] < level - policy.CLEARLY * error - 1 / _FIRST_WALKS:
+                return Finding(False, cost)
+        results = turns.evaluate(*tested)
+        cost += _MOVE * turns.n_walks(self._maze) * results["policy_length"]
+        return Finding(self.goal.is_met_by(results[self.goal.measure]), cost)
+
+
 class _Compiled(Look):
     def __init__(self, learner: Learner, goal: Goal) -> None:
         super().__init__(learner, goal)
@@ -163,6 +187,8 @@ def look_at(learner: Learner, goal: Goal) -> Look:
         return _Walks(learner, goal)
     if goal.measure == "test_accuracy" and isinstance(learner.environment, BooleanFunction):
         return _Answers(learner, goal)
+    if goal.measure in ("right_turns", "policy_return") and isinstance(learner.environment, TMaze):
+        return _Turns(learner, goal)
     if goal.measure in ("test_mae", "test_r2"):
         return _Fit(learner, goal)
     is_curve = goal.hold or goal.measure == "optimal_share"

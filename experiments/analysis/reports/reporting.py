@@ -32,7 +32,7 @@ from experiments.measures import TO_SOLVE, WHOLE_RUN
 from experiments.text import counted, listed
 
 CURVES = ("performance", "system_error", "macroclassifiers", "optimal_share")
-FROZEN = ("policy_steps", "test_accuracy", "test_mae", "policy_return")
+FROZEN = ("policy_steps", "test_accuracy", "test_mae", "right_turns", "policy_return")
 _FINALS = (
     *FROZEN,
     "policy_arrivals",

@@ -14,6 +14,7 @@ _MEASURES = (
     "test_accuracy",
     "test_mae",
     "policy_steps",
+    "right_turns",
     "policy_return",
     "macroclassifiers",
 )

@@ -33,6 +33,7 @@ _NAMES_OF_A_PROBLEM = ("env.path", "env.id", "env.function", "env")
 # Options that make another problem, though its name stays the same.
 _OF_ANOTHER_PROBLEM = (
     "env.bits",
+    "env.length",
     "env.maze_seed",
     "env.height",
     "env.width",

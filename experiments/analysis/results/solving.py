@@ -50,7 +50,10 @@ def recorded(group: Group) -> dict[int, float]:
 def held_goal(group: Group, level: float) -> Goal:
     lower_is_better = bool(group.about("performance").lower_is_better)
     return Goal(
-        "performance", level, lower_is_better, usual_hold(group.kind in ("maze", "episodes"))
+        "performance",
+        level,
+        lower_is_better,
+        usual_hold(group.kind in ("maze", "turns", "episodes")),
     )
 
 

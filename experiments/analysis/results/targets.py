@@ -25,6 +25,8 @@ class Reference(NamedTuple):
 
 def reference(measure: str, group: Group) -> Reference | None:
     """The optimum, or the shortest path where the register is too small to arrive at all."""
+    if group.kind == "turns" and group.settings.get("env.action_noise"):
+        return None  # Even the best policy is sometimes pushed into the wrong arm.
     if measure not in ("performance", "policy_steps") or not group.in_maze:
         whole = measure != WHOLE_RUN and group.about(measure).limits == (0, 1)
         return Reference(1, "optimum") if whole and measure != "generality" else None
@@ -33,10 +35,10 @@ def reference(measure: str, group: Group) -> Reference | None:
     if group.optimum is None or group.optimum.steps is None:
         steps = facts.shortest_steps(group.environment.grid)
         return Reference(steps, f"shortest path {steps:.4g}", is_attained=False)
-    (steps, found), is_proved = group.optimum, group.optimum.proved
+    steps, found, is_proved = group.optimum.steps, group.optimum.found, group.optimum.proved
     name = f"optimum {steps:.4g}" if is_proved else f"optimum at least {steps:.4g}"
     name += f", best found {found:.4g}" if found and not is_proved else ""
-    return Reference(group.optimum.steps, name, is_proved)
+    return Reference(steps, name, is_proved)
 
 
 def usual_target(group: Group) -> float | None:
@@ -53,7 +55,7 @@ def usual_target(group: Group) -> float | None:
 
 def solved(group: Group) -> int | None:
     """How many seeds end with a frozen policy that is optimal, where that can be known."""
-    measure = "policy_steps" if group.in_maze else "test_accuracy"
+    measure = {"maze": "policy_steps", "turns": "right_turns"}.get(group.kind, "test_accuracy")
     best = reference(measure, group)
     if best is None or measure not in group.measures or (group.in_maze and group.optimum is None):
         return None

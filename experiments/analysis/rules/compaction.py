@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from xcs.environments.maze import Maze
+from xcs.environments.t_maze import TMaze
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -92,4 +93,7 @@ def _situations(learner: "Learner") -> Iterator[tuple[Any, str | None]]:
         inputs = env.grid.sensations
     else:
         inputs = learner.sample_inputs(max(1000, _SAMPLED_INPUTS // len(registers)))
+    if isinstance(env, TMaze):  # Its problems begin with only two of its sensations.
+        sensations = dict.fromkeys(state.sensation for state in env.states())
+        inputs = [seen + first[len(seen) :] for seen in sensations for first in inputs]
     return itertools.product({repr(each): each for each in inputs}.values(), registers)

@@ -12,6 +12,7 @@ import pandas as pd
 import xcs
 from experiments.errors import Refused
 from experiments.text import aligned
+from xcs.environments import t_maze
 from xcs.environments.boolean import BooleanFunction, Multiplexer
 from xcs.environments.maze import Maze
 from xcs.mazes.grid import DIRECTIONS
@@ -137,7 +138,7 @@ def spaced(text: Any, env: xcs.Environment | None) -> str:
     """A condition or an input, with a gap between neighbours, or after a multiplexer's address."""
     if isinstance(env, Maze):
         cuts = list(range(0, env.grid.n_bits + 1, env.grid.n_bits // len(DIRECTIONS)))
-    elif isinstance(env, Multiplexer):
+    elif isinstance(env, Multiplexer) and env.shuffle is None:
         cuts = [0, env.address_bits, env.bits]
     else:
         return str(text)
@@ -148,6 +149,8 @@ def action_name(action: Any, env: xcs.Environment | None) -> str:
     """An action's number, and its class or, in a maze, its direction."""
     if env and env.action_names:
         return f"{action} {env.action_names[action]}"
+    if isinstance(env, t_maze.TMaze):
+        return f"{action} {t_maze.MOVES[action]}"
     return f"{action} {_COMPASS[action]}" if isinstance(env, Maze) else str(action)
 
 

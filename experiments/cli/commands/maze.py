@@ -90,6 +90,8 @@ def _rows(name: str, options: list[str]) -> tuple[str, ...]:
     if name in PUBLISHED:
         return PUBLISHED[name]
     if not Path(name).exists():
+        if name.rstrip("0123456789") == "tmaze":
+            raise Refused(f"{name} has no map to search. Learn it with: xcslab run env={name}")
         raise Refused(f"{name!r} is neither a maze nor a file{suggestion(name, _NAMES)}")
     try:
         return read_maze(name)

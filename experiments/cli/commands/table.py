@@ -23,6 +23,7 @@ _MEASURES = (
 _WHERE_MEASURED = (
     "policy_steps",
     "policy_arrivals",
+    "right_turns",
     "test_accuracy",
     "balanced_accuracy",
     "test_mae",

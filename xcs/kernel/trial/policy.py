@@ -3,7 +3,7 @@
 import math
 
 from xcs.kernel.compiler.jit import entry, jit
-from xcs.kernel.compiler.structs import FloatTable, Integers, IntegerTable
+from xcs.kernel.compiler.structs import Floats, FloatTable, Integers, IntegerTable
 from xcs.kernel.matching import register
 from xcs.kernel.matching.outlook import Outlook, match_and_predict
 from xcs.kernel.population.population import Population
@@ -148,3 +148,32 @@ def walk(
             if advance(world, register.external_action(action, settings))[1]:
                 steps[number] = step
                 break
+
+
+@entry
+def take_turns(
+    population: Population,
+    outlook: Outlook,
+    world: World,
+    n_walks: int,
+    totals: Floats,
+    settings: Settings,
+) -> None:
+    """Walk a T-maze from each start in turn, and add up the right turns, rewards and steps.
+
+    A walk that meets an input which no rule matches gets no further, and counts as cut off.
+    """
+    for number in range(n_walks):
+        restart(world.rng, _SAMPLE_KEY, number)
+        enter(world, number % len(world.shares))
+        register.clear(outlook.register)
+        world.steps, world.score, terminated = 0, 0.0, False
+        while not terminated and world.steps < world.max_steps:
+            action = greedy_action(population, outlook, world.sensation, settings)
+            if action == NO_ACTION:
+                break
+            outlook.register.pending = register.internal_action(action, settings)
+            reward, terminated = advance(world, register.external_action(action, settings))
+            totals[1] += reward
+        totals[0] += world.score
+        totals[2] += world.steps if terminated else world.max_steps

@@ -1,9 +1,10 @@
 """A world is an environment in the form that compiled code can run: tables and arithmetic.
 
 It is always in one of its states. Each state gives an input, the "sensation", some of whose bits
-may be random. A maze has a state for each empty cell, and a data set one for each row. A Boolean
-function has just one, all of whose bits are random. A Gymnasium environment has one too: the loop
-pauses at each step, and Python writes the sensation, the reward and the score.
+may be random. A maze has a state for each empty cell, a T-maze one for each cell and cue, and a
+data set one for each row. A Boolean function has just one, all of whose bits are random. A
+Gymnasium environment has one too: the loop pauses at each step, and Python writes the sensation,
+the reward and the score.
 """
 
 from typing import Literal
@@ -12,7 +13,7 @@ from xcs.encoding.shape import INPUT_BITS
 from xcs.kernel.compiler.bits import wrapping_add
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
-from xcs.kernel.compiler.structs import Floats, Integers, IntegerTable, Struct
+from xcs.kernel.compiler.structs import Floats, FloatTable, Integers, IntegerTable, Struct
 from xcs.kernel.rng import Rng, below, chance, gaussian, other_than, random_word, restart, uniform
 from xcs.kernel.trial import boolean_functions
 
@@ -21,7 +22,16 @@ FOOD = -1
 
 class World(Struct):
     kind: Literal[
-        "mux", "rmux", "parity", "carry", "majority", "examples", "regression", "maze", "python"
+        "mux",
+        "rmux",
+        "parity",
+        "carry",
+        "majority",
+        "examples",
+        "regression",
+        "maze",
+        "python",
+        "tmaze",
     ]
     sensations: IntegerTable
     shares: Floats  # the running total of the states' chances to come first; empty if equal
@@ -29,8 +39,10 @@ class World(Struct):
     random_reals: int  # how many of the last words are real inputs that are drawn at random
     targets: Floats  # in regression, each state's payoff
     outcomes: IntegerTable  # for each state: where each move leads, or the right answer
+    move_rewards: FloatTable  # in a T-maze, what each move pays in each state
     n_actions: int
     bits: int  # how many a Boolean function reads; for a multiplexer, only its address bits
+    places: Integers  # where each of its bits lies in a shuffled input; empty if not shuffled
     reward: float
     layered: bool
     action_noise: float
@@ -46,7 +58,7 @@ class World(Struct):
     sensation: Integers
     steps: int
     terminated: bool  # written by Python, for a Gymnasium environment
-    score: float  # 1 for a right answer and 0 for a wrong one, or the steps taken in a maze
+    score: float  # 1 for a right answer or turn and otherwise 0, or the steps taken in a maze
 
 
 @inline
@@ -85,15 +97,16 @@ def enter(world: World, state: int) -> None:
 def answer(world: World) -> int:
     """The right action, in a single-step world."""
     if world.kind == "mux":
-        return boolean_functions.multiplexer(world.sensation, world.bits)
+        return boolean_functions.multiplexer(world.sensation, world.places, world.bits)
     if world.kind == "rmux":
-        return boolean_functions.real_multiplexer(world.sensation, world.bits)
+        return boolean_functions.real_multiplexer(world.sensation, world.places, world.bits)
     if world.kind == "parity":
-        return boolean_functions.ones(world.sensation, world.bits) & 1
+        return boolean_functions.ones(world.sensation, world.places, world.bits) & 1
     if world.kind == "majority":
-        return 1 if 2 * boolean_functions.ones(world.sensation, world.bits) > world.bits else 0
+        ones = boolean_functions.ones(world.sensation, world.places, world.bits)
+        return 1 if 2 * ones > world.bits else 0
     if world.kind == "carry":
-        return boolean_functions.carry(world.sensation, world.bits)
+        return boolean_functions.carry(world.sensation, world.places, world.bits)
     return int(world.outcomes[world.state, 0])
 
 
@@ -108,6 +121,10 @@ def advance(world: World, action: int) -> tuple[float, bool]:
         world.score = world.steps
         terminated = _move(world, done)
         reward = world.reward * terminated
+    elif world.kind == "tmaze":
+        reward = world.move_rewards[world.state, done]
+        world.score = reward > 0
+        terminated = _move(world, done)
     elif world.kind == "python":
         enter(world, 0)
         reward, terminated = world.reward, world.terminated
@@ -119,7 +136,9 @@ def advance(world: World, action: int) -> tuple[float, bool]:
         terminated = True
         reward = world.reward * (done == right)
         if world.layered:  # Wilson 1995, section 4.2.1
-            address = boolean_functions.multiplexer_address(world.sensation, world.bits)
+            address = boolean_functions.multiplexer_address(
+                world.sensation, world.places, world.bits
+            )
             reward = 300.0 * (done == right) + 100.0 * (2 * address + right)
     if world.reward_deviation:
         reward += world.reward_deviation * gaussian(world.rng)
