@@ -66,6 +66,16 @@ def aliases(grid: Grid) -> list[Alias]:
     return [Alias(cells, conflict(cells)) for cells in lookalikes(grid) if len(cells) > 1]
 
 
+def uneven(grid: Grid) -> list[Alias]:
+    """Cells that look alike and share a best move, but not their distance to food."""
+    distance = distances(grid)
+    return [
+        alias
+        for alias in aliases(grid)
+        if not alias.conflicting and len({distance[cell] for cell in alias.cells}) > 1
+    ]
+
+
 def marks(grid: Grid) -> dict[Alias, str]:
     """What drawings write in aliased cells: a number for each sensation, and `!` for a conflict."""
     return {alias: f"{n}{'!' * alias.conflicting}" for n, alias in enumerate(aliases(grid), 1)}

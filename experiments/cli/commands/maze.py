@@ -25,6 +25,11 @@ from xcs.parameters import MOST_MEMORY_BITS
 from xcs.settings.declare import suggestion
 
 _MOST_LISTED = 30
+# docs/reference/mazes.md has the runs that show this.
+_UNEVEN = (
+    "Warning: one prediction must serve for these different distances. So XCS and Q-learning "
+    "often miss the optimum, and may go in circles{}."
+)
 _GENERATED = "random_maze"
 _NAMES = (*PUBLISHED, _GENERATED)
 _OPTIONS = ("env.maze_seed", "env.height", "env.width")
@@ -119,6 +124,7 @@ def _data(grid: Grid, optima: dict[int, Optimum]) -> dict[str, Any]:
             {"cells": [grid.blanks[cell] for cell in cells], "conflicting": conflicting}
             for cells, conflicting in facts.aliases(grid)
         ],
+        "uneven": [[grid.blanks[cell] for cell in alias.cells] for alias in facts.uneven(grid)],
         "shortest_steps": facts.shortest_steps(grid),
         "random_walk_steps": facts.random_walk_steps(grid),
         "optimum": {bits: best.steps for bits, best in optima.items()},
@@ -134,9 +140,6 @@ def _text(grid: Grid, optima: dict[int, Optimum]) -> str:
 
     def fraction(mean: float) -> str:
         return f"{mean:.3f} = {round(mean * blanks)}/{blanks}"
-
-    def place(cell: int) -> str:
-        return "({},{})".format(*grid.blanks[cell])
 
     def verdict(best: Optimum) -> str:
         if best.steps is None:
@@ -157,16 +160,22 @@ def _text(grid: Grid, optima: dict[int, Optimum]) -> str:
     }
     parts = [_drawing(grid), "\n".join(f"{name:<16} {value}" for name, value in lines.items())]
     if conflicting:
-        listed = [
-            f"  {mark}  "
-            + textwrap.shorten(" ".join(map(place, alias.cells)), 90, placeholder=" ...")
-            for alias, mark in facts.marks(grid).items()
-            if alias.conflicting
-        ]
-        more = ["  and more, which --json lists"] * (len(listed) > _MOST_LISTED)
         heading = "Cells that look alike but need different moves, as (row,column) from 0:"
-        parts.append("\n".join([heading, *listed[:_MOST_LISTED], *more]))
+        parts.append(_listing(grid, heading, conflicting))
+    if uneven := facts.uneven(grid):
+        heading = "Cells that look alike and share a best move, but not their distance to food:"
+        parts.append(_listing(grid, heading, uneven))
+        although = "" if conflicting else ", although the best policy here needs no memory"
+        parts.append(textwrap.fill(_UNEVEN.format(although), 90))
     return "\n\n".join(parts)
+
+
+def _listing(grid: Grid, heading: str, aliases: list[facts.Alias]) -> str:
+    marks, lines = facts.marks(grid), [heading]
+    for alias in aliases[:_MOST_LISTED]:
+        places = " ".join("({},{})".format(*grid.blanks[cell]) for cell in alias.cells)
+        lines.append(f"  {marks[alias]}  {textwrap.shorten(places, 90, placeholder=' ...')}")
+    return "\n".join(lines + ["  and more, which --json lists"] * (len(aliases) > _MOST_LISTED))
 
 
 def _drawing(grid: Grid) -> str:

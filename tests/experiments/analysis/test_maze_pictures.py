@@ -115,3 +115,13 @@ def test_nothing_of_a_picture_is_cut_off(maze, draw):
         style.rendered(figure, "png")
         drawn_on = figure.get_tightbbox()
     assert (drawn_on.min >= 0).all() and (drawn_on.max <= figure.get_size_inches()).all()
+
+
+def test_cells_that_share_a_move_but_not_a_distance_get_a_warning(xcslab, tmp_path):
+    (corridor := tmp_path / "map.txt").write_text("TTTTTTT\nT....FT\nTTTTTTT")
+    assert json.loads(xcslab("maze", corridor, "--json").out)["uneven"] == [[[1, 2], [1, 3]]]
+    text = xcslab("maze", corridor).out
+    assert "(1,2) (1,3)" in text and "needs no memory" in " ".join(text.split())
+    with_conflicts = " ".join(xcslab("maze", "maze10", "--bits", 0).out.split())
+    assert "Warning" in with_conflicts and "needs no memory" not in with_conflicts
+    assert "Warning" not in xcslab("maze", "cassandra4x4", "--bits", 0).out
