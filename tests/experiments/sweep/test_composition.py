@@ -2,12 +2,14 @@ import itertools
 import json
 
 import pytest
+import yaml
 
 from experiments import generate
 from experiments.errors import Refused
 from experiments.sweep import config_groups
 from experiments.sweep.composer import Composer
 from tests.support.sweeps import composer
+from xcs.mazes.published import PUBLISHED
 
 GLOBAL = "# @package _global_\n"
 PAPER = """\
@@ -45,7 +47,15 @@ def test_generated_files_are_up_to_date():
 
 @pytest.mark.parametrize("name", config_groups.options("experiment"))
 def test_every_packaged_experiment_composes(name):
-    assert composer.sweep([f"experiment={name}"]).plan
+    # Hydra takes most of a minute over every maze with every system.
+    fewer = ["env=woods1"] * (name == "maze_collection")
+    assert composer.sweep([f"experiment={name}", *fewer]).plan
+
+
+def test_the_maze_collection_has_every_published_maze():
+    file = config_groups.PACKAGED / "experiment/maze_collection.yaml"
+    overrides = dict(word.split("=") for word in yaml.safe_load(file.read_bytes())["sweep"])
+    assert sorted(overrides["env"].split(",")) == sorted(PUBLISHED)
 
 
 def test_the_demo():
