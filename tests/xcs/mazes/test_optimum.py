@@ -7,7 +7,7 @@ import pytest
 import xcs
 from xcs import presets
 from xcs.environments.maze import optimum_for
-from xcs.mazes import facts, search
+from xcs.mazes import facts, long_searches, search
 from xcs.mazes import optimum as module
 from xcs.mazes.grid import FOOD, Grid
 from xcs.mazes.optimum import optimum
@@ -30,6 +30,27 @@ TABLE = {
     "littman57": (14, 9, 126.64, 52, 52, 52, 52),
     "littman89": (22, 19, 136.51, 83, 83, 83, 83),
 }
+# Blanks, sensations, and the optimum with 0 and 1 bits.
+COLLECTION = {
+    "mazef1": (5, 5, "1.800", "1.800"),
+    "mazef2": (6, 6, "2.500", "2.500"),
+    "mazef3": (8, 8, "3.375", "3.375"),
+    "mazef4": (10, 9, "none", "4.500"),
+    "mazef8": (18, 9, "none", "9.833"),
+    "mazef9": (23, 16, "none", "9.783"),
+    "woods100": (6, 5, "none", "2.333"),
+    "mazea": (22, 22, "4.227", "4.227"),
+    "mazeb": (25, 22, "3.480", "3.480"),
+    "mazed": (24, 23, "2.708", "2.708"),
+    "mazee1": (44, 33, "2.886", "2.818"),
+    "mazee2": (48, 17, "8.042", "3.312"),
+    "mazee3": (80, 17, "12.250", "5.650"),
+    "miyazakia": (29, 25, "3.034", "3.034"),
+    "miyazakib": (27, 24, "3.333", "3.333"),
+    "cassandra4x4": (15, 11, "2.267", "2.267"),
+    "sutton": (46, 30, "6.609", "6.587"),
+    "lab1": (76, 57, "none", "11.368"),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +70,29 @@ def test_the_published_mazes(name):
         mean = total and total / blanks
         assert optimum(grid.rows, bits, 300) == (mean, mean)
         assert optimum(grid.rows, bits, 300, write_on_change=True) == (mean, mean)
+
+
+@pytest.mark.parametrize("name", COLLECTION)
+def test_the_rest_of_the_collection(name):
+    grid = Grid(PUBLISHED[name])
+    optima = (str(optimum(grid.rows, bits)) for bits in (0, 1))
+    assert (len(grid.blanks), len(facts.lookalikes(grid)), *optima) == COLLECTION[name]
+
+
+def test_a_long_search_is_not_repeated_and_its_best_policy_sets_the_aim(monkeypatch):
+    monkeypatch.delattr(Search, "run")
+    grid = Grid(PUBLISHED["mazee3"])
+    best = optimum(grid.rows, 2)
+    assert str(best) == f"at least {best.steps:.3f}, best found {best.found:.3f}"
+    assert module.steps_to_aim_at(grid, best) == best.found > best.steps
+    assert module.steps_to_aim_at(Grid(PUBLISHED["woods102"]), best) == best.steps
+
+
+def test_the_record_agrees_with_a_search_and_serves_larger_registers():
+    searches = long_searches.searches_of(PUBLISHED["mazee1"])
+    assert Search(Grid(PUBLISHED["mazee1"]), 2, True).run(NEVER, math.inf) == searches[1, True][:2]
+    assert long_searches.known(searches, 5, True) == (0, searches[2, True].best, -1)
+    assert long_searches.as_record(long_searches.recorded()) == long_searches.RECORD.read_text()
 
 
 def test_aliased_cells_conflict_only_if_they_need_different_moves():
