@@ -12,7 +12,7 @@ from xcs.kernel.rng import below, chance, gaussian, uniform
 from xcs.kernel.rules import condition as conditions
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import HASH
-from xcs.kernel.rules.rule import COVERING, GA, INITIAL, SPECIFY
+from xcs.kernel.rules.rule import COVERING, DROP, GA, INITIAL, SPECIFY, SPLIT
 from xcs.kernel.settings import Settings
 from xcs.parameters import OWN
 
@@ -26,10 +26,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "COVERING",
+    "DROP",
     "GA",
     "HASH",
     "INITIAL",
     "SPECIFY",
+    "SPLIT",
     "accepted",
     "below",
     "bit_at",

@@ -22,6 +22,7 @@ from xcs.settings.needs import (
     CONSTANT,
     CROSSOVER,
     DISCOVERY,
+    EVIDENCE,
     GA,
     HAS_RATE,
     LOW_PREDICTION,
@@ -353,22 +354,33 @@ class Parameters(declare.Checked):
         Need("chi below 1", lambda p, env: p.chi < 1),
     )
     offspring_fitness: float = fraction(
-        0.1, "The share of the parents' fitness that offspring start with.", DISCOVERY, WITH_ERROR
+        0.1,
+        "The share of the parents' fitness that offspring start with.",
+        Need(
+            "ga=true, specify=true or drop_fitness",
+            lambda p, env: (
+                DISCOVERY.holds(p, env) or (p.weighs_evidence(env) and p.drop_fitness is not None)
+            ),
+        ),
+        WITH_ERROR,
     )
     inherit_experience: bool = setting(
         False,
         "A new rule starts with its parent's experience, so its first payoffs don't count extra.",
         Need(
-            "ga, specify or relevance_threshold",
-            lambda p, env: p.ga or p.specify or p.relevance_threshold,
+            "ga, specify, relevance_threshold or split_threshold",
+            lambda p, env: p.ga or p.specify or p.relevance_threshold or p.weighs_evidence(env),
         ),
         WITH_ERROR,
     )
     condense_from: int | None = setting(
         None,
         "Shrinks the population to its best rules: after this many problems the GA only copies "
-        "rules, without crossover or mutation, and Specify stops. Null is never.",
-        DISCOVERY,
+        "rules, without crossover or mutation, and Specify, splits and drops stop. Null is never.",
+        Need(
+            "ga=true, specify=true or split_threshold",
+            lambda p, env: DISCOVERY.holds(p, env) or p.weighs_evidence(env),
+        ),
         low=0,
         high=MOST_PROBLEMS,
     )
@@ -408,6 +420,34 @@ class Parameters(declare.Checked):
         BY_ACCURACY,
         low=1,
         high=1000,
+    )
+
+    # Rules that weigh their own evidence (docs/results/evidence.md)
+    split_threshold: float | None = setting(
+        None,
+        "Each rule tests whether an input that it ignores explains its payoff, and splits in two "
+        "once the evidence exceeds this many standard errors. Null turns all this off.",
+        BY_ACCURACY,
+        CONSTANT,
+        low=1,
+        high=1000,
+    )
+    evidence_patience: int = setting(
+        48,
+        "A rule is settled once it has found no such input in this many payoffs, or in as many as "
+        "the split took that made it.",
+        *EVIDENCE,
+        low=1,
+        high=10**6,
+    )
+    evidence_absorbs: bool = setting(
+        True, "A settled rule absorbs the more specific ones that predict the same.", *EVIDENCE
+    )
+    drop_fitness: float | None = probability(
+        None,
+        "A settled rule with at least this fitness tries to do without each input that it "
+        "specifies. Null never drops one.",
+        *EVIDENCE,
     )
 
     # Deletion
@@ -509,7 +549,11 @@ class Parameters(declare.Checked):
 
     def budget(self, env: Shape) -> int:
         """The default number of problems: the environment's, or `p_random_until` if later."""
-        return max(env.problems, self.p_random_until or 0)
+        usual = env.problems_with_evidence if self.weighs_evidence(env) else env.problems
+        return max(usual, self.p_random_until or 0)
+
+    def weighs_evidence(self, env: Shape) -> bool:
+        return all(need.holds(self, env) for need in EVIDENCE)
 
     def unused(self, env: Shape) -> dict[str, str]:
         """The parameters that have no effect in this environment, each with the reason."""

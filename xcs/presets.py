@@ -179,6 +179,34 @@ _MULTI_STEP_RETURNS = {
     "inherit_experience": True,
 }
 
+# docs/results/evidence.md gives the reasons, and what happens without each part.
+_EVIDENCE = {"split_threshold": 4.5, "p_hash": 1.0, "beta": 0.025, "epsilon_0": 0.001}
+_XCS_EVIDENCE = _EVIDENCE | {
+    "drop_fitness": 0.2,
+    "p_explore": 0.9,
+    "exploit_updates": "none",
+    "update_order": "error_first",
+    "theta_ga": 100,
+    "crossover": "uniform",
+    "mu_action": 0.04,
+}
+_XCSM_EVIDENCE = _EVIDENCE | {
+    "population_size": 20_000,
+    "memory_bits": 4,
+    "register_write": "on_change",
+    "gamma": 0.95,
+    "trace_decay": 0.96,
+    "beta": 0.01,
+    "experience_horizon": 16_000,
+    "initial_prediction": 1.0,
+    "p_explore": 0.9,
+    "p_random": 0.5,
+    "p_random_until": 150_000,
+    "p_random_again": 0.5,
+    "inherit_experience": True,
+    "ga": False,
+}
+
 _TABLE = {
     "ga": False,
     "p_hash": 0.0,
@@ -235,6 +263,13 @@ PRESETS = {
     ),
     "xcsmt": Preset(
         "XCS with a register and multi-step returns, for aliased problems.", _MULTI_STEP_RETURNS
+    ),
+    "xcs_evidence": Preset(
+        "XCS whose rules test the inputs that they ignore, and split on those that matter.",
+        _XCS_EVIDENCE,
+    ),
+    "xcsm_evidence": Preset(
+        "Such rules with a register and multi-step returns, for aliased problems.", _XCSM_EVIDENCE
     ),
     "zcs": Preset(
         "ZCS (Wilson 1994), whose rules have only a strength.", _ZCS, {"population_size": 400}
@@ -324,7 +359,9 @@ def mechanisms_changed(name: str, env: Environment) -> dict[str, Any]:
 
 
 def _suited(env: Environment, given: Mapping[str, Any]) -> dict[str, Any]:
-    return env.supervised_defaults() if given.get("credit") == "supervised" else env.defaults()
+    if given.get("credit") == "supervised":
+        return env.supervised_defaults()
+    return env.defaults_with_evidence() if given.get("split_threshold") else env.defaults()
 
 
 def _room(parameters: Parameters, env: Environment) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Refusing parameters that are valid alone, but can't work in an environment."""
 
 from xcs.encoding.notation import parse_rules
+from xcs.encoding.shape import REAL_CELLS
 from xcs.environments import Environment
 from xcs.parameters import Parameters
 from xcs.settings.declare import SettingError
@@ -36,6 +37,11 @@ def check_fit(parameters: Parameters, env: Environment) -> None:
     if 8 * size * rows * (terms + 3) > MOST_MODEL_BYTES:
         problem = f"{size:,} rules with {terms:,} weights each need over 2 GB"
         raise SettingError("prediction", f"{problem}; fitting=nlms or fewer rules need less")
+    cells = env.n_bits + sum(one.n_values + 1 for one in env.attributes)
+    cells += REAL_CELLS * env.n_intervals
+    if parameters.weighs_evidence(env) and 8 * size * cells > MOST_MODEL_BYTES:
+        problem = f"{size:,} rules that each weigh {cells:,} values of the inputs need over 2 GB"
+        raise SettingError("population_size", problem)
 
 
 def _check_kind(parameters: Parameters, env: Environment) -> None:

@@ -69,12 +69,17 @@ preset: qlearning
 # inherit_experience: false
 # condense_from: null
 # ga_subsumption: true
+# ga_subsumers: parents
 # action_set_subsumption: false
 # theta_sub: 20
 # specify: false
 # specify_experience: 20
 # p_specify: 0.5
 # relevance_threshold: null
+# split_threshold: null
+# evidence_patience: 48
+# evidence_absorbs: true
+# drop_fitness: null
 # deletion_niche: action_set
 # deletion: size_and_fitness
 # delta: 0.1

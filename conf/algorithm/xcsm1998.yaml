@@ -69,12 +69,17 @@ preset: xcsm1998
 # inherit_experience: false
 # condense_from: null
 # ga_subsumption: true
+# ga_subsumers: parents
 # action_set_subsumption: false
 # theta_sub: 420  # fixed
 # specify: true  # fixed
 # specify_experience: 11  # fixed
 # p_specify: 0.89  # fixed
 # relevance_threshold: null
+# split_threshold: null
+# evidence_patience: 48
+# evidence_absorbs: true
+# drop_fitness: null
 # deletion_niche: action_set
 # deletion: size_and_fitness
 # delta: 0.11  # fixed

@@ -149,4 +149,4 @@ def test_waiting_for_another_compilation_ends_and_names_it(tmp_path, monkeypatch
     monkeypatch.setattr(compilation, "_PATIENCE", 0.1)
     lease = filelock.SoftFileLease(tmp_path / "lease", lease_duration=compilation._LEASE_SECONDS)
     with lease, pytest.raises(TimeoutError, match=f"Process {os.getpid()} on .*XCSLAB_CACHE_DIR"):
-        compilation.compile.__wrapped__()
+        compilation.load_kernel.__wrapped__()

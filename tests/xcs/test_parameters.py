@@ -77,6 +77,9 @@ OTHER_VALUES = {
     "p_random_again": 0.1,
     "experience_horizon": 10,
     "relevance_threshold": 1.5,
+    "split_threshold": 1.5,
+    "evidence_patience": 20,
+    "drop_fitness": 0.9,
     "p_random_internal": 0.5,
     "p_hash_internal": 0.1,
     "p_hash_action": 0.9,
@@ -91,6 +94,7 @@ OTHER_VALUES = {
 }
 
 LEAST_SQUARES = {"prediction": "linear", "fitting": "rls"}
+EVIDENCE = {"split_threshold": 2, "evidence_patience": 3, "drop_fitness": 0.01}
 SUPERVISED = {"env": PLAIN_MUX, "credit": "supervised", "memory_bits": 0, "theta_mna": 2}
 
 # Changes to the busy run. Between them they meet and break every need.
@@ -117,6 +121,8 @@ CONTEXTS = {
     "shared": SUPERVISED | {"fitness_sharing": True},
     "computed": {"prediction": "linear"},
     "regression": {"env": RIDGE, "memory_bits": 0, "mu": 0.4} | LEAST_SQUARES,
+    "evidence": EVIDENCE,
+    "only_splits": EVIDENCE | {"ga": False, "specify": False, "drop_fitness": None},
     "other_choices": {
         "covering": "low_prediction",
         "phi": 5,

@@ -5,6 +5,8 @@ from typing import ClassVar, NamedTuple, Protocol
 MOST_VALUES = 61  # of one attribute
 # The precision of a real input that isn't binned, and of an exact interval's ends.
 INPUT_BITS, MARGIN_BITS = 40, 31
+# A rule that weighs evidence tests such an input at the edges of this many equal parts.
+REAL_CELLS = 32
 
 
 class Attribute(NamedTuple):
@@ -30,3 +32,5 @@ class Shape(Protocol):
     def n_actions(self) -> int: ...
     @property
     def problems(self) -> int: ...
+    @property
+    def problems_with_evidence(self) -> int: ...

@@ -151,6 +151,17 @@ class Environment(declare.Checked, abc.ABC):
         """The same, for a learner that is told each right answer."""
         return self.defaults()
 
+    def defaults_with_evidence(self) -> dict[str, Any]:
+        """The same, for rules that weigh their own evidence. They go by sizes alone."""
+        n_inputs = self.n_bits + len(self.attributes) + self.n_intervals
+        mu = round(min(1 / max(n_inputs, 1), 0.3), 6)  # about one mutation in a child
+        return {k: v for k, v in self.defaults().items() if k == "population_size"} | {"mu": mu}
+
+    @property
+    def problems_with_evidence(self) -> int:
+        """The default budget of such rules."""
+        return self.problems
+
     def notes(self) -> list[str]:
         """What was read, and anything doubtful in it, for its user to check."""
         return []

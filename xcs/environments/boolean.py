@@ -109,6 +109,8 @@ _MULTIPLEXERS: dict[int, tuple[int, dict[str, Any]]] = {
     70: (4_000_000, _HUGE | {"population_size": 30_000, "theta_ga": 100}),
     135: (10_000_000, _HUGE | _UNSOLVED | {"population_size": 100_000, "theta_ga": 200}),
 }
+# Rules that weigh their own evidence have other budgets for the larger sizes.
+_PROBLEMS_WITH_EVIDENCE = {20: 200_000, 37: 400_000, 70: 1_000_000, 135: 3_000_000, 264: 14_000_000}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -141,6 +143,10 @@ class Multiplexer(BooleanFunction):
     @property
     def problems(self) -> int:
         return _MULTIPLEXERS[min(self.bits, 135)][0]
+
+    @property
+    def problems_with_evidence(self) -> int:
+        return _PROBLEMS_WITH_EVIDENCE.get(min(self.bits, 264), self.problems)
 
     def defaults(self) -> dict[str, Any]:
         values = dict(_MULTIPLEXERS[min(self.bits, 135)][1])

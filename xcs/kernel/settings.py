@@ -48,6 +48,8 @@ class Settings(_Declared, Struct, constant=True):  # type: ignore[misc]
     # What follows from the kind of credit.
     keeps_copies_apart: bool
     fitness_counts_copies: bool
+    # See compiler/on_demand.py.
+    weighing_address: int
     # The numbers that a user's files declare, and where their operators find each rule's state.
     own_values: Floats
     rules_address: int

@@ -48,7 +48,7 @@ def new_trial(parameters: Parameters, env: Environment, seed: int) -> Trial:
 
 def empty_trial(parameters: Parameters, env: Environment, seed: int) -> Trial:
     """A trial without its initial rules."""
-    compilation.compile()
+    compilation.load_kernel()
     settings = new_settings(parameters, env)
     return Trial(
         agent=new_agent(settings, _key(seed, "learner")),
@@ -102,6 +102,8 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
         "condense_from": _NEVER,
         "theta_del": -1,
         "relevance_threshold": 0.0,
+        "split_threshold": 0.0,
+        "drop_fitness": math.inf,
         "p_random_until": 0,
         "experience_horizon": 0,
         "p_hash_internal": values["p_hash"],
@@ -135,6 +137,9 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
         n_terms=parameters.n_terms(env),
         first_weight=len(EXTRAS) + len(own.state),
         fitness_counts_copies=parameters.credit == "supervised" and not values["fitness_sharing"],
+        weighing_address=compilation.address("weighing_address")
+        if values["split_threshold"]
+        else 0,
         own_values=np.array([parameters.own.get(k, v) for k, v in own.parameters.items()], float),
     )
     settings._own_state = own.state

@@ -6,12 +6,14 @@ import sys
 import time
 import typing
 from contextlib import AbstractContextManager
+from typing import Any
 
 import filelock
 import llvmlite.binding
 from numba import extending
 
 from xcs.kernel.compiler.jit import cache_folder
+from xcs.kernel.compiler.on_demand import ON_DEMAND
 from xcs.kernel.compiler.structs import numba_type
 from xcs.kernel.trial import curves, loop, policy, seeding
 
@@ -19,23 +21,47 @@ _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
 
 
-@functools.cache
-def compile() -> None:
-    """Load the kernel's machine code, compiling it first if this machine has none yet.
+def compile(*, everything: bool = True) -> None:
+    """Load the learner's machine code, compiling it first if this machine has none yet.
 
-    A learner does this by itself. Call it earlier to keep it out of a measurement.
+    A learner does this by itself, for the parts that it uses. Call it earlier to keep that out of
+    a measurement. Without `everything`, it leaves out the parts that only some learners use.
     """
+    load_kernel()
+    for field in ON_DEMAND if everything else ():
+        address(field)
+
+
+@functools.cache
+def load_kernel() -> None:
+    """Load what every learner needs."""
+    modules = (loop, curves, policy, seeding)
+    entries = [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
+    _load("kernel", "the learner", entries)
+
+
+@functools.cache
+def address(field: str) -> int:
+    """Load a mechanism that only some learners use, and give the address for this setting."""
+    function = ON_DEMAND[field]
+    _load(field, "a further part of the learner", [function])
+    (compiled,) = function.overloads.values()
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def _load(part: str, called: str, entries: list[Any]) -> None:
     # The nodes of a cluster may share the folder and differ in their processors.
-    done = cache_folder() / f"{platform.machine()}-{llvmlite.binding.get_host_cpu_name()}.done"
+    processor = f"{platform.machine()}-{llvmlite.binding.get_host_cpu_name()}"
+    done = cache_folder() / f"{processor}-{part}.done"
     if not done.exists():
         with _lease():
             if not done.exists():
-                print("Compiling the learner, once for this machine ...", file=sys.stderr)
+                print(f"Compiling {called}, once for this machine ...", file=sys.stderr)
                 started = time.monotonic()
-                _load()
+                _compile(entries)
                 done.touch()
                 print(f"Compiled in {time.monotonic() - started:.0f} s.", file=sys.stderr)
-    _load()
+    _compile(entries)
 
 
 def _lease() -> AbstractContextManager[object]:
@@ -51,9 +77,8 @@ def _lease() -> AbstractContextManager[object]:
         ) from None
 
 
-def _load() -> None:
-    """Compile each function that Python calls, each `@entry`, for the types that it declares."""
-    for module in (loop, curves, policy, seeding):
-        for function in filter(extending.is_jitted, vars(module).values()):
-            *taken, _ = typing.get_type_hints(function.py_func, include_extras=True).values()
-            function.compile(tuple(map(numba_type, taken)))
+def _compile(entries: list[Any]) -> None:
+    """Compile each `@entry` for the types that it declares, or fetch it from the cache."""
+    for function in entries:
+        *taken, _ = typing.get_type_hints(function.py_func, include_extras=True).values()
+        function.compile(tuple(map(numba_type, taken)))

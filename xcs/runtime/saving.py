@@ -19,6 +19,7 @@ from xcs import environments, suitability, user_code
 from xcs.encoding import packing
 from xcs.environments import Environment
 from xcs.installation.version import RESULTS_VERSION
+from xcs.kernel.extensions.evidence.tallies import MOST_COUNTED, TALLY
 from xcs.kernel.extensions.relevance import EVIDENCE
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.extra_state import EXTRAS, extras_in_use
@@ -32,7 +33,7 @@ from xcs.plugins.own_measure import Measured
 from xcs.runtime import arguments, building, compilation
 from xcs.user_code import Code
 
-# 2 adds parameters, environments and the rules' models, so 1 needs no migration.
+# 2 adds parameters, environments and the rules' models and evidence, so 1 needs no migration.
 FORMAT_VERSION = 2
 
 File = str | os.PathLike[str] | IO[bytes]
@@ -95,7 +96,7 @@ def save(file: File, saved: Saved) -> None:
 
 
 def load(file: File, run_code: bool) -> Saved:
-    compilation.compile()  # here, so that a failure of it isn't blamed on the file
+    compilation.load_kernel()  # here, so that a failure of it isn't blamed on the file
     with Path(file).open("rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as f:
         name = getattr(f, "name", "This file")
         try:
@@ -146,12 +147,18 @@ def _arrays(trial: Trial) -> dict[str, NDArray[Any]]:
     population, curves = trial.agent.population, trial.curves
     rules, births = population.rules[: population.n_slots], population.births[: population.n_slots]
     relevance, extras = trial.agent.extensions.relevance, population.extras[: population.n_slots]
+    evidence = trial.agent.extensions.evidence
     tested = {
         "relevant_places": relevance.places,
         "last_situation": relevance.last_situation,
         **{f"evidence_{name}": relevance.evidence[name] for name in EVIDENCE.names or ()},
     }
+    weighed = {
+        "cells": evidence.cells[: population.n_slots],
+        **{f"tally_{n}": evidence.tallies[n][: population.n_slots] for n in TALLY.names or ()},
+    }
     return {
+        **(weighed if evidence.tallies.size else {}),
         **{one.saved_as: extras[:, at] for at, one in extras_in_use(trial.agent.settings).items()},
         **{name: extras[:, at] for name, at in model_columns(trial.agent.settings).items()},
         **(tested if relevance.evidence.size else {}),
@@ -175,6 +182,8 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
     estimates = np.stack([live["prediction"], live["prediction_error"], live["time_stamp"]])
     origins, born = population.births["origin"], population.births["problem"]
     relevant = trial.agent.extensions.relevance.places[None]
+    evidence = trial.agent.extensions.evidence
+    tallies, cells = evidence.tallies[: population.n_slots], evidence.cells[: population.n_slots]
     counts = [getattr(trial.agent, name) for name in _NUMBERS["agent"]]
     counts += [population.generation, population.time, curves.exploit_problems]
     counts += [curves.capped_problems]
@@ -193,6 +202,10 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
             packing.pack(packing.unpack(relevant, settings.n_bits), settings.symbol_words),
             relevant,
         ),
+        "tallies": np.all((tallies["count"] >= 0) & (tallies["count"] <= MOST_COUNTED))
+        and np.all(np.abs([tallies["sum"], tallies["squares"]]) < 1e100)
+        and np.all(np.isfinite(cells))
+        and np.all(cells[:, 0] >= 0),
         "actions": np.all(live["action"] < settings.n_external * settings.n_internal),
         "numerosities": np.all(live["numerosity"] > 0)
         and live["numerosity"].sum() == population.numerosity <= settings.population_size,

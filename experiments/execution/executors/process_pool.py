@@ -32,7 +32,7 @@ class ProcessPool(InlinePool):
 
 class _Process:
     def __init__(self) -> None:
-        xcs.compile()  # here, where its announcement is seen
+        xcs.compile(everything=False)  # here, where its announcement is seen
         ours, theirs = socket.socketpair()
         self._crash = tempfile.TemporaryFile()  # noqa: SIM115  (`end` closes it)
         with theirs:

@@ -40,7 +40,7 @@ def local(cores: int) -> Iterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
-    xcs.compile()  # here, where its announcement is seen
+    xcs.compile(everything=False)  # here, where its announcement is seen
     with janitor.watched_folder() as home, contextlib.ExitStack() as stack:
         private = private_home(home) | absolute_cache()
         with _environment(QUIET | _LOOPBACK | private | {"RAY_AUTH_TOKEN": _TOKEN}):

@@ -152,7 +152,7 @@ class Worker:
     """Carries out orders, one at a time."""
 
     def __init__(self) -> None:
-        xcs.compile()
+        xcs.compile(everything=False)
         self._recipes: dict[str, _Recipe] = {}
         self._run: _Run | None = None
         self._problems = 0

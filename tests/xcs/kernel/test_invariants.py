@@ -61,6 +61,8 @@ def drawn_learner(case, env=None, credit="accuracy", computes=False):
         values["credit"] = credit
         register = "/" + "1" * bits if bits else ""
         values["initial_rules"] = f"{'#' * env.n_bits}{register}:1{register}"
+        if case % 4 == 1:  # The usual draws seldom give rules time to split and to settle.
+            values |= {"split_threshold": chooser.choice([1, 2]), "evidence_patience": case % 7 + 1}
         values |= {} if computes else {"prediction": "constant"}
         try:
             return learner_in(env, case, **values)

@@ -133,14 +133,14 @@ def test_a_cache_that_cannot_be_written_gives_way(folder_now, tmp_path, monkeypa
 def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch, capsys):
     found_it = []
 
-    def load():
+    def load(entries):
         found_it.append((tmp_path / "code").exists())
         time.sleep(0.1)
         (tmp_path / "code").touch()
 
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(compilation, "_load", load)
+    monkeypatch.setattr(compilation, "_compile", load)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: compilation.compile.__wrapped__(), range(4)))
+        list(pool.map(lambda _: compilation.load_kernel.__wrapped__(), range(4)))
     assert found_it.count(False) == 1
     assert capsys.readouterr().err.count("Compiling") == 1

@@ -26,12 +26,9 @@ def replaceable(field: str) -> Callable[[F], F]:
     """Make a function a hook. One of its arguments has this field: a user's address, or 0."""
 
     def decorate(standard: F) -> F:
-        *taken, given = typing.get_type_hints(standard, include_extras=True).values()
-        signature = (types.none if given is type(None) else numba_type(given))(
-            *map(numba_type, taken)
-        )
+        signature = signature_of(standard)
         HOOKS[field] = standard, signature
-        address_in, call = _intrinsics(field, signature)
+        address_in, call = calls_by_address(field, signature)
 
         def either(*arguments: Any) -> Any:
             if address_in(arguments):
@@ -45,7 +42,14 @@ def replaceable(field: str) -> Callable[[F], F]:
     return decorate
 
 
-def _intrinsics(field: str, signature: Any) -> tuple[Any, Any]:
+def signature_of(function: Callable[..., Any]) -> Any:
+    """Numba's form of the function's annotations."""
+    *taken, given = typing.get_type_hints(function, include_extras=True).values()
+    return (types.none if given is type(None) else numba_type(given))(*map(numba_type, taken))
+
+
+def calls_by_address(field: str, signature: Any) -> tuple[Any, Any]:
+    """Two functions of a tuple of arguments: one reads the address, and one calls what is there."""
     holder = next(
         n for n, kind in enumerate(signature.args) if field in getattr(kind, "fields", ())
     )

@@ -48,6 +48,8 @@ def numba_type(hint: Any) -> types.Type:
         return hint.__metadata__[0]
     if typing.get_origin(hint) is Literal:
         return ChoiceType(typing.get_args(hint))
+    if typing.get_origin(hint) is tuple:
+        return types.Tuple([numba_type(one) for one in typing.get_args(hint)])
     return _SCALARS.get(hint) or hint._numba_type_
 
 

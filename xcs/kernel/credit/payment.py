@@ -20,7 +20,11 @@ def pay_action_set(agent: Agent, number: int) -> bool:
     if not _updates(agent, number == agent.trail.length - 1):
         return False
     trail.recall(agent.trail, number, population.rules, action_set)
-    seams.before_paying(agent.extensions, population, action_set, agent.trail, number, settings)
+    narrowed, absorbed = seams.before_paying(
+        agent.extensions, population, action_set, agent.trail, number, settings, agent.rng
+    )
+    agent.specifications += narrowed
+    agent.subsumptions += absorbed
     if settings.credit == "accuracy":  # The other kinds have updated all of [M] already.
         reinforce(population, action_set, step.payoff, agent.accuracies, settings)
     seams.after_paying(agent.extensions, agent.trail, number, settings)

@@ -7,8 +7,10 @@ for the whole learner goes in `Extensions`, and state for each rule in `rules/ex
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers, Struct
 from xcs.kernel.extensions import fitting, forgetting, relevance, strength
+from xcs.kernel.extensions.evidence import tallies, weighing
 from xcs.kernel.matching.outlook import Outlook
 from xcs.kernel.population.population import Population
+from xcs.kernel.rng import Rng
 from xcs.kernel.rules.rule import Child, RuleSet
 from xcs.kernel.settings import Settings
 from xcs.kernel.trail import Trail
@@ -17,12 +19,14 @@ from xcs.kernel.trail import Trail
 class Extensions(Struct):
     relevance: relevance.Relevance
     fitting: fitting.Fitting
+    evidence: tallies.Evidence
 
 
 def new_extensions(population: Population, settings: Settings) -> Extensions:
     return Extensions(
         relevance=relevance.new_relevance(population, settings),
         fitting=fitting.new_fitting(settings),
+        evidence=tallies.new_evidence(population, settings),
     )
 
 
@@ -60,13 +64,22 @@ def before_paying(
     trail: Trail,
     number: int,
     settings: Settings,
-) -> None:
-    """The action set of this step of the trail is about to be updated."""
+    rng: Rng,
+) -> tuple[int, int]:
+    """The action set of this step of the trail is about to be updated, and may lose members.
+
+    Gives how many rules were made more specific, and how many were absorbed.
+    """
+    situation, payoff = trail.situations[number], trail.steps[number].payoff
     if settings.experience_horizon:
         forgetting.forget(population, action_set, settings)
     if settings.n_terms:
-        situation, payoff = trail.situations[number], trail.steps[number].payoff
         fitting.fit(extensions.fitting, population, action_set, situation, payoff, settings)
+    if settings.split_threshold:
+        return weighing.weigh(
+            extensions.evidence, population, action_set, situation, payoff, settings, rng
+        )
+    return 0, 0
 
 
 @inline

@@ -36,8 +36,8 @@ Births = Annotated[NDArray[Any], array_of(BIRTH)]
 
 FREE = 2**63 - 1
 MOST_EXPERIENCE = 2**31 - 1
-ORIGINS = ("initial", "covering", "ga", "specify")
-INITIAL, COVERING, GA, SPECIFY = range(len(ORIGINS))
+ORIGINS = ("initial", "covering", "ga", "specify", "split", "drop")
+INITIAL, COVERING, GA, SPECIFY, SPLIT, DROP = range(len(ORIGINS))
 # The floor of errors and fitness. Zero would be divided by, and far smaller numbers are slow.
 TINY = 1e-100
 

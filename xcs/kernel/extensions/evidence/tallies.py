@@ -1,0 +1,106 @@
+"""What each rule adds up: its misses (payoff minus prediction), in all and by the input's values.
+
+A *cell* is one value of one input. It holds how often the rule has met that value, and the sum of
+its misses there. A bit needs only the cell of its 1, since the rest of the total belongs to its 0.
+A wide attribute has a cell for each value, and an exact real input one for each 32nd of its range.
+The sums never decay, because the first clue to a large problem can take a million payoffs to see.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcs.encoding.shape import REAL_CELLS
+from xcs.kernel.compiler.bits import trailing_zeros
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
+from xcs.kernel.population.population import Population, new_child
+from xcs.kernel.rules import intervals
+from xcs.kernel.rules.condition import bit_at
+from xcs.kernel.rules.rule import Child
+from xcs.kernel.settings import Settings
+
+CELL_WIDTH = (intervals.TOP + 1) // REAL_CELLS
+# A cell's numbers are single precision, for speed, and can't count any further than this.
+MOST_COUNTED = 2**24
+
+TALLY = np.dtype(
+    [
+        ("generation", np.int64),  # of the rule that it belongs to
+        ("count", np.int64),
+        ("sum", np.float64),
+        ("squares", np.float64),
+        ("proof", np.int64),  # how many payoffs it takes to see what this rule was made for
+        ("next_test", np.int64),  # the count at which the inputs are next tested
+        ("next_review", np.int64),
+        ("is_settled", np.int64),
+    ]
+)
+
+
+class Evidence(Struct):
+    tallies: Annotated[NDArray[Any], array_of(TALLY)]
+    cells: Annotated[NDArray[np.float32], array_of(np.float32, 3)]  # slot, counts or sums, cell
+    first_cells: Integers  # of each input that isn't a bit, and then the number of all cells
+    # The situation at hand: its bits as numbers, and the cells of its other inputs.
+    bits: Annotated[NDArray[np.float32], array_of(np.float32)]
+    met: Indices
+    child: Child
+
+
+def new_evidence(population: Population, settings: Settings) -> Evidence:
+    n_slots = len(population.rules) if settings.split_threshold else 0
+    n_exact = settings.n_words - settings.first_interval
+    sizes = [settings.n_symbols, *(settings.n_values + 1), *[REAL_CELLS] * n_exact]
+    return Evidence(
+        tallies=zeros(n_slots, TALLY),
+        cells=zeros((n_slots, 2, int(sum(sizes))), np.float32),
+        first_cells=np.cumsum(sizes, dtype=np.int64),
+        bits=zeros(settings.n_symbols, np.float32),
+        met=zeros(len(sizes) - 1, np.uint32),
+        child=new_child(population),
+    )
+
+
+@inline
+def open_tally(evidence: Evidence, slot: int, generation: int, proof: int) -> None:
+    """Start a new rule's tally. Its cells are cleared at its first payoff, which may never come."""
+    tally = evidence.tallies[slot]
+    tally.generation = generation
+    tally.proof = tally.next_review = proof
+    tally.count = tally.is_settled = 0
+
+
+@inline
+def read_situation(evidence: Evidence, situation: Integers, settings: Settings) -> None:
+    for place in range(settings.n_symbols):
+        evidence.bits[place] = bit_at(situation, place)
+    for word in range(settings.symbol_words, settings.n_words):
+        sensed, number = situation[word], word - settings.symbol_words
+        is_exact = word >= settings.first_interval
+        value = intervals.position(sensed) // CELL_WIDTH if is_exact else trailing_zeros(sensed)
+        evidence.met[number] = evidence.first_cells[number] + value
+
+
+@inline
+def count_miss(evidence: Evidence, slot: int, miss: float) -> None:
+    """Add a miss in the situation that was last read."""
+    tally, bits = evidence.tallies[slot], evidence.bits
+    counts, sums = evidence.cells[slot, 0], evidence.cells[slot, 1]
+    if tally.count % MOST_COUNTED == 0:
+        tally.count = tally.next_test = 0
+        tally.sum = tally.squares = 0.0
+        tally.next_review = tally.proof
+        for cell in range(len(counts)):
+            counts[cell] = sums[cell] = 0
+    tally.count += 1
+    tally.sum += miss
+    tally.squares += miss * miss
+    short = np.float32(miss if abs(miss) > 1e-15 else 0.0)  # Far smaller numbers are slow.
+    for place in range(len(bits)):
+        counts[place] += bits[place]
+        sums[place] += bits[place] * short
+    for cell in evidence.met:
+        counts[cell] += 1
+        sums[cell] += short
