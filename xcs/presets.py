@@ -25,6 +25,8 @@ class Preset:
     defining: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     typical: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     is_table: bool = False
+    # Covering then draws only so many internal actions for each external one, on average.
+    pairs_per_action: int | None = None
 
 
 _WILSON = {
@@ -269,7 +271,9 @@ PRESETS = {
         _XCS_EVIDENCE,
     ),
     "xcsm_evidence": Preset(
-        "Such rules with a register and multi-step returns, for aliased problems.", _XCSM_EVIDENCE
+        "Such rules with a register and multi-step returns, for aliased problems.",
+        _XCSM_EVIDENCE,
+        pairs_per_action=10,
     ),
     "zcs": Preset(
         "ZCS (Wilson 1994), whose rules have only a strength.", _ZCS, {"population_size": 400}
@@ -342,6 +346,11 @@ def resolve(
         parameters = Parameters(**values)
         if preset.is_table:
             parameters = Parameters(**{**values, **_room(parameters, env), **overrides})
+        if preset.pairs_per_action and "theta_mna" not in overrides:
+            actions = parameters.actions(env)
+            most = min(actions.count, parameters.population_size // 2)
+            pairs = min(preset.pairs_per_action * actions.n_external, most)
+            parameters = dataclasses.replace(parameters, theta_mna=pairs)
     check_fit(parameters, env)
     return parameters
 

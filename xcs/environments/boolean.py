@@ -110,7 +110,7 @@ _MULTIPLEXERS: dict[int, tuple[int, dict[str, Any]]] = {
     135: (10_000_000, _HUGE | _UNSOLVED | {"population_size": 100_000, "theta_ga": 200}),
 }
 # Rules that weigh their own evidence have other budgets for the larger sizes.
-_PROBLEMS_WITH_EVIDENCE = {20: 200_000, 37: 400_000, 70: 1_000_000, 135: 3_000_000, 264: 14_000_000}
+_PROBLEMS_WITH_EVIDENCE = {20: 200_000, 37: 400_000, 70: 1_000_000, 135: 3_000_000, 264: 12_000_000}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
