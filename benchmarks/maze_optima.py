@@ -1,8 +1,9 @@
-"""How near each configuration of a results folder came to its maze's proved optimum.
+"""How near each configuration of a results folder came to its maze's optimum.
 
     python benchmarks/maze_optima.py results/xcsmt
 
-Prints the figures of docs/results/xcsm.md and xcsmt.md, with 95% intervals over seeds.
+Prints the figures of docs/results/xcsm.md, xcsmt.md and evidence.md, with 95% intervals over seeds.
+Where the optimum isn't proved, the best policy that a search has found stands in for it.
 """
 
 import argparse
@@ -28,13 +29,13 @@ COLUMNS = [
 
 def row(group: Group) -> list[str]:
     optimum = group.optimum
-    if optimum is None or not optimum.proved or optimum.steps is None:
-        return ["no proved optimum"]
-    ratios = np.array(list(group.final("policy_steps").values())) / optimum.steps
-    optimal = targets.solved(group) or 0
+    if optimum is None or optimum.found is None:
+        return ["no known optimum"]
+    ratios = np.array(list(group.final("policy_steps").values())) / optimum.found
+    optimal = targets.solved(group) or 0 if optimum.proved else int(np.sum(ratios <= 1 + 1e-9))
     share, median = intervals.proportion(optimal, len(ratios)), intervals.estimate(ratios, "median")
     return [
-        f"{optimum.steps:.3f}",
+        str(optimum),
         f"{optimal} of {len(ratios)} [{share.low:.0%}, {share.high:.0%}]",
         str(np.sum(ratios <= 1 + USUAL_EXCESS)),
         f"{median.value:.3f} [{median.low:.3f}, {median.high:.3f}]",

@@ -181,10 +181,13 @@ _MULTI_STEP_RETURNS = {
     "inherit_experience": True,
 }
 
-# docs/results/evidence.md gives the reasons, and what happens without each part.
-_EVIDENCE = {"split_threshold": 4.5, "p_hash": 1.0, "beta": 0.025, "epsilon_0": 0.001}
-_XCS_EVIDENCE = _EVIDENCE | {
+# docs/results/evidence.md gives the reasons for these two, and what happens without each part.
+_XCS_EVIDENCE = {
+    "split_threshold": 4.5,
     "drop_fitness": 0.2,
+    "p_hash": 1.0,
+    "beta": 0.025,
+    "epsilon_0": 0.001,
     "p_explore": 0.9,
     "exploit_updates": "none",
     "update_order": "error_first",
@@ -192,21 +195,24 @@ _XCS_EVIDENCE = _EVIDENCE | {
     "crossover": "uniform",
     "mu_action": 0.04,
 }
-_XCSM_EVIDENCE = _EVIDENCE | {
-    "population_size": 20_000,
-    "memory_bits": 4,
-    "register_write": "on_change",
-    "gamma": 0.95,
-    "trace_decay": 0.96,
-    "beta": 0.01,
-    "experience_horizon": 16_000,
-    "initial_prediction": 1.0,
-    "p_explore": 0.9,
-    "p_random": 0.5,
-    "p_random_until": 150_000,
-    "p_random_again": 0.5,
-    "inherit_experience": True,
+_XCSM_EVIDENCE = {
+    "split_threshold": 4.0,
     "ga": False,
+    "p_hash": 1.0,
+    "beta": 0.012,
+    "epsilon_0": 0.003,
+    "population_size": 20_000,
+    "memory_bits": 6,
+    "register_write": "on_change",
+    "p_hash_action": 0.25,
+    "gamma": 0.95,
+    "trace_decay": 0.97,
+    "experience_horizon": 5_000,
+    "inherit_experience": True,
+    "initial_prediction": 1.0,
+    "p_explore": 0.95,
+    "p_random_until": 150_000,
+    "p_random_again": 0.25,
 }
 
 _TABLE = {
@@ -273,7 +279,7 @@ PRESETS = {
     "xcsm_evidence": Preset(
         "Such rules with a register and multi-step returns, for aliased problems.",
         _XCSM_EVIDENCE,
-        pairs_per_action=10,
+        pairs_per_action=9,
     ),
     "zcs": Preset(
         "ZCS (Wilson 1994), whose rules have only a strength.", _ZCS, {"population_size": 400}

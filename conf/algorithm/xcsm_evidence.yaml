@@ -18,23 +18,23 @@ preset: xcsm_evidence
 # p_hash: 1.0  # fixed
 # cover_spread: 0.5
 # explore_regime: coin
-# p_explore: 0.9  # fixed
+# p_explore: 0.95  # fixed
 # explore_until: null
 # action_selection: uniform
-# p_random: 0.5  # fixed
+# p_random: 1.0
 # p_random_per: step
 # p_random_until: 150000  # fixed
-# p_random_again: 0.5  # fixed
+# p_random_again: 0.25  # fixed
 # optimism: 0.0
 # credit: accuracy
 # tax: 0.1
-# beta: 0.01  # fixed
+# beta: 0.012  # fixed
 # gamma: 0.95  # fixed
-# trace_decay: 0.96  # fixed
+# trace_decay: 0.97  # fixed
 # cut_traces: true
 # update_order: prediction_first
 # averaging: all_but_fitness
-# experience_horizon: 16000  # fixed
+# experience_horizon: 5000  # fixed
 # gradient_descent: false
 # exploit_updates: all
 # prediction: constant
@@ -45,7 +45,7 @@ preset: xcsm_evidence
 # rls_memory: 1.0
 # fitness_sharing: false
 # accuracy: power
-# epsilon_0: 0.001  # fixed
+# epsilon_0: 0.003  # fixed
 # alpha: 0.1
 # nu: 5.0
 # generality_bonus: 0.0
@@ -76,7 +76,7 @@ preset: xcsm_evidence
 # specify_experience: 20
 # p_specify: 0.5
 # relevance_threshold: null
-# split_threshold: 4.5  # fixed
+# split_threshold: 4.0  # fixed
 # evidence_patience: 48
 # evidence_absorbs: true
 # drop_fitness: null
@@ -84,14 +84,14 @@ preset: xcsm_evidence
 # deletion: size_and_fitness
 # delta: 0.1
 # theta_del: 20
-# memory_bits: 4  # fixed
+# memory_bits: 6  # fixed
 # internal_actions: ternary
 # null_action: false
 # register_write: on_change  # fixed
 # hierarchical_exploration: false
 # p_random_internal: 0.0
 # p_hash_internal: null
-# p_hash_action: null
+# p_hash_action: 0.25  # fixed
 # mu_internal: null
 # mu_internal_action: null
 # own_selection: null

@@ -1,5 +1,5 @@
 # @package _global_
-# Every memory system on every published maze, each with a register of two bits. Afterwards:
+# Every memory system on every published maze, with two bits unless stated. Afterwards:
 #   xcslab rank DIR --measure policy_steps
 #   python benchmarks/maze_collection.py DIR
 sweep:
@@ -17,5 +17,6 @@ variants:
     problems=15000 algorithm.explore_until=12500
   zcsm: algorithm=zcsm problems=15000
   qlearning: algorithm=qlearning problems=15000
-  # Its exploration fades over this many problems.
+  # Their exploration fades over this many problems.
   xcsmt: algorithm=xcsmt problems=60000
+  evidence: algorithm=xcsm_evidence problems=150000 algorithm.memory_bits=6

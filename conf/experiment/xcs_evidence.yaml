@@ -1,10 +1,9 @@
 # @package _global_
-# Rules that weigh their own evidence, on Boolean functions, with seeds that they weren't tuned on.
-sweep: algorithm=xcs_evidence seeds=range(1000,1010) solved.level=0.999
+# Rules that weigh their own evidence beside plain XCS, on seeds that they weren't tuned on.
+sweep: algorithm=xcs,xcs_evidence seeds=range(1000,1020)
 variants:
-  large: env=mux70,mux135 env.shuffle=null,1
-  largest: env=mux264 env.shuffle=null,1 seeds=range(1000,1003)
-  noisy: env=mux20 env.reward_noise=0.3 env.shuffle=null,1 algorithm=xcs,xcs_evidence
-  parity: env=parity env.bits=5 algorithm=xcs,xcs_evidence
-  carry: env=carry env.bits=8 algorithm=xcs,xcs_evidence
-  majority: env=majority env.bits=7 algorithm=xcs,xcs_evidence
+  noisy: env=mux20 env.reward_noise=0.3 env.shuffle=null,1 problems=200000
+  parity: env=parity env.bits=5
+  carry: env=carry env.bits=8
+  majority: env=majority env.bits=7
+  real: env=rmux6,rmux11

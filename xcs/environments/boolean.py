@@ -97,8 +97,16 @@ class BooleanFunction(Environment):
 _LARGE = {"selection": "tournament", "crossover": "uniform", "update_order": "error_first"}
 # Where niches are seldom met, rules must live long, and prove themselves before they subsume.
 _HUGE = _LARGE | {"p_hash": 1.0, "mu": 0.01, "beta": 0.05, "theta_sub": 127}
-# A starting point only: docs/results/speed.md says what happens.
-_UNSOLVED = {"beta": 0.0269, "epsilon_0": 0.00775, "theta_sub": 255}
+# The settings of Nakata and Browne (2020) for 135 bits.
+_NAKATA = {
+    "beta": 0.026867,
+    "epsilon_0": 0.007748,
+    "theta_sub": 255,
+    "averaging": "none",
+    "exploit_updates": "none",
+    "action_set_subsumption": True,
+    "ga_subsumers": "niche",
+}
 # For each size: the budget and the parameters.
 _MULTIPLEXERS: dict[int, tuple[int, dict[str, Any]]] = {
     3: (4_000, {"population_size": 200, "p_hash": 0.33}),
@@ -107,7 +115,7 @@ _MULTIPLEXERS: dict[int, tuple[int, dict[str, Any]]] = {
     20: (150_000, {"population_size": 2_000, "p_hash": 0.5}),
     37: (800_000, {"population_size": 5_000, "p_hash": 0.8, "mu": 0.02} | _LARGE),
     70: (4_000_000, _HUGE | {"population_size": 30_000, "theta_ga": 100}),
-    135: (10_000_000, _HUGE | _UNSOLVED | {"population_size": 100_000, "theta_ga": 200}),
+    135: (10_000_000, _HUGE | _NAKATA | {"population_size": 100_000}),
 }
 # Rules that weigh their own evidence have other budgets for the larger sizes.
 _PROBLEMS_WITH_EVIDENCE = {20: 200_000, 37: 400_000, 70: 1_000_000, 135: 3_000_000, 264: 12_000_000}

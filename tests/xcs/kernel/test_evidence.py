@@ -22,6 +22,7 @@ from xcs.kernel.extensions.evidence import tallies, testing
 
 # Only splits change the population. Covering makes one rule of all `#` for each action.
 SPLITS = {"split_threshold": 4.5, "p_hash": 1, "ga": False, "p_explore": 1, "beta": 0.025}
+SIZES = ("population_size", "mu", "theta_mna")
 FIRST_BIT = xcs.environment("majority1", irrelevant_bits=3)
 
 
@@ -185,7 +186,7 @@ def test_one_setting_serves_every_problem(algorithm):
         env = xcs.environment(name)
         found = vars(xcs.presets.resolve(algorithm, env, {}))
         assert found["mu"] == approx(1 / (env.n_bits + env.n_intervals), 1e-3)
-        return {key: value for key, value in found.items() if key not in ("population_size", "mu")}
+        return {key: value for key, value in found.items() if key not in SIZES}
 
     assert all(values(name) == values("mux6") for name in ("mux135", "rmux11", "maze5", "parity5"))
 
