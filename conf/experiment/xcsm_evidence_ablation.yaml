@@ -1,0 +1,14 @@
+# @package _global_
+# xcsm_evidence with one thing changed at a time.
+sweep: algorithm=xcsm_evidence env=woods102,maze10,tmaze20 seeds=range(1000,1008)
+variants:
+  whole: algorithm.memory_bits=6
+  two_bits: algorithm.memory_bits=2
+  always_writing: algorithm.internal_actions=binary
+  one_step_returns: algorithm.trace_decay=0
+  no_forgetting: algorithm.experience_horizon=null
+  no_inherited_experience: algorithm.inherit_experience=false
+  no_absorbing: algorithm.evidence_absorbs=false
+  # These two are many times slower.
+  with_drops: algorithm.drop_fitness=0.2 env=woods102 seeds=range(1000,1004)
+  with_ga: algorithm.ga=true algorithm.theta_ga=5000 env=woods102 seeds=range(1000,1004)
