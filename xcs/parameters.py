@@ -441,7 +441,10 @@ class Parameters(declare.Checked):
         high=10**6,
     )
     evidence_absorbs: bool = setting(
-        True, "A settled rule absorbs the more specific ones that predict the same.", *EVIDENCE
+        True,
+        "A settled rule absorbs more specific ones that predict the same. Even without this, a "
+        "split or a drop makes no rule that a settled rule with an error under ε0 covers.",
+        *EVIDENCE,
     )
     drop_fitness: float | None = probability(
         None,

@@ -25,6 +25,8 @@ class Preset:
     defining: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     typical: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     is_table: bool = False
+    # One setting serves every problem, so it takes only `Environment.sizes` from it.
+    goes_by_sizes: bool = False
     # Covering then draws only so many internal actions for each external one, on average.
     pairs_per_action: int | None = None
 
@@ -275,10 +277,12 @@ PRESETS = {
     "xcs_evidence": Preset(
         "XCS whose rules test the inputs that they ignore, and split on those that matter.",
         _XCS_EVIDENCE,
+        goes_by_sizes=True,
     ),
     "xcsm_evidence": Preset(
-        "Such rules with a register and multi-step returns, for aliased problems.",
+        "Rules that split on the inputs that matter, with a register and multi-step returns.",
         _XCSM_EVIDENCE,
+        goes_by_sizes=True,
         pairs_per_action=9,
     ),
     "zcs": Preset(
@@ -346,7 +350,7 @@ def resolve(
         parameters = dataclasses.replace(name, **overrides) if overrides else name
     else:
         preset = PRESETS[name]
-        suited = _suited(env, {**preset.defining, **overrides})
+        suited = _suited(env, preset, overrides)
         suited = {k: v for k, v in suited.items() if k in _SIZES or not size_only}
         values = {**preset.typical, **suited, **preset.defining, **overrides}
         parameters = Parameters(**values)
@@ -357,6 +361,8 @@ def resolve(
             most = min(actions.count, parameters.population_size // 2)
             pairs = min(preset.pairs_per_action * actions.n_external, most)
             parameters = dataclasses.replace(parameters, theta_mna=pairs)
+        if parameters.split_threshold and "split_threshold" in preset.defining:
+            _require_evidence(name, parameters, env)
     check_fit(parameters, env)
     return parameters
 
@@ -366,17 +372,24 @@ def mechanisms_changed(name: str, env: Environment) -> dict[str, Any]:
     preset, declared = PRESETS[name], declare.declarations(Parameters)
     return {
         key: value
-        for key, value in _suited(env, preset.defining).items()
+        for key, value in _suited(env, preset, {}).items()
         if isinstance(value, str | bool)
         and key not in preset.defining
         and value != preset.typical.get(key, declared[key].default)
     }
 
 
-def _suited(env: Environment, given: Mapping[str, Any]) -> dict[str, Any]:
-    if given.get("credit") == "supervised":
-        return env.supervised_defaults()
-    return env.defaults_with_evidence() if given.get("split_threshold") else env.defaults()
+def _suited(env: Environment, preset: Preset, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    if preset.goes_by_sizes:
+        return env.sizes()
+    is_supervised = {**preset.defining, **overrides}.get("credit") == "supervised"
+    return env.supervised_defaults() if is_supervised else env.defaults()
+
+
+def _require_evidence(name: str, parameters: Parameters, env: Environment) -> None:
+    if why := parameters.unused(env).get("split_threshold"):
+        problem = f"{why}, and {name} relies on it; set it to null if you mean to go without"
+        raise SettingError("split_threshold", problem)
 
 
 def _room(parameters: Parameters, env: Environment) -> dict[str, int]:

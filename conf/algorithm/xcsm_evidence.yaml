@@ -1,4 +1,4 @@
-# Such rules with a register and multi-step returns, for aliased problems.
+# Rules that split on the inputs that matter, with a register and multi-step returns.
 # Written by `make generate`.
 #
 # The comments show the preset's values, of which an environment may replace those not marked

@@ -8,7 +8,6 @@ variants:
   one_step_returns: algorithm.trace_decay=0
   no_forgetting: algorithm.experience_horizon=null
   no_inherited_experience: algorithm.inherit_experience=false
-  no_absorbing: algorithm.evidence_absorbs=false
   # These two are many times slower.
   with_drops: algorithm.drop_fitness=0.2 env=woods102 seeds=range(1000,1004)
   with_ga: algorithm.ga=true algorithm.theta_ga=5000 env=woods102 seeds=range(1000,1004)

@@ -148,6 +148,11 @@ IDLE_BY_COINCIDENCE = {
     # Here a covering rule is updated as soon as it is made, and the first update replaces these.
     ("initial_error", "regression"),
     ("initial_fitness", "supervised"),
+    # Splits alone make no rules that overlap, so there is nothing to absorb.
+    *(
+        (name, "only_splits")
+        for name in ("action_set_subsumption", "evidence_patience", "evidence_absorbs")
+    ),
 }
 # Choices that learn as another one does, or are refused.
 LEFT_OUT = {

@@ -151,15 +151,15 @@ class Environment(declare.Checked, abc.ABC):
         """The same, for a learner that is told each right answer."""
         return self.defaults()
 
-    def defaults_with_evidence(self) -> dict[str, Any]:
-        """The same, for rules that weigh their own evidence. They go by sizes alone."""
+    def sizes(self) -> dict[str, Any]:
+        """Only N, the discount, and a μ that gives a child about one mutation."""
+        kept = {k: v for k, v in self.defaults().items() if k in ("population_size", "gamma")}
         n_inputs = self.n_bits + len(self.attributes) + self.n_intervals
-        mu = round(min(1 / max(n_inputs, 1), 0.3), 6)  # about one mutation in a child
-        return {k: v for k, v in self.defaults().items() if k == "population_size"} | {"mu": mu}
+        return kept | {"mu": round(min(1 / max(n_inputs, 1), 0.3), 6)}
 
     @property
     def problems_with_evidence(self) -> int:
-        """The default budget of such rules."""
+        """The default budget of rules that weigh their own evidence."""
         return self.problems
 
     def notes(self) -> list[str]:

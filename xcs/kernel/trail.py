@@ -78,6 +78,14 @@ def strayed(trail: Trail, situation: Integers) -> bool:
 
 
 @inline
+def is_repeat(trail: Trail, number: int) -> bool:
+    """Whether the trail's step before this one took the same action in the same situation."""
+    if not number or trail.steps[number].action != trail.steps[number - 1].action:
+        return False
+    return same_words(trail.situations[number], trail.situations[number - 1])
+
+
+@inline
 def settle(
     trail: Trail, reward: float, terminated: bool, truncated: bool, settings: Settings
 ) -> int:

@@ -182,8 +182,6 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
     estimates = np.stack([live["prediction"], live["prediction_error"], live["time_stamp"]])
     origins, born = population.births["origin"], population.births["problem"]
     relevant = trial.agent.extensions.relevance.places[None]
-    evidence = trial.agent.extensions.evidence
-    tallies, cells = evidence.tallies[: population.n_slots], evidence.cells[: population.n_slots]
     counts = [getattr(trial.agent, name) for name in _NUMBERS["agent"]]
     counts += [population.generation, population.time, curves.exploit_problems]
     counts += [curves.capped_problems]
@@ -202,10 +200,6 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
             packing.pack(packing.unpack(relevant, settings.n_bits), settings.symbol_words),
             relevant,
         ),
-        "tallies": np.all((tallies["count"] >= 0) & (tallies["count"] <= MOST_COUNTED))
-        and np.all(np.abs([tallies["sum"], tallies["squares"]]) < 1e100)
-        and np.all(np.isfinite(cells))
-        and np.all(cells[:, 0] >= 0),
         "actions": np.all(live["action"] < settings.n_external * settings.n_internal),
         "numerosities": np.all(live["numerosity"] > 0)
         and live["numerosity"].sum() == population.numerosity <= settings.population_size,
@@ -227,3 +221,25 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
     for what, is_sound in checks.items():
         if not is_sound:
             raise ValueError(f"its {what} are damaged")
+    if settings.split_threshold and not _tallies_are_sound(trial, conditions):
+        raise ValueError("its tallies are damaged")
+
+
+def _tallies_are_sound(trial: Trial, conditions: packing.Words) -> bool:
+    """Whether each rule could have counted this. Otherwise it might split on a bit that it has."""
+    population, evidence = trial.agent.population, trial.agent.extensions.evidence
+    used, n_symbols = slice(population.n_slots), trial.agent.settings.n_symbols
+    tallies = evidence.tallies[used]
+    is_open = tallies["generation"] == population.rules["generation"][used]
+    is_open &= tallies["count"] > 0
+    counts, sums = evidence.cells[used][is_open].transpose(1, 0, 2)
+    total, summed, squares = (tallies[name][is_open, None] for name in ("count", "sum", "squares"))
+    is_specified = packing.unpack(conditions[is_open], n_symbols) != 0
+    bound = 2 * np.sqrt(total * squares) + 1e-9  # by Cauchy and Schwarz, with room for rounding
+    return bool(
+        np.all((tallies["count"] >= 0) & (tallies["count"] <= MOST_COUNTED))
+        and np.all(tallies["generation"] <= population.generation)
+        and np.all((counts >= 0) & (counts <= total))
+        and np.all((counts[:, :n_symbols] % total == 0) | ~is_specified)
+        and np.all((np.abs(sums) <= bound) & (np.abs(summed) <= bound) & (bound < 1e30))
+    )

@@ -80,7 +80,7 @@ def panels(
         drawn = draw(figure.add_subplot(down, across, place), register)
         entries |= {label: handle for handle, label in drawn}
     if len(registers) > len(shown):
-        figure.suptitle(f"The first {len(shown)} of {len(registers)} register values in use")
+        figure.suptitle(f"The {len(shown)} commonest of {len(registers)} register values in use")
     columns = min(len(entries), int(width // 1.5))
     look: dict[str, Any] = {"ncols": columns, "frameon": False, "fontsize": 8}
     figure.legend(entries.values(), entries, loc="outside lower center", **look)

@@ -1,5 +1,6 @@
 """Pictures of a maze, and of what a learner predicts and does in it."""
 
+import collections
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 _UNITS = np.array([(right, down) for down, right in DIRECTIONS], float)
 _UNITS /= np.linalg.norm(_UNITS, axis=1, keepdims=True)
 _BLUE, _RED, _UNUSED = style.COLOURS[0], style.COLOURS[1], "#A8A8A8"
+# A larger register has too many values to show all, and its digits must shrink to fit a cell.
+_FEW_BITS, _LABEL_POINTS = 2, 28
 
 
 def plot_maze(maze: str | xcs.Environment, ax: Axes | None = None) -> Axes:
@@ -72,9 +75,10 @@ def _register(learner: "Learner", register: str | None) -> str:
 
 
 def _shown(walks: Walks) -> list[str]:
-    """Of a large register, just the values that the policy comes to hold."""
-    held = {register for _, register in walks.visited}
-    return walks.registers if len(walks.registers) <= 4 else sorted(held)
+    """Of a large register, just the values that the policy holds, those of most cells first."""
+    cells = collections.Counter(register for _, register in walks.visited)
+    held = sorted(cells, key=lambda register: (-cells[register], register))
+    return walks.registers if len(walks.registers) <= 2**_FEW_BITS else held
 
 
 def _policy(ax: Axes, walks: Walks, register: str) -> Entries:
@@ -97,11 +101,12 @@ def _policy(ax: Axes, walks: Walks, register: str) -> Entries:
             tail = column - right / 2, row - down / 2
             ax.arrow(*tail, right, down, color=colour, length_includes_head=True, **shape)
             key["greedy move" if visited else "not reached"] = legend_key(r"$\rightarrow$", colour)
-        if written != register and to != FOOD:
+        if written != register and to != FOOD and (visited or len(written) <= _FEW_BITS):
             side = "left" if action in (1, 5) else "right"  # a corner that the arrow leaves free
             x = column + (0.45 if side == "right" else -0.45)
             ink = _BLUE if visited else _UNUSED
-            ax.text(x, row - 0.45, written, color=ink, ha=side, va="top", size=7, weight="bold")
+            size = min(7, _LABEL_POINTS / len(written))
+            ax.text(x, row - 0.45, written, color=ink, ha=side, va="top", size=size, weight="bold")
             key["new register value"] = legend_key(r"$\mathbf{1}$", _BLUE)
         if visited and not walks.arrives[state]:
             frame = Rectangle((column - 0.46, row - 0.46), 0.92, 0.92, fill=False)

@@ -1,6 +1,7 @@
 """A paragraph on how the results were made, in words that can go into a paper."""
 
 import collections
+import contextlib
 from collections.abc import Iterable, Iterator
 
 from experiments.analysis.results.groups import Group
@@ -10,7 +11,8 @@ from experiments.analysis.results.pools import Pool
 from experiments.analysis.tables.comparison import Comparison
 from experiments.analysis.tables.ranking import Ranking
 from experiments.text import counted
-from xcs.presets import PRESETS
+from xcs.presets import PRESETS, resolve
+from xcs.settings.declare import SettingError
 
 _SYMBOLS = {
     "population_size": "N",
@@ -27,7 +29,10 @@ _SYMBOLS = {
     "crossover": "crossover",
     "memory_bits": "register bits",
     "gradient_descent": "gradient descent",
+    "trace_decay": "λ",
+    "split_threshold": "split threshold",
 }
+_SAID_ONLY_IF_ON = ("memory_bits", "gradient_descent", "trace_decay", "split_threshold")
 _MOST_VALUES = 8
 
 
@@ -83,7 +88,7 @@ def _parameters(results: Results) -> Iterator[str]:
     swept = [
         key.removeprefix("algorithm.") for key in results.swept if key.startswith("algorithm.")
     ]
-    keys = list(dict.fromkeys([*_SYMBOLS, *swept]))
+    keys = list(dict.fromkeys([*_SYMBOLS, *swept, *_overridden(results.groups)]))
     found = {name: _values(results, groups, keys) for name, groups in by_name.items()}
     shared = [
         text for text in next(iter(found.values())) if all(text in own for own in found.values())
@@ -96,6 +101,21 @@ def _parameters(results: Results) -> Iterator[str]:
     yield "All other parameters had the algorithm's or the environment's defaults."
 
 
+def _overridden(groups: list[Group]) -> Iterator[str]:
+    """The parameters that differ from their defaults. One configuration of each kind tells."""
+    kinds = {tuple(map(g.settings.get, ("variant", "algorithm", "env"))): g for g in groups}
+    for group in kinds.values():
+        name = str(group.settings.get("algorithm"))
+        if name not in PRESETS or group.environment is None:
+            continue
+        size_only = group.settings.get("env_defaults") == "size"
+        with contextlib.suppress(SettingError):  # It may run only with its overrides.
+            usual = vars(resolve(name, group.environment, {}, size_only))
+            for key, value in usual.items():
+                if group.settings.get(f"algorithm.{key}", value) != value:
+                    yield key
+
+
 def _values(results: Results, groups: list[Group], keys: list[str]) -> list[str]:
     """Each parameter's values. One that follows the problem says which has which."""
     texts = []
@@ -104,7 +124,7 @@ def _values(results: Results, groups: list[Group], keys: list[str]) -> list[str]
         for group in groups:
             if (name := f"algorithm.{key}") in group.settings:
                 places[group.settings[name]].add(results.problem_name(group))
-        if not places or (key in ("memory_bits", "gradient_descent") and not any(places)):
+        if not places or (key in _SAID_ONLY_IF_ON and not any(places)):
             continue
         values = sorted(places) if all(type(v) in (int, float) for v in places) else list(places)
         if len(values) > 1 and sum(map(len, places.values())) == len(set().union(*places.values())):

@@ -59,9 +59,10 @@ def test_label_renames_a_whole_label_or_a_part(sweep, xcslab):
 
 
 def test_the_methods_paragraph_states_the_experiment(sweep, xcslab):
-    xcslab("report", folder := sweep("algorithm=xcs,mine seeds=5"))
+    xcslab("report", folder := sweep("algorithm=xcs,mine seeds=5 algorithm.theta_sub=7"))
     text = (folder / "report.html").read_text("utf-8")
     for words in (
+        "theta_sub = 7",
         "on mux6 for 100 problems",
         "5 random seeds",
         "N = 400",

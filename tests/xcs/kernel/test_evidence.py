@@ -215,3 +215,18 @@ def test_a_population_whose_evidence_would_not_fit_in_memory_is_refused():
         xcs.SettingError, match="each weigh 264 values of the inputs need over 2 GB"
     ):
         xcs.Learner("mux264", "xcs_evidence", population_size=1_000_000)
+
+
+@pytest.mark.parametrize("change", [{"prediction": "linear"}, {"credit": "strength"}])
+def test_an_override_that_would_turn_the_test_off_is_refused(change):
+    with pytest.raises(xcs.SettingError, match="xcs_evidence relies on it"):
+        xcs.Learner("mux6", "xcs_evidence", **change)
+    mux = xcs.environment("mux6")
+    assert xcs.presets.resolve("xcs_evidence", mux, change | {"split_threshold": None})
+
+
+@pytest.mark.parametrize(("algorithm", "threshold"), [("xcs", 4), ("xcs_evidence", None)])
+def test_turning_the_test_on_or_off_changes_no_other_default(algorithm, threshold):
+    env, change = xcs.environment("mux70"), {"split_threshold": threshold}
+    usual, changed = (vars(xcs.presets.resolve(algorithm, env, one)) for one in ({}, change))
+    assert changed == usual | change

@@ -34,6 +34,7 @@ def saved(learner):
         ("v1_own_code", "4d6955197a99d176", "21b72db2b8027e27"),
         ("v2_xcsf", "57ede81ff4b4c57c", "3737b87cc969fc50"),
         ("v2_zcs", "7766f130f84d0feb", "7b03ab640b451191"),
+        ("v2_evidence", "614b209b0104f107", "21143853bf479300"),
         ("v2_ucs", "1ecc0162570a0211", "49132bd701be5990"),
     ],
 )
@@ -143,6 +144,28 @@ def test_an_edited_file_is_refused_or_learns_on():
         assert rules["numerosity"].sum() <= 30
         assert np.isfinite([rules["prediction"], rules["fitness"]]).all()
         assert learner.curves()["problems"][-1] == learner.problems
+
+
+@pytest.mark.bounds
+@pytest.mark.filterwarnings("error")
+def test_edited_evidence_is_refused_or_learns_on():
+    learner = xcs.Learner("mux6", "xcs_evidence", population_size=60).train(1500)
+    arrays, refused = dict(np.load(io.BytesIO(saved(learner)))), 0
+    parts = [("cells", np.s_[:, 0]), ("cells", np.s_[:, 1])]
+    parts += [(name, np.s_[:]) for name in arrays if name.startswith("tally_")]
+    for (name, part), value in itertools.product(parts, (-1, 0, 1, 7, 2**40, 3e38, math.nan)):
+        edited = arrays[name].copy()
+        if edited.dtype.kind == "i" and isinstance(value, float):
+            continue
+        edited[part] = value
+        try:
+            loaded = load_arrays(arrays | {name: edited}).train(1500)
+        except ValueError as error:
+            assert "its tallies are damaged" in str(error)
+            refused += 1
+            continue
+        assert_same_learners(xcs.Learner.load(io.BytesIO(saved(loaded))), loaded)
+    assert refused > 15
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from xcs.kernel.population.population import Population
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules.rule import Child, RuleSet
 from xcs.kernel.settings import Settings
-from xcs.kernel.trail import Trail
+from xcs.kernel.trail import Trail, is_repeat
 
 
 class Extensions(Struct):
@@ -75,7 +75,8 @@ def before_paying(
         forgetting.forget(population, action_set, settings)
     if settings.n_terms:
         fitting.fit(extensions.fitting, population, action_set, situation, payoff, settings)
-    if settings.split_threshold:
+    elif settings.split_threshold and not is_repeat(trail, number):
+        # Bumping into a wall twenty times is one piece of evidence.
         return weighing.weigh(
             extensions.evidence, population, action_set, situation, payoff, settings, rng
         )

@@ -1,7 +1,5 @@
 """Weighing an action set's evidence, each time that it is paid."""
 
-import numpy as np
-
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
@@ -38,8 +36,7 @@ def weigh(
 
     n_split = n_absorbed = 0
     makes_rules = population.problem < settings.condense_from
-    for member in action_set:
-        slot = np.int64(member)
+    for slot in action_set:
         rule, tally = population.rules[slot], evidence.tallies[slot]
         if tally.count < max(tally.next_test, 1) or rule.generation > action_set.generation:
             continue
