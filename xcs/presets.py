@@ -207,13 +207,13 @@ _XCSM_EVIDENCE = {
     "memory_bits": 6,
     "register_write": "on_change",
     "p_hash_action": 0.25,
-    "gamma": 0.95,
+    "gamma": 0.93,
     "trace_decay": 0.97,
     "experience_horizon": 5_000,
     "inherit_experience": True,
     "initial_prediction": 1.0,
     "p_explore": 0.95,
-    "p_random_until": 150_000,
+    "p_random_until": 300_000,
     "p_random_again": 0.25,
 }
 

@@ -23,13 +23,13 @@ preset: xcsm_evidence
 # action_selection: uniform
 # p_random: 1.0
 # p_random_per: step
-# p_random_until: 150000  # fixed
+# p_random_until: 300000  # fixed
 # p_random_again: 0.25  # fixed
 # optimism: 0.0
 # credit: accuracy
 # tax: 0.1
 # beta: 0.012  # fixed
-# gamma: 0.95  # fixed
+# gamma: 0.93  # fixed
 # trace_decay: 0.97  # fixed
 # cut_traces: true
 # update_order: prediction_first

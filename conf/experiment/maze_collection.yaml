@@ -19,4 +19,4 @@ variants:
   qlearning: algorithm=qlearning problems=15000
   # Their exploration fades over this many problems.
   xcsmt: algorithm=xcsmt problems=60000
-  evidence: algorithm=xcsm_evidence problems=150000 algorithm.memory_bits=6
+  evidence: algorithm=xcsm_evidence problems=300000 algorithm.memory_bits=6
