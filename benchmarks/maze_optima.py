@@ -2,7 +2,7 @@
 
     python benchmarks/maze_optima.py results/xcsmt
 
-Prints the figures of docs/results/xcsm.md, xcsmt.md and evidence.md, with 95% intervals over seeds.
+Prints the figures of docs/results/xcsm.md, xcsmt.md and xcsm-evidence.md, with 95% intervals.
 Where the optimum isn't proved, the best policy that a search has found stands in for it.
 """
 

@@ -183,7 +183,7 @@ _MULTI_STEP_RETURNS = {
     "inherit_experience": True,
 }
 
-# docs/results/evidence.md gives the reasons for these two, and what happens without each part.
+# docs/results/evidence.md and xcsm-evidence.md say what happens without each part of these two.
 _XCS_EVIDENCE = {
     "split_threshold": 4.5,
     "drop_fitness": 0.2,
