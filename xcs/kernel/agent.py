@@ -1,6 +1,6 @@
 """The learner's whole state, as compiled code sees it."""
 
-from xcs.kernel.compiler.structs import Floats, Struct, zeros
+from xcs.kernel.compiler.structs import Floats, FloatTable, Struct, zeros
 from xcs.kernel.extensions.seams import Extensions, new_extensions
 from xcs.kernel.matching.outlook import Outlook, new_outlook
 from xcs.kernel.population.population import (
@@ -10,6 +10,7 @@ from xcs.kernel.population.population import (
     new_rule_set,
 )
 from xcs.kernel.rng import Rng
+from xcs.kernel.rules.batch import new_batches
 from xcs.kernel.rules.rule import Child, RuleSet
 from xcs.kernel.settings import Settings
 from xcs.kernel.trail import Trail, new_trail
@@ -34,6 +35,7 @@ class Agent(Struct):
     # Scratch space, made in advance because compiled code doesn't allocate memory
     action_set: RuleSet
     accuracies: Floats
+    batches: FloatTable
     first_child: Child
     second_child: Child
 
@@ -59,6 +61,7 @@ def new_agent(settings: Settings, key: int) -> Agent:
         trail=new_trail(settings),
         action_set=new_rule_set(population),
         accuracies=zeros(len(population.rules), float),
+        batches=new_batches(len(population.rules)),
         first_child=new_child(population),
         second_child=new_child(population),
     )

@@ -58,6 +58,6 @@ def tell(agent: Agent, answer: int) -> float:
     """Between `act` and `learn`, for a learner that is told the right action. Gives its reward."""
     if agent.explore:
         covering.cover_action(agent, answer)
-        supervision.update_match_set(agent, answer)
+        supervision.update_match_set(agent, answer, agent.settings)
     # On an explore problem, [C] now stands where the chosen action's set stood.
     return float(agent.settings.payoff_range * (agent.explore or agent.action == answer))

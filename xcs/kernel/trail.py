@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
 from xcs.kernel.matching.outlook import Outlook
@@ -57,7 +58,7 @@ def add_action_set(trail: Trail, rules: Rules, outlook: Outlook, chosen: int, be
     step.start = end = trail.steps[trail.length - 1].end if trail.length else 0
     step.action = action = array.actions[chosen]
     for slot in match_set:
-        trail.slots[end] = slot
+        trail.slots[unsigned(end)] = slot
         end += rules[slot].action == action
     step.end = end
     step.generation = match_set.generation
@@ -118,8 +119,8 @@ def recall(trail: Trail, number: int, rules: Rules, action_set: RuleSet) -> None
     step = trail.steps[number]
     size, generation = 0, step.generation
     for member in range(step.start, step.end):
-        slot = trail.slots[member]
-        action_set.slots[size] = slot
+        slot = trail.slots[unsigned(member)]
+        action_set.slots[unsigned(size)] = slot
         size += rules[slot].generation <= generation
     action_set.size, action_set.generation = size, generation
 
@@ -130,7 +131,7 @@ def keep_last(trail: Trail) -> None:
     last = trail.length - 1
     start, size = trail.steps[last].start, trail.steps[last].end - trail.steps[last].start
     for member in range(size):
-        trail.slots[member] = trail.slots[start + member]
+        trail.slots[member] = trail.slots[unsigned(start + member)]
     trail.steps[0] = trail.steps[last]
     trail.steps[0].start, trail.steps[0].end = 0, size
     copy_words(trail.situations[last], trail.situations[0])

@@ -71,6 +71,7 @@ def _populate(agent: Agent, parameters: Parameters, env: Environment) -> None:
         symbols = set(SYMBOLS[: actions.n_symbols])
         numbers = (n for n in range(actions.span) if set(actions.pair(n)[1]) <= symbols)
         rules = [WrittenRule("", number) for number in numbers]
+    compilation.load_seeding()
     add_initial_rules(
         agent,
         packing.condition_words([rule.symbols for rule in rules], settings.n_words),
@@ -137,12 +138,10 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
         n_terms=parameters.n_terms(env),
         first_weight=len(EXTRAS) + len(own.state),
         fitness_counts_copies=parameters.credit == "supervised" and not values["fitness_sharing"],
-        weighing_address=compilation.address("weighing_address")
-        if values["split_threshold"]
-        else 0,
         own_values=np.array([parameters.own.get(k, v) for k, v in own.parameters.items()], float),
     )
     settings._own_state = own.state
+    compilation.load_mechanisms(settings)
     return settings
 
 

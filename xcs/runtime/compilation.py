@@ -1,11 +1,14 @@
 """Compiling the kernel once for each machine, however many processes ask at the same time."""
 
+import contextlib
 import functools
+import gc
 import platform
 import sys
 import time
 import typing
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 import filelock
@@ -13,12 +16,14 @@ import llvmlite.binding
 from numba import extending
 
 from xcs.kernel.compiler.jit import cache_folder
-from xcs.kernel.compiler.on_demand import ON_DEMAND
+from xcs.kernel.compiler.on_demand import ON_DEMAND, always
 from xcs.kernel.compiler.structs import numba_type
+from xcs.kernel.settings import Settings
 from xcs.kernel.trial import curves, loop, policy, seeding
 
 _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
+_FURTHER = "a further part of the learner"
 
 
 def compile(*, everything: bool = True) -> None:
@@ -28,25 +33,45 @@ def compile(*, everything: bool = True) -> None:
     a measurement. Without `everything`, it leaves out the parts that only some learners use.
     """
     load_kernel()
-    for field in ON_DEMAND if everything else ():
-        address(field)
+    if everything:
+        load_seeding()
+        for field in ON_DEMAND:
+            address(field)
 
 
 @functools.cache
 def load_kernel() -> None:
     """Load what every learner needs."""
-    modules = (loop, curves, policy, seeding)
-    entries = [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
-    _load("kernel", "the learner", entries)
+    shared = [one.function for one in ON_DEMAND.values() if one.is_needed is always]
+    _load("kernel", "the learner", [*_entries(loop, curves, policy), *shared])
+
+
+@functools.cache
+def load_seeding() -> None:
+    """Load what sets a population up from given rules."""
+    _load("seeding", _FURTHER, _entries(seeding))
+
+
+def load_mechanisms(settings: Settings) -> None:
+    """Load the mechanisms that these settings turn on, and write their addresses into them."""
+    for field, mechanism in ON_DEMAND.items():
+        if mechanism.is_needed(settings):
+            setattr(settings, field, address(field))
 
 
 @functools.cache
 def address(field: str) -> int:
-    """Load a mechanism that only some learners use, and give the address for this setting."""
-    function = ON_DEMAND[field]
-    _load(field, "a further part of the learner", [function])
+    """Load a mechanism, and give the address for this field of the settings."""
+    load_kernel()
+    function = ON_DEMAND[field].function
+    if not function.overloads:
+        _load(field, _FURTHER, [function])
     (compiled,) = function.overloads.values()
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def _entries(*modules: ModuleType) -> list[Any]:
+    return [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
 
 
 def _load(part: str, called: str, entries: list[Any]) -> None:
@@ -58,13 +83,26 @@ def _load(part: str, called: str, entries: list[Any]) -> None:
             if not done.exists():
                 print(f"Compiling {called}, once for this machine ...", file=sys.stderr)
                 started = time.monotonic()
-                _compile(entries)
+                with _without_collecting():
+                    _compile(entries)
                 done.touch()
                 print(f"Compiled in {time.monotonic() - started:.0f} s.", file=sys.stderr)
     _compile(entries)
 
 
-def _lease() -> AbstractContextManager[object]:
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Numba keeps most of what it makes, so Python's searches for garbage would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _lease() -> contextlib.AbstractContextManager[object]:
     """A lock that needs no `flock`, which shared disks may lack, and that outlives no holder."""
     lease = filelock.SoftFileLease(cache_folder() / "lease", lease_duration=_LEASE_SECONDS)
     try:

@@ -17,7 +17,15 @@ from xcs.kernel.matching.outlook import Outlook, new_outlook
 from xcs.kernel.rules.model import model_columns
 from xcs.kernel.trial import loop, policy, seeding
 from xcs.parameters import Parameters
-from xcs.runtime import arguments, class_scores, episodes, estimates, evaluation, rule_table
+from xcs.runtime import (
+    arguments,
+    class_scores,
+    compilation,
+    episodes,
+    estimates,
+    evaluation,
+    rule_table,
+)
 from xcs.runtime.rule_table import Columns
 from xcs.runtime.worlds import world_of
 
@@ -113,6 +121,7 @@ class Inspection:
             is_dropped[np.asarray(positions) if np.size(positions) else []] = False
         except IndexError as error:
             raise ValueError(f"These are no positions among {len(slots)} rules: {error}") from None
+        compilation.load_seeding()
         seeding.remove_rules(twin._trial.agent, slots[is_dropped])
         return twin
 

@@ -134,6 +134,7 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
     conditions = np.ascontiguousarray(archive["conditions"], np.int64)
     _check(trial, conditions)
     trial.agent.population.lottery.is_void = bool(header.get("void_lottery"))
+    compilation.load_seeding()
     seeding.restore(trial.agent, conditions)
     measured = {
         int(problems): {name: float(value) for name, value in dict(values).items()}

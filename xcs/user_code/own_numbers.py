@@ -26,7 +26,10 @@ TAKEN = {
         *("n_places", "symbol_words", "n_words", "n_values", "is_ordered", "n_external"),
         *("n_internal", "own_values", "rules_address", "extras_address", "extras_bytes"),
         *("payoff_offset", "first_interval", "n_terms", "first_weight", "keeps_copies_apart"),
-        *("fitness_counts_copies", "log_unmutated", "log_absent"),
+        *("fitness_counts_copies", "log_unmutated", "log_absent", "array_address"),
+        *("brigade_address", "fitting_address", "greedy_address", "narrowing_address"),
+        *("reinforcement_address", "relevance_address", "specify_address"),
+        *("supervision_address", "weighing_address"),
     },
     STATE: {
         *("condition", "action", "prediction", "prediction_error", "fitness", "numerosity"),

@@ -144,3 +144,25 @@ def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch,
         list(pool.map(lambda _: compilation.load_kernel.__wrapped__(), range(4)))
     assert found_it.count(False) == 1
     assert capsys.readouterr().err.count("Compiling") == 1
+
+
+def test_a_learner_loads_only_the_mechanisms_that_it_uses(tmp_path):
+    xcs.compile()
+    script = """
+import xcs
+from xcs.kernel.compiler.on_demand import ON_DEMAND
+for algorithm in ("xcs", "ucs"):
+    xcs.Learner("mux6", algorithm).train(60).evaluate()
+    print(",".join(sorted(field for field, one in ON_DEMAND.items() if one.function.overloads)))
+"""
+    assert output(tmp_path, script) == [
+        "greedy_address",
+        "array_address,greedy_address,supervision_address",
+    ]
+
+
+def test_a_mechanism_that_was_not_loaded_is_an_error_and_no_crash():
+    learner = xcs.Learner("mux6", "ucs")
+    learner._trial.agent.settings.supervision_address = 0
+    with pytest.raises(AssertionError, match="update_match_set was called"):
+        learner.train(2)

@@ -37,9 +37,15 @@ def replaceable(field: str) -> Callable[[F], F]:
 
         either.__name__, either.__doc__ = standard.__name__, standard.__doc__
         either.__qualname__ = f"either_{standard.__name__}"
+        either.__dict__["standard"] = standard
         return cast(F, inline(either))
 
     return decorate
+
+
+def standard(hook: F) -> F:
+    """The function that a hook calls where no user has replaced it."""
+    return cast(F, hook.__dict__["standard"])
 
 
 def signature_of(function: Callable[..., Any]) -> Any:

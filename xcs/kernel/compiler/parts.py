@@ -2,9 +2,10 @@
 
 Numba would make machine code of each function, and do so again within each caller. Most of the
 kernel's functions, its "parts", are called only by compiled code. So they stop at LLVM's
-intermediate form, and are optimised once, within the function that Python calls.
+intermediate form, and are linked and optimised once, within the function that Python calls.
 """
 
+import graphlib
 from typing import Any
 
 from numba.core import codegen, compiler
@@ -14,11 +15,25 @@ class _UnoptimisedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """The part with all that it calls. LLVM takes a function only after one of its callers."""
+        order: graphlib.TopologicalSorter[Any] = graphlib.TopologicalSorter({self: ()})
+        found = [self]
+        for caller in found:
+            for callee in caller._linking_libraries:
+                order.add(callee, caller)
+                if isinstance(callee, _UnoptimisedLibrary) and callee not in found:
+                    found.append(callee)
+        whole, *others = (
+            codegen.JITCodeLibrary._get_module_for_linking(library).clone()
+            for library in order.static_order()
+        )
+        for module in others:
+            whole.link_in(module)
+        return whole
 
     # With no machine code, there is no address to look up and no environment to hand to it.
 

@@ -1,31 +1,22 @@
-"""Four floats at a time, in the processor's vector instructions.
+"""Quads: four floats at a time, in the processor's vector instructions.
 
 LLVM's own vector loops are made for long arrays, and are slow on a handful of numbers. Each
-operation here is exact about its order, so results don't depend on the processor.
+operation here is exact about its order, so results don't depend on the processor. This file moves
+numbers into and out of quads, and `quad_arithmetic.py` computes with them.
 """
 
 from collections.abc import Callable
-from typing import Any, NewType, cast
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 
+from xcs.kernel.compiler.quad_arithmetic import LANES, QUAD, VECTOR, joined
 from xcs.kernel.compiler.structs import Floats
 
-Quad = NewType("Quad", object)
-_VECTOR = ir.VectorType(ir.DoubleType(), 4)
-_LANES = [ir.IntType(32)(lane) for lane in range(4)]
-
-
-class _QuadType(types.Type):  # type: ignore[misc]
-    pass
-
-
-_QUAD = _QuadType("quad")
-extending.register_model(_QuadType)(
-    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _VECTOR)
-)
+Quad = Any
+_FOUR_QUADS = types.UniTuple(QUAD, 4)
 
 
 def padded(size: int) -> int:
@@ -34,54 +25,77 @@ def padded(size: int) -> int:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    if context.enable_boundscheck:
-        for index in (values[1], builder.add(values[1], values[1].type(3))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [values[1]]), _VECTOR.as_pointer())
+    """Of the floats from this one on, in an array or in a record."""
+    if isinstance(signature.args[0], types.Record):
+        first = builder.bitcast(values[0], VECTOR.element.as_pointer())
+    else:
+        array = context.make_array(signature.args[0])(context, builder, values[0])
+        first = array.data
+        if context.enable_boundscheck:
+            for index in (values[1], builder.add(values[1], values[1].type(3))):
+                cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(first, [values[1]]), VECTOR.as_pointer())
 
 
-def _load(typing: Any, array: Any, at: Any) -> Any:
+def _load(typing: Any, floats: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)
 
-    return _QUAD(array, types.int64), emit
+    return QUAD(floats, types.int64), emit
 
 
-def _store(typing: Any, array: Any, at: Any, quad: Any) -> Any:
+def _store(typing: Any, floats: Any, at: Any, quad: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
 
-    return types.none(array, types.int64, _QUAD), emit
+    return types.none(floats, types.int64, QUAD), emit
 
 
-def _four(typing: Any, number: Any) -> Any:
+def _quad(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    kind = types.int32 if a == types.int32 else types.float64
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        quad = ir.Constant(_VECTOR, None)
-        for lane in _LANES:
-            quad = builder.insert_element(quad, values[0], lane)
-        return quad
+        vector = joined(builder, list(values))
+        return vector if kind == types.float64 else builder.sitofp(vector, VECTOR)
 
-    return _QUAD(types.float64), emit
+    return QUAD(kind, kind, kind, kind), emit
+
+
+def _lanes(typing: Any, quad: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        numbers = [builder.extract_element(values[0], lane) for lane in LANES]
+        return context.make_tuple(builder, signature.return_type, numbers)
+
+    return types.UniTuple(types.float64, 4)(QUAD), emit
+
+
+def _transposed(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, rows: Any) -> Any:
+        def mixed(first: Any, second: Any, *lanes: int) -> Any:
+            order = ir.Constant(ir.VectorType(ir.IntType(32), 4), lanes)
+            return builder.shuffle_vector(first, second, order)
+
+        columns = []
+        for half in (0, 2):
+            ac, bd = (mixed(*rows[n::2], half, half + 1, half + 4, half + 5) for n in (0, 1))
+            columns += [mixed(ac, bd, 0, 4, 2, 6), mixed(ac, bd, 1, 5, 3, 7)]
+        return context.make_tuple(builder, _FOUR_QUADS, columns)
+
+    return _FOUR_QUADS(QUAD, QUAD, QUAD, QUAD), emit
 
 
 def _total(typing: Any, quad: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b, c, d = (builder.extract_element(values[0], lane) for lane in _LANES)
+        a, b, c, d = (builder.extract_element(values[0], lane) for lane in LANES)
         return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
 
-    return types.float64(_QUAD), emit
-
-
-def _lane_by_lane(name: str) -> Callable[[Quad, Quad], Quad]:
-    def instruction(typing: Any, first: Any, second: Any) -> Any:
-        return _QUAD(_QUAD, _QUAD), lambda _, builder, __, values: getattr(builder, name)(*values)
-
-    return cast(Callable[[Quad, Quad], Quad], extending.intrinsic(instruction))
+    return types.float64(QUAD), emit
 
 
 load = cast(Callable[[Floats, int], Quad], extending.intrinsic(_load))
 store = cast(Callable[[Floats, int, Quad], None], extending.intrinsic(_store))
-four = cast(Callable[[float], Quad], extending.intrinsic(_four))
+quad = cast(Callable[[float, float, float, float], Quad], extending.intrinsic(_quad))
+lanes = cast(Callable[[Quad], tuple[float, float, float, float]], extending.intrinsic(_lanes))
+# The columns of the table that has these four rows.
+transposed = cast(Callable[..., tuple[Quad, Quad, Quad, Quad]], extending.intrinsic(_transposed))
 total = cast(Callable[[Quad], float], extending.intrinsic(_total))
-plus, times = _lane_by_lane("fadd"), _lane_by_lane("fmul")

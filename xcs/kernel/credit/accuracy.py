@@ -4,6 +4,7 @@ import math
 
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.rules.rule import Rule
 from xcs.kernel.settings import Settings
 
@@ -17,9 +18,12 @@ def accuracy(rule: Rule, settings: Settings) -> float:
         return math.exp(settings.log_alpha * (error / settings.epsilon_0 - 1))
     ratio = settings.epsilon_0 / error
     # The usual exponents take three products or none, and any other is ten times slower.
-    power = ratio**5 if settings.nu == 5 else ratio if settings.nu == 1 else ratio**settings.nu
-    inaccurate = settings.alpha * power
-    return inaccurate if error > settings.epsilon_0 else 1.0
+    if settings.nu == 5:
+        square = ratio * ratio
+        power = ratio * (square * square)
+    else:
+        power = ratio if settings.nu == 1 else ratio**settings.nu
+    return where(error > settings.epsilon_0, settings.alpha * power, 1.0)
 
 
 @inline

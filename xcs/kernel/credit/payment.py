@@ -3,6 +3,7 @@
 from xcs.kernel import trail
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiler.jit import inline
+from xcs.kernel.credit.batches import reinforce_in_batches
 from xcs.kernel.credit.reinforcement import estimate_match_set_size, reinforce
 from xcs.kernel.extensions import seams
 
@@ -25,8 +26,10 @@ def pay_action_set(agent: Agent, number: int) -> bool:
     )
     agent.specifications += narrowed
     agent.subsumptions += absorbed
-    if settings.credit == "accuracy":  # The other kinds have updated all of [M] already.
+    if settings.reinforcement_address:  # Only learners that can't use batches have one.
         reinforce(population, action_set, step.payoff, agent.accuracies, settings)
+    elif settings.credit == "accuracy":  # The other kinds have updated all of [M] already.
+        reinforce_in_batches(population, action_set, step.payoff, agent.batches, settings)
     seams.after_paying(agent.extensions, agent.trail, number, settings)
     return True
 

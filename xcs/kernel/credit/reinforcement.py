@@ -2,6 +2,8 @@
 
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.on_demand import on_demand
+from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.compiler.structs import Floats
 from xcs.kernel.credit.accuracy import accuracy, generality_bonus
 from xcs.kernel.population.population import Population, note_changes, sums_of
@@ -15,9 +17,11 @@ def update(rule: Rule, payoff: float, fitness_share: float, settings: Settings) 
     """Move a rule's prediction and error. Its experience already counts this update."""
     rate = learning_rate(rule.experience, settings)
     miss = payoff - rule.prediction
-    gradient = fitness_share if settings.gradient_descent and rate == settings.beta else 1.0
-    prediction = rule.prediction + rate * gradient * miss
-    rule.prediction = prediction if abs(prediction) > TINY else 0.0
+    step = rate
+    if settings.gradient_descent:
+        step = where(rate == settings.beta, rate * fitness_share, rate)
+    prediction = rule.prediction + step * miss
+    rule.prediction = where(abs(prediction) > TINY, prediction, 0.0)
     if settings.update_order == "prediction_first":
         miss = payoff - prediction
     error = abs(miss) * settings.error_per_payoff
@@ -26,7 +30,32 @@ def update(rule: Rule, payoff: float, fitness_share: float, settings: Settings) 
     )
 
 
-@jit
+@inline
+def estimate_set_size(rule: Rule, size: float, settings: Settings) -> None:
+    if settings.deletion_niche == "action_set":
+        rule.set_size += learning_rate(rule.experience, settings) * (size - rule.set_size)
+
+
+@inline
+def update_fitness(rule: Rule, relative_accuracy: float, settings: Settings) -> None:
+    is_averaged = settings.averaging == "all"
+    rate = learning_rate(rule.experience, settings) if is_averaged else settings.beta
+    rule.fitness = max(rule.fitness + rate * (relative_accuracy - rule.fitness), TINY)
+
+
+def _is_beyond_batches(settings: Settings) -> bool:
+    """Whether a user's function needs a real rule, or the update needs a further pass."""
+    return settings.credit == "accuracy" and bool(
+        settings.own_update
+        or settings.own_accuracy
+        or settings.own_deletion_vote
+        or settings.gradient_descent
+        or settings.generality_bonus
+        or settings.update_order == "fitness_first"
+    )
+
+
+@on_demand("reinforcement_address", when=_is_beyond_batches)
 def reinforce(
     population: Population,
     action_set: RuleSet,
@@ -34,6 +63,7 @@ def reinforce(
     accuracies: Floats,
     settings: Settings,
 ) -> None:
+    """Update the set rule by rule. Most learners use `batches.py`, which is faster."""
     rules = population.rules
     was = sums_of(rules, action_set)
     total_accuracy = 0.0
@@ -42,19 +72,13 @@ def reinforce(
     for slot in action_set:
         rule = rules[slot]
         rule.experience = min(rule.experience + 1, MOST_EXPERIENCE)
-        if settings.deletion_niche == "action_set":
-            rate = learning_rate(rule.experience, settings)
-            rule.set_size += rate * (was.numerosity - rule.set_size)
+        estimate_set_size(rule, was.numerosity, settings)
         if not settings.n_terms:  # A rule with a model was fitted just before.
             update(rule, payoff, rule.fitness * (1 / was.fitness), settings)
     if settings.update_order != "fitness_first":
         total_accuracy = _weigh(population, action_set, accuracies, settings)
     for member, slot in enumerate(action_set):
-        rule = rules[slot]
-        averaged = settings.averaging == "all"
-        rate = learning_rate(rule.experience, settings) if averaged else settings.beta
-        relative_accuracy = accuracies[member] * (1 / total_accuracy)
-        rule.fitness = max(rule.fitness + rate * (relative_accuracy - rule.fitness), TINY)
+        update_fitness(rules[slot], accuracies[member] * (1 / total_accuracy), settings)
     note_changes(population, action_set, was, settings)
 
 

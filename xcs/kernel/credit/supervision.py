@@ -6,17 +6,18 @@ rule's error is the share of its matches in which it was wrong, and its accuracy
 
 from xcs.kernel import trail
 from xcs.kernel.agent import Agent
-from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.credit.accuracy import accuracy
 from xcs.kernel.population.population import note_changes, sums_of
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Rule
 from xcs.kernel.settings import Settings
 
 
-@jit
-def update_match_set(agent: Agent, answer: int) -> None:
+@on_demand("supervision_address", when=lambda settings: settings.credit == "supervised")
+def update_match_set(agent: Agent, answer: int, settings: Settings) -> None:
     """Update every rule of [M], and put [C] on the trail. [M] must have a rule for the answer."""
-    population, outlook, settings = agent.population, agent.outlook, agent.settings
+    population, outlook = agent.population, agent.outlook
     rules, match_set = population.rules, outlook.match_set
     was, size = sums_of(rules, match_set), 0
     for slot in match_set:

@@ -38,25 +38,37 @@ def _tournament(rules: Rules, niche: RuleSet, log_absent: float, rng: Rng) -> in
     To save a draw for each one, imagine them sorted by fitness, and draw only how many stay away
     before the first takes part. If all stay away the tournament is held again, hence the `%`.
     """
-    microclassifiers = 0
-    for slot in niche:
-        microclassifiers += rules[slot].numerosity
-    rank = failures(rng, log_absent, 1 << 40) % microclassifiers
+    rank = failures(rng, log_absent, 1 << 40)
+    if rank >= niche.size:
+        microclassifiers = 0
+        for slot in niche:
+            microclassifiers += rules[slot].numerosity
+        rank %= microclassifiers
     level = math.inf
     while True:
-        above, level, tied = level, 0.0, 0
-        for slot in niche:
-            fitness = rules[slot].fitness / rules[slot].numerosity
-            if level <= fitness < above:
-                tied = rules[slot].numerosity + (tied if fitness == level else 0)
-                level = fitness
+        level, tied, first = _next_level(rules, niche, level)
         if rank < tied:
             break
         rank -= tied
     rank = below(rng, tied)
-    for slot in niche:
+    for member in range(first, niche.size):
+        slot = niche.slots[member]
         if rules[slot].fitness / rules[slot].numerosity == level:
             rank -= rules[slot].numerosity
             if rank < 0:
                 break
-    return slot
+    return int(slot)
+
+
+@inline
+def _next_level(rules: Rules, niche: RuleSet, above: float) -> tuple[float, int, int]:
+    """The highest fitness of a copy under this one, how many have it, and the first that does."""
+    level, tied, first = 0.0, 0, 0
+    for member, slot in enumerate(niche):
+        rule = rules[slot]
+        if rule.fitness >= level:  # That is rare, and spares the others their division.
+            fitness = rule.fitness / rule.numerosity
+            if level < fitness < above:
+                level, tied, first = fitness, 0, member
+            tied += rule.numerosity * (fitness == level)
+    return level, tied, first

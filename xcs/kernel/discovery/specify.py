@@ -1,7 +1,8 @@
 """Specify (Lanzi 1997): adding a more specific rule where errors stay high."""
 
 from xcs.kernel.agent import Agent
-from xcs.kernel.compiler.jit import apart, inline
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.population.birth import finish, inherit
 from xcs.kernel.population.population import Population, delete_down_to, insert
@@ -20,7 +21,7 @@ def in_action_set(agent: Agent, situation: Integers) -> None:
     population, action_set, settings = agent.population, agent.action_set, agent.settings
     is_on = settings.specify and population.problem < settings.condense_from
     if is_on and specify_is_due(population, action_set, settings):
-        specify(agent, action_set, situation)
+        specify(agent, action_set, situation, settings)
         keep_survivors(population.rules, action_set)
 
 
@@ -37,10 +38,9 @@ def specify_is_due(population: Population, action_set: RuleSet, settings: Settin
     return bool(error >= 2 * mean_error * size and experience > settings.specify_experience * size)
 
 
-@apart
-def specify(agent: Agent, action_set: RuleSet, situation: Integers) -> None:
-    population, settings, rng = agent.population, agent.settings, agent.rng
-    child = agent.first_child
+@on_demand("specify_address", when=lambda settings: settings.specify)
+def specify(agent: Agent, action_set: RuleSet, situation: Integers, settings: Settings) -> None:
+    population, child, rng = agent.population, agent.first_child, agent.rng
     inherit(child, population, _draw_by_error(population.rules, action_set, rng), settings)
     for place in range(settings.n_symbols):
         if symbol_at(child.condition, place) == HASH and chance(rng, settings.p_specify):

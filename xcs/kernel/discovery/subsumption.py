@@ -35,7 +35,11 @@ def draw_subsumer(
 ) -> int:
     """One of the niche's rules that subsume the child, each with the same chance, or `ABSENT`."""
     chosen, count = ABSENT, 0
+    # Few rules pass on the first word alone, unless it is an interval, which works differently.
+    accepted = ~child.condition[0] if settings.first_interval else 0
     for slot in niche:
+        if population.conditions[slot, 0] & accepted:
+            continue
         if subsumes(population, slot, child, settings):
             count += 1
             chosen = int(slot) if below(rng, count) == 0 else chosen

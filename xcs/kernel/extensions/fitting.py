@@ -1,7 +1,8 @@
 """Fitting the rules' models to a payoff, by NLMS or by recursive least squares (XCSF)."""
 
-from xcs.kernel.compiler.jit import apart, inline, jit
-from xcs.kernel.compiler.quads import four, load, padded, plus, store, times, total
+from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.on_demand import on_demand
+from xcs.kernel.compiler.quads import load, padded, quad, store, total
 from xcs.kernel.compiler.structs import Floats, Integers, Struct, zeros
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules import model
@@ -21,7 +22,7 @@ def new_fitting(settings: Settings) -> Fitting:
     return Fitting(terms=zeros(width, float), gains=zeros(width, float))
 
 
-@apart
+@on_demand("fitting_address", when=lambda settings: settings.n_terms)
 def fit(
     fitting: Fitting,
     population: Population,
@@ -83,22 +84,22 @@ def _least_squares(
     """With the rule's symmetric matrix V and the terms z: g = Vz, then V −= g gᵀ / (λ + zᵀg)."""
     n_quads = (size + 3) >> 2
     width = 4 * n_quads
-    matrix, spread = settings.first_weight + width, four(0.0)
-    for quad in range(n_quads):
-        at, gain = 4 * quad, four(0.0)
+    matrix = settings.first_weight + width
+    spread = zero = quad(0.0, 0.0, 0.0, 0.0)
+    for number in range(n_quads):
+        at, gain = 4 * number, zero
         for row in range(size):
-            gain = plus(gain, times(load(extras, matrix + row * width + at), four(terms[row])))
+            gain += load(extras, matrix + row * width + at) * terms[row]
         store(gains, at, gain)
-        spread = plus(spread, times(gain, load(terms, at)))
+        spread += gain * load(terms, at)
     memory = _memory(extras, matrix, size, width, settings) if settings.rls_memory < 1 else 1.0
     factor = 1 / (memory + max(total(spread), 0.0))
     _move_weights(extras, gains, factor * miss, size, settings)
-    for quad in range(n_quads):
-        gain = load(gains, 4 * quad)
+    for number in range(n_quads):
+        gain = load(gains, 4 * number)
         for row in range(size):
-            at = matrix + row * width + 4 * quad
-            change = times(times(gain, four(gains[row])), four(-factor))
-            store(extras, at, plus(load(extras, at), change))
+            at = matrix + row * width + 4 * number
+            store(extras, at, load(extras, at) + gain * gains[row] * -factor)
     if memory < 1:
         for at in range(matrix, len(extras)):
             extras[at] /= memory
@@ -118,9 +119,9 @@ def _memory(extras: Floats, matrix: int, size: int, width: int, settings: Settin
 def _move_weights(
     extras: Floats, way: Floats, factor: float, size: int, settings: Settings
 ) -> None:
-    for quad in range((size + 3) >> 2):
-        at = settings.first_weight + 4 * quad
-        store(extras, at, plus(load(extras, at), times(load(way, 4 * quad), four(factor))))
+    for number in range((size + 3) >> 2):
+        at = settings.first_weight + 4 * number
+        store(extras, at, load(extras, at) + load(way, 4 * number) * factor)
 
 
 @inline

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.kernel.compiler.bits import EVEN
-from xcs.kernel.compiler.jit import apart, inline, jit
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers, Struct, array_of, zeros
 from xcs.kernel.matching.outlook import Outlook, match_and_predict
 from xcs.kernel.matching.register import external_action
@@ -44,7 +45,7 @@ def new_relevance(population: Population, settings: Settings) -> Relevance:
     )
 
 
-@apart
+@on_demand("narrowing_address", when=lambda settings: settings.relevance_threshold)
 def narrow_match_set(
     relevance: Relevance, population: Population, outlook: Outlook, settings: Settings
 ) -> int:
@@ -63,7 +64,7 @@ def narrow_match_set(
     return narrowed
 
 
-@jit
+@on_demand("relevance_address", when=lambda settings: settings.relevance_threshold)
 def weigh_evidence(relevance: Relevance, trail: Trail, number: int, settings: Settings) -> None:
     """Count by how much a step's payoff missed the system's prediction, for each bit's value."""
     step, situation = trail.steps[number], trail.situations[number]

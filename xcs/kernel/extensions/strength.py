@@ -4,14 +4,15 @@ It is kept as the rule's prediction, and again as its fitness, in units of the p
 covering, selection and deletion go by it without further code. It never falls below zero.
 """
 
-from xcs.kernel.compiler.jit import apart, inline
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.population.population import Population, note_change
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Child, RuleSet
 from xcs.kernel.settings import Settings
 from xcs.kernel.trail import Trail, recall
 
 
-@apart
+@on_demand("brigade_address", when=lambda settings: settings.credit == "strength")
 def bucket_brigade(
     population: Population,
     match_set: RuleSet,

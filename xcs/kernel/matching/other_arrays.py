@@ -1,6 +1,7 @@
 """The prediction arrays of ZCS, UCS and XCSF. Each starts from the entries that XCS would have."""
 
-from xcs.kernel.compiler.jit import apart, inline
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.matching.prediction_array import PredictionArray
 from xcs.kernel.population.population import Population
@@ -12,7 +13,7 @@ from xcs.kernel.settings import Settings
 _MOST_PREDICTED = 1e6
 
 
-@apart
+@on_demand("array_address", when=lambda settings: settings.n_terms or settings.credit != "accuracy")
 def revise(
     population: Population,
     situation: Integers,

@@ -5,13 +5,15 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.compiler.quads import padded
+from xcs.kernel.compiler.quads import lanes, load, padded, quad
 from xcs.kernel.compiler.structs import Floats, Indices, Struct, array_of, zeros
 from xcs.kernel.rules.rule import Rules, RuleSet
 from xcs.kernel.settings import Settings
 
 _FEW_ACTIONS = 32
+_OF_ACTION = np.array([1, 1, 0, 0, 0, 0, 1, 1], float)
 _WEIGHTED = np.dtype([("fitness", float), ("prediction", float), ("prediction_error", float)])
 
 
@@ -39,32 +41,53 @@ def new_prediction_array(settings: Settings) -> PredictionArray:
 @inline
 def predict(rules: Rules, match_set: RuleSet, array: PredictionArray, settings: Settings) -> None:
     """For each action, the mean of its rules' predictions, weighted by their fitness."""
+    if len(array.weighted) == 2 and not settings.optimism:
+        _add_up_two_actions(rules, match_set, array)
+    else:
+        _add_up(rules, match_set, array, settings)
+    if len(array.weighted) <= _FEW_ACTIONS:
+        size = 0
+        for action in range(len(array.weighted)):
+            array.actions[unsigned(size)] = action
+            size += has_action(array, action)
+        array.size = size
     for entry in range(array.size):
-        sums = array.weighted[array.actions[entry]]
-        sums.fitness = sums.prediction = sums.prediction_error = 0.0
-    # With many actions, list those in [M] as they are met. With few, check each one afterwards.
-    are_few = len(array.weighted) <= _FEW_ACTIONS
-    size = 0
-    for slot in match_set:
-        rule = rules[slot]
-        sums = array.weighted[rule.action]
-        if not are_few:
-            array.actions[size] = rule.action
-            size += sums.fitness == 0
-        sums.fitness += rule.fitness
-        sums.prediction += rule.fitness * rule.prediction
-        if settings.optimism:
-            sums.prediction_error += rule.fitness * rule.prediction_error
-    for action in range(len(array.weighted) if are_few else 0):
-        array.actions[size] = action
-        size += has_action(array, action)
-    array.size = size
-    for entry in range(size):
         sums = array.weighted[array.actions[entry]]
         array.predictions[entry] = array.merits[entry] = sums.prediction / sums.fitness
         if settings.optimism:
             error = settings.payoff_range * sums.prediction_error / sums.fitness
             array.merits[entry] += settings.optimism * error
+
+
+@inline
+def _add_up(rules: Rules, match_set: RuleSet, array: PredictionArray, settings: Settings) -> None:
+    for entry in range(array.size):
+        sums = array.weighted[array.actions[entry]]
+        sums.fitness = sums.prediction = sums.prediction_error = 0.0
+    size = 0
+    for slot in match_set:
+        rule = rules[slot]
+        fitness, prediction, sums = rule.fitness, rule.prediction, array.weighted[rule.action]
+        if len(array.weighted) > _FEW_ACTIONS:  # too many to check afterwards, so list them now
+            array.actions[unsigned(size)] = rule.action
+            size += sums.fitness == 0
+        sums.fitness += fitness
+        sums.prediction += fitness * prediction
+        if settings.optimism:
+            sums.prediction_error += fitness * rule.prediction_error
+    array.size = size
+
+
+@inline
+def _add_up_two_actions(rules: Rules, match_set: RuleSet, array: PredictionArray) -> None:
+    """All four sums fit in one quad, which needn't wait for memory. Adding 0 changes none."""
+    sums = quad(0.0, 0.0, 0.0, 0.0)
+    for slot in match_set:
+        rule = rules[slot]
+        weights = rule.fitness * load(_OF_ACTION, 4 * rule.action)
+        sums += weights * quad(1.0, rule.prediction, 1.0, rule.prediction)
+    first, second = array.weighted[0], array.weighted[1]
+    first.fitness, first.prediction, second.fitness, second.prediction = lanes(sums)
 
 
 @inline

@@ -14,10 +14,14 @@ A user's own vote may be higher than its tickets allow for. Once a draw finds su
 lottery is "void": from then on, each deletion works out every rule's vote.
 """
 
-from xcs.kernel.compiler.hooks import replaceable
+from xcs.kernel.compiler.bits import unsigned
+from xcs.kernel.compiler.hooks import replaceable, standard
 from xcs.kernel.compiler.jit import apart, inline
+from xcs.kernel.compiler.quad_arithmetic import where
+from xcs.kernel.compiler.quads import lanes
 from xcs.kernel.compiler.structs import Integers, Struct, zeros
 from xcs.kernel.rng import Rng, below, uniform
+from xcs.kernel.rules.batch import Batch, Four
 from xcs.kernel.rules.rule import FREE, Rule, Rules
 from xcs.kernel.settings import Settings
 
@@ -37,7 +41,7 @@ class Lottery(Struct):
 
 
 def new_lottery(capacity: int) -> Lottery:
-    n_blocks = -(-capacity // 64)
+    n_blocks = capacity // 64 + 1  # with room for the blank
     return Lottery(
         tickets=zeros(64 * n_blocks),
         block_tickets=zeros(n_blocks),
@@ -49,19 +53,28 @@ def new_lottery(capacity: int) -> Lottery:
 @inline
 def deletion_vote(rule: Rule, mean_fitness: float, settings: Settings) -> float:
     """The rule's set size times its numerosity, and more if it is experienced but unfit."""
+    vote: float = rule.set_size * rule.numerosity
+    if settings.deletion == "size":
+        return vote
     weakness = mean_fitness * rule.numerosity / rule.fitness
     is_weak = (weakness * settings.delta > 1) & (rule.experience > settings.theta_del)
-    raised = is_weak & (settings.deletion == "size_and_fitness")
-    vote: float = rule.set_size * rule.numerosity * (min(weakness, MOST_RAISED) if raised else 1.0)
-    return vote
+    return vote * where(is_weak, min(weakness, MOST_RAISED), 1.0)
+
+
+_standard_vote = standard(deletion_vote)
 
 
 @inline
 def hold_tickets(lottery: Lottery, slot: int, tickets: int) -> None:
-    change = tickets - lottery.tickets[slot]
-    lottery.tickets[slot] = tickets
-    lottery.block_tickets[slot >> 6] += change
-    lottery.total += change
+    lottery.total += _exchange(lottery, slot, tickets)
+
+
+@inline
+def _exchange(lottery: Lottery, slot: int, tickets: int) -> int:
+    change: int = tickets - lottery.tickets[unsigned(slot)]
+    lottery.tickets[unsigned(slot)] = tickets
+    lottery.block_tickets[unsigned(slot >> 6)] += change
+    return change
 
 
 @inline
@@ -72,6 +85,17 @@ def issue_tickets(lottery: Lottery, slot: int, rule: Rule, settings: Settings) -
         if settings.own_deletion_vote:
             vote = _highest_own_vote(lottery, rule, vote, settings)
         hold_tickets(lottery, slot, int(vote * lottery.tickets_per_vote) + 1)
+
+
+@inline
+def issue_batch_tickets(lottery: Lottery, slots: Four, batch: Batch, settings: Settings) -> None:
+    """The same for four rules. The blank gets none."""
+    if lottery.ceiling:
+        vote = _standard_vote(batch, lottery.ceiling, settings)
+        due, change = lanes(where(batch.numerosity > 0, vote * lottery.tickets_per_vote, -1.0)), 0
+        for lane in range(4):
+            change += _exchange(lottery, slots[lane], int(due[lane]) + 1)
+        lottery.total += change
 
 
 @apart
@@ -129,11 +153,11 @@ def _draw_by_own_vote(
 @inline
 def _holder(lottery: Lottery, ticket: int) -> int:
     block = 0
-    while ticket >= lottery.block_tickets[block]:
-        ticket -= lottery.block_tickets[block]
+    while ticket >= lottery.block_tickets[unsigned(block)]:
+        ticket -= lottery.block_tickets[unsigned(block)]
         block += 1
     slot = 64 * block
-    while ticket >= lottery.tickets[slot]:
-        ticket -= lottery.tickets[slot]
+    while ticket >= lottery.tickets[unsigned(slot)]:
+        ticket -= lottery.tickets[unsigned(slot)]
         slot += 1
     return slot

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import (
     Floats,
@@ -49,6 +50,7 @@ class Population(Struct):
     total_generality: float
 
     index: index.Index
+    probes: Integers  # scratch space, for matching exact intervals
     table: duplicates.Table
     lottery: deletion.Lottery
 
@@ -66,13 +68,14 @@ def new_population(settings: Settings) -> Population:
     capacity = settings.population_size + 2  # the GA inserts two before it deletes
     extras = np.array(initial_extras(settings), float)
     return Population(
-        rules=zeros(capacity, RULE),
+        rules=zeros(capacity + 1, RULE),  # The last is the blank of rules/batch.py.
         conditions=zeros((capacity, settings.n_words)),
         births=zeros(capacity, BIRTH),
         extras=zeros((capacity, len(extras)), float),
         initial_extras=extras,
         free_slots=zeros(capacity, np.uint32),
         index=index.new_index(capacity, settings),
+        probes=zeros(settings.n_words - settings.first_interval),
         table=duplicates.new_table(capacity),
         lottery=deletion.new_lottery(capacity),
     )
@@ -92,20 +95,23 @@ def match(population: Population, situation: Integers, found: RuleSet, settings:
     index.look_up(population.index, situation, population.n_slots, found, settings)
     found.generation = population.generation
     if settings.first_interval < settings.n_words:
-        _keep_exact_matches(population.conditions, situation, found, settings)
+        _keep_exact_matches(population, situation, found, settings)
 
 
 @apart
 def _keep_exact_matches(
-    conditions: IntegerTable, situation: Integers, found: RuleSet, settings: Settings
+    population: Population, situation: Integers, found: RuleSet, settings: Settings
 ) -> None:
-    slots = found.slots
-    for word in range(settings.first_interval, settings.n_words):
-        probed, column, size = intervals.probe(situation[word]), conditions[:, word], 0
-        for slot in found:
-            slots[size] = slot
-            size += intervals.overflow(column[slot], probed) == 0
-        found.size = size
+    probes, first, size = population.probes, settings.first_interval, 0
+    for number in range(len(probes)):
+        probes[number] = intervals.probe(situation[first + number])
+    for slot in found:
+        condition, overflow = population.conditions[slot], 0
+        for number in range(len(probes)):
+            overflow |= intervals.overflow(condition[unsigned(first + number)], probes[number])
+        found.slots[unsigned(size)] = slot
+        size += overflow == 0
+    found.size = size
 
 
 @inline

@@ -10,7 +10,7 @@ import numpy as np
 
 from xcs.encoding.shape import INPUT_BITS
 from xcs.kernel.compiler.jit import inline, jit
-from xcs.kernel.compiler.quads import four, load, padded, plus, times, total
+from xcs.kernel.compiler.quads import load, padded, quad, total
 from xcs.kernel.compiler.structs import Floats, Integers
 from xcs.kernel.rules.condition import bit_at
 from xcs.kernel.settings import Settings
@@ -54,8 +54,7 @@ def write_terms(situation: Integers, terms: Floats, settings: Settings) -> None:
 
 @inline
 def weighted_sum(extras: Floats, terms: Floats, size: int, settings: Settings) -> float:
-    sums = four(0.0)
-    for quad in range((size + 3) >> 2):
-        weights = load(extras, settings.first_weight + 4 * quad)
-        sums = plus(sums, times(weights, load(terms, 4 * quad)))
+    sums = quad(0.0, 0.0, 0.0, 0.0)
+    for number in range((size + 3) >> 2):
+        sums += load(extras, settings.first_weight + 4 * number) * load(terms, 4 * number)
     return total(sums)

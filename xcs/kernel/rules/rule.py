@@ -12,6 +12,7 @@ from xcs.kernel.compiler.structs import Floats, Indices, Integers, Struct, array
 from xcs.kernel.settings import Settings
 
 # The fields that a step reads and writes. They fill 64 bytes, which the processor fetches at once.
+# A batch copies the first four as one quad.
 RULE = np.dtype(
     [
         ("prediction", np.float64),

@@ -2,7 +2,8 @@
 
 import math
 
-from xcs.kernel.compiler.jit import entry, jit
+from xcs.kernel.compiler.jit import entry
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import Floats, FloatTable, Integers, IntegerTable
 from xcs.kernel.matching import register
 from xcs.kernel.matching.outlook import Outlook, match_and_predict
@@ -21,7 +22,7 @@ _SHUFFLE = 0x9E3779B1
 CLEARLY = 1.0
 
 
-@jit
+@on_demand("greedy_address", when=always)
 def greedy_action(
     population: Population, outlook: Outlook, sensation: Integers, settings: Settings
 ) -> int:

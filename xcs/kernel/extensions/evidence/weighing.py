@@ -15,7 +15,7 @@ from xcs.kernel.settings import Settings
 _TEST_GAP, _TEST_SHARE = 8, 1 / 16
 
 
-@on_demand("weighing_address")
+@on_demand("weighing_address", when=lambda settings: settings.split_threshold)
 def weigh(
     evidence: Evidence,
     population: Population,

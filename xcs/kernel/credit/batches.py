@@ -1,0 +1,60 @@
+"""Updating an action set four rules at a time. It gives the same bits as `reinforcement.py`.
+
+That file's five passes become two. The first does all that needs no sum over the set, and the
+second the rest. Between them the rules wait in batches (see `rules/batch.py`).
+"""
+
+from xcs.kernel.compiler.hooks import standard
+from xcs.kernel.compiler.jit import jit
+from xcs.kernel.compiler.quad_arithmetic import where
+from xcs.kernel.compiler.quads import lanes, quad, total
+from xcs.kernel.compiler.structs import FloatTable
+from xcs.kernel.credit import accuracy, reinforcement
+from xcs.kernel.credit.reinforcement import estimate_set_size, update_fitness
+from xcs.kernel.population.deletion import issue_batch_tickets
+from xcs.kernel.population.population import Population
+from xcs.kernel.rules.batch import add_in_turn, batch_at, fetch, fill_up, put_back, slots_of
+from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, RuleSet
+from xcs.kernel.settings import Settings
+
+_update, _accuracy = standard(reinforcement.update), standard(accuracy.accuracy)
+
+
+@jit
+def reinforce_in_batches(
+    population: Population,
+    action_set: RuleSet,
+    payoff: float,
+    batches: FloatTable,
+    settings: Settings,
+) -> None:
+    rules = population.rules
+    n_batches = fill_up(action_set, rules)
+    copies = was = now = quad(0.0, 0.0, 0.0, 0.0)
+    for number in range(n_batches):
+        batch = batch_at(batches, number)
+        fetch(batch, rules, slots_of(action_set, number))
+        n = batch.numerosity
+        predictions, errors = n * batch.prediction, n * batch.prediction_error
+        batch.experience = min(batch.experience + 1, MOST_EXPERIENCE)
+        if not settings.n_terms:
+            _update(batch, payoff, 1.0, settings)
+        batch.weight = max(_accuracy(batch, settings), TINY) * n
+        was = add_in_turn(was, batch.fitness, predictions, errors, batch.weight)
+        copies += n
+
+    size, total_accuracy = total(copies), lanes(was)[3]
+    for number in range(n_batches):
+        batch, slots = batch_at(batches, number), slots_of(action_set, number)
+        n = batch.numerosity
+        estimate_set_size(batch, size, settings)
+        update_fitness(batch, batch.weight * (1 / total_accuracy), settings)
+        batch.fitness = where(n > 0, batch.fitness, 0.0)  # The blank must stay blank.
+        now = add_in_turn(now, batch.fitness, n * batch.prediction, n * batch.prediction_error, n)
+        put_back(batch, rules, slots)
+        issue_batch_tickets(population.lottery, slots, batch, settings)
+
+    fitness, prediction, error, _ = lanes(now - was)
+    population.total_fitness += fitness
+    population.total_prediction += prediction
+    population.total_error += error

@@ -1,0 +1,89 @@
+"""A batch: copies of four rules side by side, so that one instruction works on all four.
+
+It has a rule's numbers under the same names, each as a quad, so a formula that is written for one
+rule also serves a batch. A set's last batch is filled up with the *blank*, a rule after the
+population's last slot. It has no copies and no fitness, and so adds nothing to any sum.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from numba import extending
+from numba.core import cgutils, types
+
+from xcs.kernel.compiler.bits import unsigned
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.quad_arithmetic import QUAD
+from xcs.kernel.compiler.quads import Quad, lanes, load, quad, store, transposed
+from xcs.kernel.compiler.struct_types import WORD, Field, StructType
+from xcs.kernel.compiler.structs import FloatTable, zeros
+from xcs.kernel.rules.rule import Rules, RuleSet
+
+Batch = Any
+Four = tuple[int, int, int, int]
+
+_ESTIMATES = ("prediction", "prediction_error", "fitness", "set_size")
+_FIELDS = (*_ESTIMATES, "numerosity", "experience", "weight")  # The weight is accuracy × copies.
+_BATCH = StructType("Batch", {name: Field(4 * n, QUAD, True) for n, name in enumerate(_FIELDS)})
+
+
+def new_batches(n_rules: int) -> FloatTable:
+    """Room for this many rules, with a row for each batch."""
+    return zeros((n_rules // 4 + 1, 4 * len(_FIELDS)), float)
+
+
+def _batch_at(typing: Any, batches: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(batches)(context, builder, values[0])
+        if context.enable_boundscheck:
+            n_rows = builder.extract_value(table.shape, 0)
+            cgutils.do_boundscheck(context, builder, values[1], n_rows)
+        start = builder.mul(values[1], WORD(4 * len(_FIELDS)))
+        return builder.bitcast(builder.gep(table.data, [start]), WORD.as_pointer())
+
+    return _BATCH(batches, types.int64), emit
+
+
+batch_at = cast(Callable[[FloatTable, int], Batch], extending.intrinsic(_batch_at))
+
+
+@inline
+def fill_up(members: RuleSet, rules: Rules) -> int:
+    """Write the blank's slot after a set's members. Gives the number of its batches."""
+    for beyond in range(3):
+        members.slots[unsigned(members.size + beyond)] = len(rules) - 1
+    return (members.size + 3) >> 2
+
+
+@inline
+def slots_of(members: RuleSet, number: int) -> Four:
+    slots = members.slots[unsigned(4 * number) :]
+    return slots[0], slots[1], slots[2], slots[3]
+
+
+@inline
+def fetch(batch: Batch, rules: Rules, slots: Four) -> None:
+    a, b, c, d = rules[slots[0]], rules[slots[1]], rules[slots[2]], rules[slots[3]]
+    numerosity = quad(a.numerosity, b.numerosity, c.numerosity, d.numerosity)
+    experience = quad(a.experience, b.experience, c.experience, d.experience)
+    estimates = transposed(load(a, 0), load(b, 0), load(c, 0), load(d, 0))
+    batch.prediction, batch.prediction_error, batch.fitness, batch.set_size = estimates
+    batch.numerosity, batch.experience = numerosity, experience
+
+
+@inline
+def put_back(batch: Batch, rules: Rules, slots: Four) -> None:
+    """Write the estimates and the experience to the rules themselves."""
+    rows = transposed(batch.prediction, batch.prediction_error, batch.fitness, batch.set_size)
+    experience = lanes(batch.experience)
+    for lane in range(4):
+        rule = rules[slots[lane]]
+        store(rule, 0, rows[lane])
+        rule.experience = int(experience[lane])
+
+
+@inline
+def add_in_turn(sums: Quad, first: Quad, second: Quad, third: Quad, fourth: Quad) -> Quad:
+    """Add each of four quads to its own sum, rule after rule, so that it rounds as a loop would."""
+    a, b, c, d = transposed(first, second, third, fourth)
+    return sums + a + b + c + d
