@@ -4,6 +4,7 @@ Prints the tables of docs/results/speed.md and draws its plot. All parts take ab
 """
 
 import argparse
+import functools
 import json
 import math
 import statistics
@@ -15,11 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from peer import peer_python
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS, XCSF_MUTATION, Workload, sampled_sets
 
 import xcs
 from xcs.environments.maze import Maze
 
+ALIKE, USUAL = "xcslab, mutating as xcsf", "xcslab, its usual mutation"
 IN_A_ROW = 1_000
 BATCH = 100  # problems between two looks at the run of right answers
 LEARNING_SEEDS = range(10)
@@ -57,20 +59,30 @@ def table(*rows: Iterable[object]) -> None:
     print(flush=True)
 
 
+def our_learners(work: Workload) -> dict[str, Callable[[int], "xcs.Learner"]]:
+    return {ALIKE: functools.partial(work.learner, **XCSF_MUTATION), USUAL: work.learner}
+
+
 def step_times(arguments: argparse.Namespace) -> None:
-    times = {}
+    rows, times = [], {}
     for name in arguments.workloads:
         work = WORKLOADS[name]
+        ours = our_learners(work)
         # Ours before and after theirs, in case the machine's speed drifts.
-        before = microseconds(work.learner, work.problems, range(5))
+        before = {key: microseconds(new, work.problems, range(5)) for key, new in ours.items()}
         trials = [xcsf_trial(work, seed) for seed in range(5 if name == "mux11" else 1)]
-        after = microseconds(work.learner, work.problems, range(5, 10))
+        after = {key: microseconds(new, work.problems, range(5, 10)) for key, new in ours.items()}
         theirs = 1e6 * sum(t["seconds"] for t in trials) / sum(t["steps"] for t in trials)
-        times[name] = theirs, (before + after) / 2
-    table(
-        ("µs a step", "xcsf", "xcslab", "times faster"),
-        *((name, f"{a:.0f}", f"{b:.2f}", f"{a / b:.0f}") for name, (a, b) in times.items()),
-    )
+        costs = {"xcsf": theirs} | {key: (before[key] + after[key]) / 2 for key in ours}
+        sizes = {"xcsf": [pair for trial in trials for pair in trial["sets"]]}
+        for key, new in ours.items():
+            sets = (pair for seed in range(5) for pair in sampled_sets(new(seed), work.problems))
+            sizes[key] = [(len(matching), len(acting)) for matching, acting in sets]
+        for key, cost in costs.items():
+            means = (f"{statistics.fmean(side):.1f}" for side in zip(*sizes[key], strict=True))
+            rows.append((name, key, f"{cost:.3g}", f"{theirs / cost:.0f}", *means))
+        times[name] = theirs, costs[ALIKE]
+    table(("task", "program", "µs a step", "times faster", "rules in [M]", "rules in [A]"), *rows)
     plot(times, arguments.plot)
 
 
@@ -96,41 +108,51 @@ def plot(times: dict[str, tuple[float, float]], path: Path) -> None:
     figure.savefig(path, dpi=130)
 
 
-def until_solved(work: Workload, seed: int) -> dict[str, Any]:
+def until_solved(
+    new_learner: Callable[[int], "xcs.Learner"], budget: int, seed: int
+) -> dict[str, Any]:
     """Our trial up to the same criterion. It is then run again in one call, to be timed."""
-    learner, in_a_row, wrong = work.learner(seed), 0, 0
-    while learner.problems < work.problems and in_a_row < IN_A_ROW:
+    learner, in_a_row, wrong = new_learner(seed), 0, 0
+    while learner.problems < budget and in_a_row < IN_A_ROW:
         now = learner.train(BATCH).summary()
         was_wrong, wrong = wrong, now["exploit_problems"] - now["performance_total"]
         in_a_row = in_a_row + BATCH // 2 if wrong == was_wrong else 0
-    seconds = (
-        microseconds(work.learner, learner.problems, range(seed, seed + 1)) * learner.steps / 1e6
-    )
-    rules = learner.summary()["macroclassifiers"]
-    solved = in_a_row >= IN_A_ROW
-    return {"steps": learner.problems, "seconds": seconds, "rules": rules, "solved": solved}
+    cost = microseconds(new_learner, learner.problems, range(seed, seed + 1))
+    return {
+        "steps": learner.problems,
+        "seconds": cost * learner.steps / 1e6,
+        "rules": learner.summary()["macroclassifiers"],
+        "solved": in_a_row >= IN_A_ROW,
+    }
 
 
 def learning(arguments: argparse.Namespace) -> None:
     rows = []
     for name, budget in LEARNING_BUDGETS.items():
         work = WORKLOADS[name]._replace(problems=budget)
-        ours = [until_solved(work, seed) for seed in LEARNING_SEEDS]
-        theirs = [xcsf_trial(work, seed, IN_A_ROW) for seed in LEARNING_SEEDS]
-        for system, trials in {"xcsf": theirs, "xcslab": ours}.items():
+        programs = {key: [] for key in ("xcsf", ALIKE, USUAL)}
+        for seed in LEARNING_SEEDS:  # in turn, in case the machine's speed drifts
+            programs["xcsf"].append(xcsf_trial(work, seed, IN_A_ROW))
+            for key, new in our_learners(work).items():
+                programs[key].append(until_solved(new, budget, seed))
+        theirs = statistics.median(trial["seconds"] for trial in programs["xcsf"])
+        for key, trials in programs.items():
             problems, seconds, rules = (
-                [trial[key] for trial in trials] for key in ("steps", "seconds", "rules")
+                [trial[measure] for trial in trials] for measure in ("steps", "seconds", "rules")
             )
             rows.append(
                 (
-                    f"{name}, {system}",
+                    name,
+                    key,
+                    f"{statistics.median(seconds):.3g}",
+                    f"{theirs / statistics.median(seconds):.0f}",
                     f"{sum(trial['solved'] for trial in trials)} of {len(trials)}",
                     f"{statistics.median(problems):,.0f} ({min(problems):,} to {max(problems):,})",
-                    f"{statistics.median(seconds):.3g}",
                     f"{statistics.median(rules):,.0f}",
                 )
             )
-    table(("medians", "solved", "problems (range)", "CPU seconds", "rules"), *rows)
+    columns = ("CPU seconds", "times faster", "solved", "problems (range)", "rules")
+    table(("medians", "program", *columns), *rows)
 
 
 def memory_steps(arguments: argparse.Namespace) -> None:
@@ -174,7 +196,7 @@ def scaling(arguments: argparse.Namespace) -> None:
     )
 
 
-PARTS = {"steps": step_times, "learning": learning, "memory": memory_steps, "scaling": scaling}
+PARTS = {"learning": learning, "steps": step_times, "memory": memory_steps, "scaling": scaling}
 
 
 def main() -> None:

@@ -14,16 +14,17 @@ import time
 from pathlib import Path
 from typing import Any
 
-from workloads import WORKLOADS
+from workloads import LARGE_SETS, WORKLOADS
 
 import xcs
 from xcs.kernel.compiler import parts
 
 MECHANISMS = {
-    *("look_up", "_list_bits", "predict", "best_entry", "add_action_set", "recall", "reinforce"),
-    *("note_changes", "ga_is_due", "run_ga", "select_parent", "crossover", "mutate", "insert"),
+    *("look_up", "_list_bits", "predict", "best_entry", "add_action_set", "recall", "ga_is_due"),
+    *("reinforce_in_batches", "run_ga", "select_parent", "crossover", "mutate", "insert"),
     *("delete_down_to", "add_row", "cover_and_predict"),
 }
+TASKS = WORKLOADS | LARGE_SETS
 
 
 def function_name(symbol: str) -> str | None:
@@ -70,13 +71,13 @@ def write_symbol_map() -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workload", choices=WORKLOADS, nargs="+")
+    parser.add_argument("workload", choices=TASKS, nargs="+")
     parser.add_argument("--seconds", type=float, default=3)
     arguments = parser.parse_args()
     cache = tempfile.TemporaryDirectory()
     os.environ["XCSLAB_CACHE_DIR"] = cache.name
     keep_mechanisms_apart()
-    xcs.compile()
+    xcs.compile(everything=False)
     symbols = write_symbol_map()
     for name in arguments.workload:
         with tempfile.NamedTemporaryFile() as samples:
@@ -84,7 +85,7 @@ def main() -> None:
             perf = subprocess.Popen(record)
             end = time.monotonic() + arguments.seconds
             for seed in itertools.takewhile(lambda _, e=end: time.monotonic() < e, range(10**6)):
-                WORKLOADS[name].learner(seed).train(WORKLOADS[name].problems)
+                TASKS[name].learner(seed).train(TASKS[name].problems)
             perf.send_signal(signal.SIGINT)
             perf.wait()
             report = ["perf", "report", "-qi", samples.name, "--sort=symbol", "--percent-limit=1"]

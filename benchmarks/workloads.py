@@ -1,25 +1,50 @@
-"""The work on which speed is compared: standard XCS, exploring every other problem."""
+"""The work on which speed is measured."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import xcs
+from xcs.kernel.trial import loop
+
+# Where xcsf 1.5.0 differs from our defaults and has no switch, we do as it does.
+_AS_XCSF: dict[str, Any] = {
+    "explore_regime": "alternating",
+    "update_order": "error_first",
+    "initial_prediction": 0.0,
+    "crossover": "uniform",
+    "inheritance": "mean_if_crossed",
+    "ga_subsumers": "niche",
+}
+_OPERATORS = Path(__file__).with_name("xcsf_mutation.py")
+XCSF_MUTATION = {"own_mutation": f"{_OPERATORS}:mutate", "own_birth": f"{_OPERATORS}:birth"}
 
 
 class Workload(NamedTuple):
+    """A task for both xcslab and xcsf: standard XCS, exploring every other problem."""
+
     env: str
     population_size: int
     p_hash: float
     problems: int
 
+    def learner(self, seed: int, **changes: Any) -> "xcs.Learner":
+        # Only the declared defaults, with no environment's own.
+        sizes = {"population_size": self.population_size, "p_hash": self.p_hash}
+        return xcs.Learner(self.env, xcs.Parameters(**_AS_XCSF | sizes), seed=seed, **changes)
+
+
+class Preset(NamedTuple):
+    """A task for xcslab alone, with the defaults that a user gets."""
+
+    env: str
+    algorithm: str
+    problems: int
+    memory_bits: int | None = None
+
     def learner(self, seed: int) -> "xcs.Learner":
-        # Only the declared defaults, with no environment's own. xcsf has only uniform crossover.
-        parameters = xcs.Parameters(
-            population_size=self.population_size,
-            p_hash=self.p_hash,
-            explore_regime="alternating",
-            crossover="uniform",
-        )
-        return xcs.Learner(self.env, parameters, seed=seed)
+        register = {"memory_bits": self.memory_bits} if self.memory_bits else {}
+        return xcs.Learner(self.env, self.algorithm, seed=seed, **register)
 
 
 WORKLOADS = {
@@ -28,3 +53,19 @@ WORKLOADS = {
     "mux37": Workload("mux37", 5_000, 0.65, 100_000),
     "woods2": Workload("woods2", 800, 0.5, 10_000),
 }
+LARGE_SETS: dict[str, Workload | Preset] = {
+    "mux37": WORKLOADS["mux37"],
+    "mux37_n50000": WORKLOADS["mux37"]._replace(population_size=50_000),
+    "mux70": Preset("mux70", "xcs", 4_000_000),
+    "rmux11": Preset("rmux11", "xcs", 200_000),
+    "register8": Preset("maze10", "xcsmh", 15_000, memory_bits=8),
+}
+
+
+def sampled_sets(learner: "xcs.Learner", problems: int, every: int = 101) -> Iterator[Any]:
+    """Train, and give the slots of [M] and [A] every so many steps. Odd ones meet both kinds."""
+    trial = learner._trial
+    sets = trial.agent.outlook.match_set, trial.agent.action_set
+    while learner.problems < problems:
+        loop.run(trial, problems, every)
+        yield tuple(one.slots[: one.size].copy() for one in sets)

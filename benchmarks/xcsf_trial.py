@@ -13,7 +13,7 @@ import xcsf
 
 
 def new_learner(job: dict[str, Any]) -> Any:
-    """xcsf with xcslab's standard parameters, on a payoff range of 1. It adapts μ by itself."""
+    """xcsf with xcslab's standard parameters, on a payoff range of 1."""
     return xcsf.XCS(
         x_dim=job["n_bits"],
         y_dim=1,
@@ -31,11 +31,17 @@ def new_learner(job: dict[str, Any]) -> Any:
         beta=0.2,
         delta=0.1,
         theta_del=20,
+        m_probation=2**31 - 1,  # or it would delete the rules that have never matched first
         ea={"select_type": "roulette", "theta_ea": 25, "p_crossover": 0.8, "subsumption": True},
         action={"type": "integer"},
         condition={"type": "ternary", "args": {"bits": 1, "p_dontcare": job["p_hash"]}},
         prediction={"type": "constant"},
     )
+
+
+def set_sizes(learner: Any) -> tuple[float, float]:
+    """xcsf's running means of the numbers of rules in [M] and [A]."""
+    return learner.mset_size(), learner.aset_size()
 
 
 def multiplexer(learner: Any, job: dict[str, Any]) -> dict[str, Any]:
@@ -44,7 +50,7 @@ def multiplexer(learner: Any, job: dict[str, Any]) -> dict[str, Any]:
     address = bits[:, :k] @ (1 << np.arange(k)[::-1])
     answers = bits[np.arange(len(bits)), k + address].tolist()
     inputs = list(bits.astype(float))
-    in_a_row = problem = 0
+    in_a_row, problem, sizes = 0, 0, []
     started = time.process_time()
     while problem < job["problems"] and in_a_row < job["enough"]:
         all_right = True
@@ -58,14 +64,20 @@ def multiplexer(learner: Any, job: dict[str, Any]) -> dict[str, Any]:
             all_right &= right or number % 2 == 0
         problem += job["batch"]
         in_a_row = in_a_row + job["batch"] // 2 if all_right else 0
+        sizes.append(set_sizes(learner))
     seconds = time.process_time() - started
-    return {"seconds": seconds, "steps": problem, "solved": in_a_row >= job["enough"]}
+    return {
+        "seconds": seconds,
+        "steps": problem,
+        "solved": in_a_row >= job["enough"],
+        "sets": sizes,
+    }
 
 
 def maze(learner: Any, job: dict[str, Any]) -> dict[str, Any]:
     inputs = [np.array(list(sensation), float) for sensation in job["sensations"]]
     starts = np.random.default_rng(job["seed"]).integers(0, len(inputs), job["problems"]).tolist()
-    moves, steps = job["moves"], 0
+    moves, steps, sizes = job["moves"], 0, []
     started = time.process_time()
     for problem, cell in enumerate(starts):
         learner.init_trial()
@@ -75,10 +87,12 @@ def maze(learner: Any, job: dict[str, Any]) -> dict[str, Any]:
             learner.update(float(cell < 0), cell < 0)
             learner.end_step()
             steps += 1
+            if steps % job["batch"] == 0:
+                sizes.append(set_sizes(learner))
             if cell < 0:
                 break
         learner.end_trial()
-    return {"seconds": time.process_time() - started, "steps": steps}
+    return {"seconds": time.process_time() - started, "steps": steps, "sets": sizes}
 
 
 if __name__ == "__main__":

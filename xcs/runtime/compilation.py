@@ -7,7 +7,8 @@ import platform
 import sys
 import time
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -23,7 +24,7 @@ from xcs.kernel.trial import curves, loop, policy, seeding
 
 _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
-_FURTHER = "a further part of the learner"
+_FURTHER = "further parts of the learner"
 
 
 def compile(*, everything: bool = True) -> None:
@@ -34,58 +35,64 @@ def compile(*, everything: bool = True) -> None:
     """
     load_kernel()
     if everything:
-        load_seeding()
-        for field in ON_DEMAND:
-            address(field)
+        _load(_FURTHER, {"seeding": _entries(seeding)} | _mechanisms(ON_DEMAND))
 
 
 @functools.cache
 def load_kernel() -> None:
     """Load what every learner needs."""
-    shared = [one.function for one in ON_DEMAND.values() if one.is_needed is always]
-    _load("kernel", "the learner", [*_entries(loop, curves, policy), *shared])
+    shared = _mechanisms(field for field, one in ON_DEMAND.items() if one.is_needed is always)
+    _load("the learner", {"kernel": _entries(loop, curves, policy)} | shared)
 
 
 @functools.cache
 def load_seeding() -> None:
     """Load what sets a population up from given rules."""
-    _load("seeding", _FURTHER, _entries(seeding))
+    _load(_FURTHER, {"seeding": _entries(seeding)})
 
 
 def load_mechanisms(settings: Settings) -> None:
     """Load the mechanisms that these settings turn on, and write their addresses into them."""
-    for field, mechanism in ON_DEMAND.items():
-        if mechanism.is_needed(settings):
-            setattr(settings, field, address(field))
+    needed = tuple(field for field, one in ON_DEMAND.items() if one.is_needed(settings))
+    for field, address in addresses(needed).items():
+        setattr(settings, field, address)
 
 
 @functools.cache
-def address(field: str) -> int:
-    """Load a mechanism, and give the address for this field of the settings."""
+def addresses(fields: tuple[str, ...]) -> dict[str, int]:
+    """Load these mechanisms, and give the address of each."""
     load_kernel()
-    function = ON_DEMAND[field].function
-    if not function.overloads:
-        _load(field, _FURTHER, [function])
-    (compiled,) = function.overloads.values()
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    _load(_FURTHER, _mechanisms(fields))
+    found = {}
+    for field in fields:
+        (compiled,) = ON_DEMAND[field].function.overloads.values()
+        found[field] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return found
 
 
 def _entries(*modules: ModuleType) -> list[Any]:
     return [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
 
 
-def _load(part: str, called: str, entries: list[Any]) -> None:
+def _mechanisms(fields: Iterable[str]) -> dict[str, list[Any]]:
+    return {field: [ON_DEMAND[field].function] for field in fields}
+
+
+def _load(called: str, parts: dict[str, list[Any]]) -> None:
+    """Each part is a list of functions, and leaves a file behind once it has been compiled."""
     # The nodes of a cluster may share the folder and differ in their processors.
     processor = f"{platform.machine()}-{llvmlite.binding.get_host_cpu_name()}"
-    done = cache_folder() / f"{processor}-{part}.done"
-    if not done.exists():
+    marks = [cache_folder() / f"{processor}-{part}.done" for part in parts]
+    entries = [entry for part in parts.values() for entry in part]
+    if not all(map(Path.exists, marks)):
         with _lease():
-            if not done.exists():
+            if not all(map(Path.exists, marks)):
                 print(f"Compiling {called}, once for this machine ...", file=sys.stderr)
                 started = time.monotonic()
                 with _without_collecting():
                     _compile(entries)
-                done.touch()
+                for mark in marks:
+                    mark.touch()
                 print(f"Compiled in {time.monotonic() - started:.0f} s.", file=sys.stderr)
     _compile(entries)
 

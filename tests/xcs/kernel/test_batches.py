@@ -67,9 +67,8 @@ def test_batches_update_as_single_rules_do(env, algorithm, values, size):
         xcs.Learner(env, algorithm, seed=3, population_size=size, **values) for _ in range(2)
     )
     assert not batched._trial.agent.settings.reinforcement_address
-    single._trial.agent.settings.reinforcement_address = compilation.address(
-        "reinforcement_address"
-    )
+    (address,) = compilation.addresses(("reinforcement_address",)).values()
+    single._trial.agent.settings.reinforcement_address = address
     assert state(batched.train(2_000)) == state(single.train(2_000))
     blank = batched._trial.agent.population.rules[-1]
     assert blank["numerosity"] == blank["fitness"] == 0
