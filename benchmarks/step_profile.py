@@ -20,7 +20,7 @@ import xcs
 from xcs.kernel.compiler import parts
 
 MECHANISMS = {
-    *("look_up", "_list_bits", "predict", "best_entry", "add_action_set", "recall", "ga_is_due"),
+    *("look_up", "predict", "best_entry", "add_action_set", "recall", "ga_is_due"),
     *("reinforce_in_batches", "run_ga", "select_parent", "crossover", "mutate", "insert"),
     *("delete_down_to", "add_row", "cover_and_predict"),
 }

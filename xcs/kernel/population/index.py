@@ -16,7 +16,8 @@ from numba import extending
 from numba.core import cgutils, types
 from numpy.typing import NDArray
 
-from xcs.kernel.compiler.bits import count_ones, trailing_zeros, unsigned, without_lowest
+from xcs.kernel.compiler.bit_lists import list_ones
+from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
@@ -91,29 +92,7 @@ def look_up(
         rows[n_pairs + word - settings.symbol_words] = 64 * word + value
     for block in range((n_slots + BLOCK_SLOTS - 1) // BLOCK_SLOTS):
         _in_no_row(index.blocks[block], rows, index.matching, block * BLOCK_WORDS)
-    n_words = (n_slots + 63) >> 6
-    if found.size < n_words:  # as sparse as the last time, most likely
-        _list_bits(index.matching, n_words, found, 2)
-    else:
-        _list_bits(index.matching, n_words, found, 4)
-
-
-@inline
-def _list_bits(words: Integers, n_words: int, found: RuleSet, at_once: int) -> None:
-    # A few slots are written at once and any surplus overwritten, which is faster than testing.
-    size = 0
-    for word in range(n_words):
-        bits = words[word]
-        end = size + count_ones(bits)
-        while True:
-            for more in range(at_once):
-                found.slots[unsigned(size + more)] = 64 * word + trailing_zeros(bits)
-                bits = without_lowest(bits)
-            size += at_once
-            if not bits:
-                break
-        size = end
-    found.size = size
+    found.size = list_ones(index.matching, (n_slots + 63) >> 6, found.slots, found.size)
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]

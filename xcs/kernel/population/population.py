@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcs.kernel.compiler.bit_lists import SURPLUS
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import (
@@ -82,7 +83,7 @@ def new_population(settings: Settings) -> Population:
 
 
 def new_rule_set(population: Population) -> RuleSet:
-    return RuleSet(slots=zeros(len(population.rules) + 8, np.uint32))  # see index._list_bits
+    return RuleSet(slots=zeros(len(population.rules) + SURPLUS, np.uint32))
 
 
 def new_child(population: Population) -> Child:
