@@ -11,3 +11,6 @@ variants:
   no_ga: algorithm.ga=false
   usual_learning_rate: algorithm.beta=0.2
   no_splits: algorithm.split_threshold=1000
+  large: >-
+    env=mux135 env.reward_noise=0 problems=3000000 seeds=range(1000,1004)
+    algorithm.drop_fitness=0.2,null
