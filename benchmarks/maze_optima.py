@@ -55,6 +55,8 @@ def main() -> None:
             names = [group.settings.get("variant"), group.settings["algorithm"]]
             names.append(group.environment and group.environment.name)
             names.append(f"b = {group.settings['algorithm.memory_bits']}")
+            if extra := group.settings.get("env.irrelevant_bits"):
+                names.append(f"{extra} irrelevant bits")
             print("|", " | ".join([", ".join(filter(None, names)), *row(group)]), "|")
 
 
