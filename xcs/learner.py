@@ -13,9 +13,8 @@ from xcs.environments.posing import posed
 from xcs.kernel.trial import curves, loop
 from xcs.parameters import Parameters
 from xcs.plugins import own_measure
-from xcs.runtime import arguments, building, display, evaluation, rule_table, saving
+from xcs.runtime import arguments, building, display, evaluation, rule_table, saving, snapshot
 from xcs.runtime.inspection import Inspection
-from xcs.runtime.rule_table import Columns
 from xcs.runtime.worlds import world_of
 from xcs.user_code import Code, UntrustedCode
 
@@ -51,11 +50,11 @@ class Learner(Inspection):
         self._trial = building.new_trial(self.parameters, self.environment, self.seed)
 
     def __repr__(self) -> str:
-        rules = self._columns(self._now())["macroclassifiers"].item(0)
+        rules = self._latest()["macroclassifiers"]
         return f"<Learner in {self.environment.name}: {self.problems:,} problems, {rules:,} rules>"
 
     def _repr_html_(self) -> str:
-        now = {name: column.item(0) for name, column in self._columns(self._now()).items()}
+        now = self._latest()
         rules = self.rules(as_frame=True).nlargest(_RULES_SHOWN, "numerosity").round(9)
         return display.html_of(
             f"Learner in {self.environment.name}, seed {self.seed}",
@@ -156,8 +155,7 @@ class Learner(Inspection):
 
     def summary(self) -> dict[str, float]:
         """The present value of each curve."""
-        built_in = {name: column.item(0) for name, column in self._columns(self._now()).items()}
-        return built_in | self._measure()
+        return self._latest() | self._measure()
 
     def curves(self, as_frame: bool = False) -> Any:
         """The learning curves up to now, as a dict of arrays or a DataFrame."""
@@ -166,7 +164,7 @@ class Learner(Inspection):
         if self.problems % self._trial.curves.interval:
             rows = np.concatenate([rows, self._now()])
             measured = measured | {self.problems: self._measure()}
-        columns = self._columns(rows)
+        columns = {name: rows[:, at].astype(kind) for name, (at, kind) in self._curve_kinds.items()}
         return self._table(
             columns | own_measure.as_columns(measured, columns["problems"]), as_frame
         )
@@ -205,6 +203,22 @@ class Learner(Inspection):
             learner._hindrance = error
         return learner
 
+    def _restart(self, seed: int) -> None:
+        """Become a new learner with another seed, at a fraction of the cost of making one."""
+        self.seed = arguments.checked("seed", seed)
+        self._trial = self._recycler.new_trial(self.seed)
+        self._measured, self._hindrance = {}, None
+        vars(self).pop("_driver", None)
+
+    @functools.cached_property
+    def _bytes(self) -> int:
+        """The size of its compiled state. Restarting keeps a copy of that."""
+        return snapshot.size(self._trial)
+
+    @functools.cached_property
+    def _recycler(self) -> building.Recycler:
+        return building.Recycler(self.parameters, self.environment)
+
     def _move_to(self, env: Environment) -> None:
         """Go on in an environment that has the same inputs and actions."""
         self._trial.world = world_of(env, self._trial.agent.settings.n_words)
@@ -217,19 +231,26 @@ class Learner(Inspection):
             self.environment.code.require_trust("env")
 
     def _present(self) -> dict[str, float]:
-        """The built-in curves' values now, at a fraction of the cost of `summary`."""
+        """The built-in curves' values now, without the cost of a user's measure."""
         return dict(zip(curves.COLUMNS, self._now()[0].tolist(), strict=True))
+
+    def _latest(self) -> dict[str, float]:
+        """Those of them that this learner has, with counts as whole numbers."""
+        row = self._now()[0].tolist()
+        return {name: kind(row[at]) for name, (at, kind) in self._curve_kinds.items()}
 
     def _now(self) -> np.typing.NDArray[np.float64]:
         trial, rows = self._trial, np.empty((1, len(curves.COLUMNS)))
         curves.measure_now(trial.curves, trial.agent, trial.world.optimal_conditions, rows[0])
         return rows
 
-    def _columns(self, rows: np.typing.NDArray[np.float64]) -> Columns:
-        columns = {
-            name: column.astype(float if name in _FRACTIONAL else np.int64)
-            for name, column in zip(curves.COLUMNS, rows.T, strict=True)
+    @functools.cached_property
+    def _curve_kinds(self) -> dict[str, tuple[int, type[float]]]:
+        """The built-in curves that this learner has, each with its place in a row and its type."""
+        kinds = {
+            name: (at, float if name in _FRACTIONAL else int)
+            for at, name in enumerate(curves.COLUMNS)
         }
         if self.parameters.memory_bits or not len(self._trial.world.optimal_conditions):
-            del columns["optimal_share"]
-        return columns
+            del kinds["optimal_share"]
+        return kinds

@@ -19,6 +19,7 @@ from xcs.kernel.trial.loop import Trial
 from xcs.kernel.trial.seeding import add_initial_rules
 from xcs.parameters import OWN, USUAL_THETA_MNA, Parameters
 from xcs.runtime import compilation
+from xcs.runtime.snapshot import Snapshot
 from xcs.runtime.worlds import world_of
 from xcs.user_code import own_numbers
 
@@ -50,14 +51,32 @@ def empty_trial(parameters: Parameters, env: Environment, seed: int) -> Trial:
     """A trial without its initial rules."""
     compilation.load_kernel()
     settings = new_settings(parameters, env)
-    return Trial(
-        agent=new_agent(settings, _key(seed, "learner")),
-        world=world_of(env, settings.n_words),
-        curves=new_curves(),
-        world_key=_key(seed, "problems"),
-        coin_key=_key(seed, "explore"),
-        coin=Rng(),
-    )
+    world = world_of(env, settings.n_words)
+    trial = Trial(agent=new_agent(settings, 0), world=world, curves=new_curves(), coin=Rng())
+    _sow(trial, seed)
+    return trial
+
+
+class Recycler:
+    """Gives `new_trial` for seed after seed, each time in the memory of the one before."""
+
+    def __init__(self, parameters: Parameters, env: Environment) -> None:
+        self._parameters, self._env = parameters, env
+        self._trial = empty_trial(parameters, env, 0)
+        self._empty = Snapshot(self._trial)
+
+    def new_trial(self, seed: int) -> Trial:
+        self._empty.restore()
+        _sow(self._trial, seed)
+        _populate(self._trial.agent, self._parameters, self._env)
+        return self._trial
+
+
+def _sow(trial: Trial, seed: int) -> None:
+    """Set all that depends on the seed."""
+    trial.agent.rng.state = _key(seed, "learner")
+    trial.world_key = _key(seed, "problems")
+    trial.coin_key = _key(seed, "explore")
 
 
 def _populate(agent: Agent, parameters: Parameters, env: Environment) -> None:

@@ -13,7 +13,7 @@ from xcs.kernel.agent import Agent
 from xcs.kernel.matching.outlook import Outlook
 from xcs.kernel.trial import policy
 from xcs.runtime import class_scores, episodes, estimates, turns
-from xcs.runtime.worlds import world_of
+from xcs.runtime.worlds import world_to_test_in
 
 TEST_INPUTS = 100_000
 NOISY_WALKS = 2_000
@@ -38,7 +38,7 @@ def evaluate(agent: Agent, outlook: Outlook, env: Environment) -> dict[str, floa
         env.code.require_trust("function")
     assert isinstance(env, BooleanFunction)
     n_inputs = int(min(env.n_inputs, TEST_INPUTS))
-    world = world_of(env, agent.settings.n_words)
+    world = world_to_test_in(env, agent.settings.n_words)
     every = n_inputs < TEST_INPUTS
     tested = agent.population, outlook, world
     right, _ = policy.count_right(*tested, n_inputs, every, 0.0, agent.settings)
@@ -50,7 +50,7 @@ def steps_to_food(agent: Agent, outlook: Outlook, maze: Maze) -> np.typing.NDArr
     n_blanks = len(maze.grid.blanks)
     n_walks, limit = walks_and_limit(maze, agent.settings.memory_bits)
     steps = np.zeros(n_walks * n_blanks, np.int64)
-    world = world_of(maze, agent.settings.n_words)
+    world = world_to_test_in(maze, agent.settings.n_words)
     policy.walk(agent.population, outlook, world, limit, steps, agent.settings)
     return steps.reshape(n_walks, n_blanks)
 

@@ -20,19 +20,20 @@ from xcs.runtime.formulas import formulas
 Columns = dict[str, NDArray[Any]]
 
 _ESTIMATES = ("prediction", "prediction_error", "fitness", "numerosity", "experience", "set_size")
+_ORIGINS = np.array(ORIGINS)
 
 
 def live_slots(population: Population) -> NDArray[np.intp]:
     """The slots that hold a rule, from the oldest rule to the newest."""
     generations = population.rules["generation"][: population.n_slots]
-    return np.argsort(generations)[: np.count_nonzero(generations != FREE)]
+    return generations.argsort()[: np.count_nonzero(generations != FREE)]
 
 
 def rule_columns(agent: Agent, env: Environment, slots: NDArray[Any] | None = None) -> Columns:
     """The rules in these slots: by default all, from the oldest to the newest."""
     population, settings = agent.population, agent.settings
     slots = live_slots(population) if slots is None else slots
-    rules, births = population.rules[slots], population.births[slots]
+    rules, births = population.rules.take(slots), population.births.take(slots)
     conditions = population.conditions[slots]
     external, internal = split_actions(rules["action"], settings)
     columns: Columns = {
@@ -54,10 +55,11 @@ def rule_columns(agent: Agent, env: Environment, slots: NDArray[Any] | None = No
         weights = population.extras[slots, model_columns(settings)["weights"]]
         columns["formula"] = formulas(weights, env, settings)
     columns["generality"] = births["generality"].copy()
-    columns["origin"] = np.array(ORIGINS)[births["origin"]]
+    columns["origin"] = _ORIGINS[births["origin"]]
     columns["born"] = births["problem"].copy()
-    extras, kept = agent.population.extras[slots], extras_in_use(agent.settings)
-    return columns | {one.name: extras[:, at].astype(one.kind) for at, one in kept.items()}
+    for at, extra in extras_in_use(settings).items():
+        columns[extra.name] = population.extras[slots, at].astype(extra.kind)
+    return columns
 
 
 def split_actions(numbers: ArrayLike, settings: Settings) -> tuple[NDArray[Any], NDArray[np.str_]]:
@@ -73,7 +75,7 @@ def digest(agent: Agent) -> str:
     """A hash of each rule's condition, action, estimates and weights, to the last bit."""
     population = agent.population
     slots = live_slots(population)
-    rules = population.rules[slots]
+    rules = population.rules.take(slots)
     hashed = hashlib.sha256(population.conditions[slots].tobytes())
     for name in ("action", *_ESTIMATES):
         hashed.update(rules[name].astype("<f8").tobytes())

@@ -1,6 +1,7 @@
 """The compiled form of each kind of environment."""
 
 import functools
+import threading
 from collections.abc import Iterable
 from typing import Any
 
@@ -153,6 +154,16 @@ def new_world(env: Environment, n_words: int, fixed_bits: int = 0, **particular:
         "sensation": zeros(n_words),
     }
     return World(**common | particular)
+
+
+def world_to_test_in(env: Environment, n_words: int) -> World:
+    """A world that a thread's learners share. They can, since each test problem resets it."""
+    return _shared_world(env, n_words, threading.get_ident())
+
+
+@functools.lru_cache(maxsize=1)
+def _shared_world(env: Environment, n_words: int, thread: int) -> World:
+    return world_of(env, n_words)
 
 
 def test_sensations(env: Environment, inputs: Iterable[Column], n_words: int) -> packing.Words:

@@ -4,7 +4,6 @@ A cost is counted in learning steps, and never in seconds, so that a trial repea
 looks meet a learner that is far from the goal, so a small sample is tried before the whole test.
 """
 
-import functools
 import math
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from xcs.environments.t_maze import TMaze
 from xcs.kernel.trial import policy
 from xcs.learner import Learner
 from xcs.runtime import episodes, estimates, evaluation, turns
-from xcs.runtime.worlds import test_sensations, world_of
+from xcs.runtime.worlds import test_sensations, world_to_test_in
 from xcs.solving.goal import Goal, Stretch
 
 # In learning steps: an answer of the frozen policy, a move of it, and encoding a data set's rows.
@@ -29,10 +28,6 @@ _FIRST_EXAMPLES = 100
 _ADVANCE_OF_A_FUNCTION, _ADVANCE_OF_A_MAZE = 5, 2
 # A look tests enough inputs for the level to allow this many wrong answers, unless there are fewer.
 _TELLING_ERRORS = 100
-
-
-# Every seed of a configuration can use the same one, since each test problem resets it.
-_test_world = functools.lru_cache(maxsize=1)(world_of)
 
 
 class Finding(NamedTuple):
@@ -125,7 +120,7 @@ class _Compiled(Look):
         super().__init__(learner, goal)
         agent = learner._trial.agent
         self._settings = agent.settings
-        world = _test_world(learner.environment, agent.settings.n_words)
+        world = world_to_test_in(learner.environment, agent.settings.n_words)
         self._tested = agent.population, learner._outlook, world
 
 
