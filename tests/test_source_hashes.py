@@ -21,7 +21,7 @@ HASHERS = {
 @pytest.fixture
 def sources(tmp_path, monkeypatch):
     """A copy of the sources, which is hashed in place of the installed ones."""
-    for package in ("xcs", "experiments"):
+    for package in ("xcs", "experiments", "tracking"):
         unwanted = shutil.ignore_patterns("__pycache__")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=unwanted)
     monkeypatch.setattr(version, "_PACKAGE", tmp_path / "xcs")
@@ -45,5 +45,5 @@ def test_a_pattern_that_matches_nothing_is_an_error(sources, hasher, moved):
     assert HASHERS[hasher]()
     (sources / moved).rename(sources / "elsewhere")
     version.source_hash.cache_clear()
-    with pytest.raises(FileNotFoundError, match=f"matches {moved.partition('/')[2]}"):
+    with pytest.raises(FileNotFoundError, match=f"matches .*{moved.partition('/')[2]}"):
         HASHERS[hasher]()

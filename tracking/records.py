@@ -59,6 +59,13 @@ class Trial:
         return "done" if self.error is None else "failed"
 
 
+class Packed(NamedTuple):
+    """Trials that succeeded, already in the form in which a folder stores them."""
+
+    trials: Sequence[str]
+    content: bytes
+
+
 def last_line(text: str) -> str:
     """The end of a traceback or a log, which names the error."""
     return text.strip().rpartition("\n")[2]

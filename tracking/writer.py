@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tracking.origin import now
-from tracking.records import Configuration, Trial, WriteError
+from tracking.records import Configuration, Packed, Trial, WriteError
 from tracking.storage import checkpoints, inputs, layout
 from tracking.storage.files import PARTIAL, Log, encode_line, read_lines, write_whole, writing
 from tracking.storage.history import History
@@ -28,6 +28,7 @@ class Writer:
         self.warnings: list[str] = []
         self._journal: Log | None = None
         self._waiting: list[Trial] = []
+        self._journal_number = 0
         self._opened = self._synced = 0.0
         self._lock = layout.claim(Path(path))
         try:
@@ -43,6 +44,11 @@ class Writer:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @property
+    def invocation(self) -> int:
+        """The number under which trials are recorded now."""
+        return self._number
 
     def begin(self, provenance: Mapping[str, Any]) -> None:
         """End this invocation, and record what follows as another's."""
@@ -97,22 +103,31 @@ class Writer:
         self._lock.check()
         error = trial.error and trial.error.encode(errors="backslashreplace").decode()
         trial = dataclasses.replace(trial, error=error, invocation=self._number)
-        moment = time.monotonic()
         if self._journal is None:
-            self._segment += 1
+            self._journal_number = self._segment = self._segment + 1
             self._journal = Log(self.path / layout.TRIALS / f"{self._segment:06}.jsonl")
-            self._opened = moment
+            self._opened = time.monotonic()
         self._journal.append([journal.encode(trial)])
         self._waiting.append(trial)
         # Flush to disk before a checkpoint is deleted, or a power cut could lose the whole trial.
-        if trial.id in self._checkpoints or moment - self._synced > _SYNC_SECONDS:
+        if trial.id in self._checkpoints:
             self._journal.sync()
-            self._synced = moment
         if trial.error is None:
             self._done.add(trial.id)
             self._checkpoints.drop(trial.id)
-        if self._journal.size > JOURNAL_BYTES or moment - self._opened > JOURNAL_SECONDS:
-            self._seal()
+        self._tend_journal()
+
+    def add_packed(self, packed: Packed) -> None:
+        """Record trials that were packed for this `invocation`. They skip the journal."""
+        from tracking.storage import segments
+
+        self._lock.check()
+        self._segment += 1
+        segments.save(self.path / layout.TRIALS, self._segment, [packed.content])
+        self._done.update(packed.trials)
+        for trial in packed.trials:
+            self._checkpoints.drop(trial)
+        self._tend_journal()
 
     def save_checkpoint(self, trial: str, content: bytes) -> None:
         """Keep the state of an unfinished trial, in place of its earlier one."""
@@ -156,6 +171,16 @@ class Writer:
         for record in records:
             self._history.apply(record)
 
+    def _tend_journal(self) -> None:
+        if self._journal is None:
+            return
+        moment = time.monotonic()
+        if moment - self._synced > _SYNC_SECONDS:
+            self._journal.sync()
+            self._synced = moment
+        if self._journal.size > JOURNAL_BYTES or moment - self._opened > JOURNAL_SECONDS:
+            self._seal()
+
     def _seal(self) -> None:
         from tracking.storage import segments
 
@@ -164,7 +189,7 @@ class Writer:
         waiting, self._waiting = self._waiting, []
         if log is not None:
             log.close()
-            segments.write(log.path.parent, self._segment, waiting)
+            segments.write(log.path.parent, self._journal_number, waiting)
             log.path.unlink()
 
     def _recover(self, provenance: Mapping[str, Any]) -> None:

@@ -75,33 +75,56 @@ class Segment:
             )
 
 
-def tables(trials: Iterable[Trial]) -> Iterator[pa.Table]:
-    """One table for each set of columns that the trials have."""
+def alike(trials: Iterable[Trial]) -> Iterable[list[Trial]]:
+    """A group for each set of columns that the trials have."""
     groups = collections.defaultdict(list)
     for trial in trials:
         groups[_shape(trial)].append(trial)
-    for group in groups.values():
-        first = group[0]
-        columns = {
-            "trial": pa.array([trial.id for trial in group]),
-            "configuration": pa.array([trial.configuration for trial in group]),
-            "seed": pa.array([trial.seed for trial in group], pa.uint64()),
-            "invocation": pa.array([trial.invocation for trial in group], pa.int32()),
-            "error": pa.array([trial.error for trial in group], pa.string()),
-            MACHINES: pa.array([json.dumps(trial.machines) for trial in group]),
-        }
-        for name in first.results:
-            columns.setdefault(name, pa.array([trial.results[name] for trial in group]))
-        for part in NESTED:
-            for name in getattr(first, part):
-                columns[f"{part}.{name}"] = _lists([getattr(trial, part)[name] for trial in group])
-        yield pa.table(columns)
+    return groups.values()
+
+
+def table(group: Sequence[Trial], invocation: int | None = None) -> pa.Table:
+    """Trials that are alike, as those of this invocation or else each of its own."""
+    first = group[0]
+    numbers = [trial.invocation if invocation is None else invocation for trial in group]
+    columns = {
+        "trial": pa.array([trial.id for trial in group]),
+        "configuration": pa.array([trial.configuration for trial in group]),
+        "seed": pa.array([trial.seed for trial in group], pa.uint64()),
+        "invocation": pa.array(numbers, pa.int32()),
+        "error": pa.array([trial.error for trial in group], pa.string()),
+        MACHINES: pa.array([json.dumps(trial.machines) for trial in group]),
+    }
+    for name in first.results:
+        columns.setdefault(name, pa.array([trial.results[name] for trial in group]))
+    for part in NESTED:
+        parts = [getattr(trial, part) for trial in group]
+        for name in parts[0]:
+            columns[f"{part}.{name}"] = _lists([each[name] for each in parts])
+    return pa.table(columns)
+
+
+def tables(trials: Iterable[Trial]) -> Iterator[pa.Table]:
+    """One table for each set of columns that the trials have."""
+    return map(table, alike(trials))
+
+
+def encode(table: pa.Table) -> bytes:
+    """The content of a segment's file."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_statistics=False)
+    return bytes(sink.getvalue().to_pybytes())
 
 
 def write(directory: Path, number: int, trials: Iterable[Trial]) -> None:
     """Store trials for good. Doing it again, after a kill, gives the same files."""
-    for part, table in enumerate(tables(trials)):
-        _write(directory, f"{number:06}-{part}", table)
+    save(directory, number, map(encode, tables(trials)))
+
+
+def save(directory: Path, number: int, contents: Iterable[bytes]) -> None:
+    """Store encoded segments as the parts of this number."""
+    for part, content in enumerate(contents):
+        _write(directory, f"{number:06}-{part}", content)
 
 
 def drop(path: Path, configurations: Collection[str]) -> None:
@@ -112,7 +135,8 @@ def drop(path: Path, configurations: Collection[str]) -> None:
     kept = [row for row, key in enumerate(keys) if key not in configurations]
     if len(kept) < len(keys):
         if kept:
-            _write(path.parent, path.stem.rpartition("-")[0], segment.read(segment.names, kept))
+            content = encode(segment.read(segment.names, kept))
+            _write(path.parent, path.stem.rpartition("-")[0], content)
         path.unlink()
 
 
@@ -127,19 +151,14 @@ def _machines(text: str) -> tuple[dict[str, str], ...]:
     return tuple(json.loads(text))
 
 
-def _write(directory: Path, name: str, table: pa.Table) -> None:
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_statistics=False)
-    content = sink.getvalue().to_pybytes()
+def _write(directory: Path, name: str, content: bytes) -> None:
     write_whole(directory / f"{name}-{checksum(content)}.parquet", content)
 
 
 def _shape(trial: Trial) -> tuple[Any, ...]:
-    return (
-        tuple((name, type(value)) for name, value in trial.results.items()),
-        tuple((name, _kind(values)) for name, values in trial.curves.items()),
-        tuple((name, _kind(values)) for name, values in trial.rules.items()),
-    )
+    names = tuple(trial.results), tuple(trial.curves), tuple(trial.rules)
+    arrays = *trial.curves.values(), *trial.rules.values()
+    return (*names, *map(type, trial.results.values()), *map(_kind, arrays))
 
 
 def _kind(values: np.ndarray[Any, Any]) -> Any:

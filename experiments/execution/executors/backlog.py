@@ -43,6 +43,10 @@ class Backlog:
         self.size = self._waiting = sum(len(seeds) for _, seeds in missing)
         self.skipped = sum(len(seeds) for _, seeds in plan) - self.size
         self.problems: int = sum(one.spec["problems"] * len(seeds) for one, seeds in missing)
+        # Those that will be trained on, however soon the trials are solved.
+        self.sure_problems: int = sum(
+            one.spec["problems"] * len(seeds) for one, seeds in missing if not one.spec.get("stops")
+        )
         self._fresh = (
             Job(trial_id(configuration.id, seed), configuration, seed)
             for configuration, seeds in missing

@@ -23,6 +23,9 @@ from xcs import user_code
 RAY_SECONDS = 10.0
 # `executor=auto` times this much work before it judges whether Ray would be faster.
 _SAMPLE_SECONDS = 0.4
+# Until then it goes by the least that a trial and a problem cost on a fast machine. So a sweep that
+# is plainly large starts Ray at once, and any compilation overlaps with that.
+_LEAST_FOR_A_TRIAL, _LEAST_FOR_A_PROBLEM = 3e-4, 3e-7
 _STOP_SECONDS = 4.0
 
 
@@ -62,7 +65,7 @@ class Executor:
                 self._isolate()
         record = writer or Unrecorded()
         backlog = Backlog(plan, record.is_done)
-        schedule = Schedule(backlog, record, self.settings, on_trial or (lambda trial: None))
+        schedule = Schedule(backlog, record, self.settings, on_trial)
         shown = Progress(schedule, visible=progress and bool(backlog))
         try:
             while schedule.left:
@@ -105,7 +108,11 @@ class Executor:
             return False
         if self.settings.kind == "ray" or self.settings.address:
             return True
-        ahead = schedule.seconds_ahead if schedule.seconds_worked > _SAMPLE_SECONDS else 0.0
+        if schedule.seconds_worked > _SAMPLE_SECONDS:
+            ahead = schedule.seconds_ahead
+        else:
+            ahead = schedule.left * _LEAST_FOR_A_TRIAL
+            ahead += schedule.backlog.sure_problems * _LEAST_FOR_A_PROBLEM
         return (
             schedule.left > 1 and self._forgone + self._saving(ahead, schedule.left) > RAY_SECONDS
         )

@@ -16,7 +16,7 @@ from experiments.execution.executors.nodes import Node
 from experiments.execution.executors.worker import Order, Report, Task
 from experiments.settings import ExecutorSettings
 from tracking import Trial, Writer
-from tracking.records import last_line
+from tracking.records import Packed, last_line
 from xcs import user_code
 
 SLICE_SECONDS = 0.5
@@ -41,6 +41,8 @@ class Outcome(NamedTuple):
 class Unrecorded:
     """Stands in for a results folder. It holds checkpoints, so that a trial can change workers."""
 
+    invocation = None
+
     def __init__(self) -> None:
         self._checkpoints: dict[str, bytes] = {}
 
@@ -64,7 +66,7 @@ class Schedule:
     backlog: Backlog
     _record: Writer | Unrecorded
     _limits: ExecutorSettings
-    _on_trial: Callable[[Trial], None]
+    _on_trial: Callable[[Trial], None] | None
     done: int = 0
     failed: int = 0
     # Problems of recorded trials, and of those under way.
@@ -77,6 +79,7 @@ class Schedule:
     _latest_pace: float = 0.0
     _suspects: dict[Node, str] = dataclasses.field(default_factory=dict)
     _finished: list[Trial] = dataclasses.field(default_factory=list)
+    _packed: list[Packed] = dataclasses.field(default_factory=list)
 
     @property
     def left(self) -> int:
@@ -107,10 +110,7 @@ class Schedule:
             if not winding_down:
                 self._feed(crew)
         finally:
-            finished, self._finished = self._finished, []
-            for trial in finished:
-                self._record.add(trial)
-                self._on_trial(trial)
+            self._write()
 
     def stalled(self, crew: Crew) -> list[tuple[Job, float]]:
         """The trials whose workers have long been silent, each with the seconds of that."""
@@ -122,6 +122,17 @@ class Schedule:
         for member in list(crew.busy):
             crew.dismiss(member)
             self.backlog.give_back(member.jobs)
+
+    def _write(self) -> None:
+        finished, self._finished = self._finished, []
+        packed, self._packed = self._packed, []
+        for trial in finished:
+            self._record.add(trial)
+            if self._on_trial:
+                self._on_trial(trial)
+        for each in packed:
+            assert isinstance(self._record, Writer)
+            self._record.add_packed(each)
 
     def _feed(self, crew: Crew) -> None:
         workers, places = len(crew), functools.cache(crew.places)
@@ -145,7 +156,9 @@ class Schedule:
         seconds = min(max(SLICE_SECONDS, len(crew) / _REPORTS_A_SECOND), _LONGEST_SLICE)
         pace = (0.0, 0.0) if last else (seconds, self._limits.checkpoint_every)
         files = {code: code.file for code in user_code.within(new)}
-        order = Order(tasks, new, *pace, self._limits.time_limit, files)
+        # Whoever listens for the trials needs each one as it is, and not packed.
+        invocation = None if self._on_trial else self._record.invocation
+        order = Order(tasks, new, *pace, self._limits.time_limit, files, invocation)
         crew.expect(member, member.handle.work(order))
 
     @staticmethod
@@ -165,12 +178,18 @@ class Schedule:
         self.seconds_worked += report.seconds
         if report.problems:
             self._latest_pace = report.seconds / report.problems
-        for job, trial in zip(member.jobs, report.trials, strict=False):
-            self._settle(crew, member.node, job, trial, final=trial.id in report.overdue)
-        pace = len(report.trials) * SLICE_SECONDS / max(report.seconds, 1e-3)
+        loose = {trial.id: trial for trial in report.trials}
+        ended = len(report.trials) + sum(len(each.trials) for each in report.packed)
+        for job in member.jobs[:ended]:
+            if trial := loose.get(job.trial):
+                self._settle(crew, member.node, job, trial, final=trial.id in report.overdue)
+            else:
+                self._succeed(crew, member.node, job)
+        self._packed += report.packed
+        pace = ended * SLICE_SECONDS / max(report.seconds, 1e-3)
         member.appetite = min(1 + int(pace), _LARGEST_BATCH)
 
-        rest = member.jobs[len(report.trials) :]
+        rest = member.jobs[ended:]
         if report.reached is not None:
             job = rest[0]
             self._reach(job, report.reached)
@@ -223,9 +242,7 @@ class Schedule:
 
     def _settle(self, crew: Crew, node: Node, job: Job, trial: Trial, *, final: bool) -> None:
         if trial.error is None:
-            self.done += 1
-            for bad in crew.reputations.finished(node, job.errors):
-                self._suspects[bad] = job.errors[bad]
+            self._succeed(crew, node, job)
         else:
             crew.reputations.failed(node)
             job.failures += (node,)
@@ -235,8 +252,14 @@ class Schedule:
                 self.backlog.give_back([job])
                 return
             self.failed += 1
-        self._reach(job, job.problems)
+            self._reach(job, job.problems)
         self._finished.append(trial)
+
+    def _succeed(self, crew: Crew, node: Node, job: Job) -> None:
+        self.done += 1
+        for bad in crew.reputations.finished(node, job.errors):
+            self._suspects[bad] = job.errors[bad]
+        self._reach(job, job.problems)
 
     def _reach(self, job: Job, problems: int) -> None:
         self.problems_behind += problems - job.reached

@@ -19,6 +19,8 @@ from experiments import folds, trials
 from experiments.measures import TO_SOLVE
 from tracking import Trial
 from tracking.origin import machine
+from tracking.records import Packed
+from tracking.storage import batches
 from xcs import user_code
 from xcs.installation.version import source_hash
 from xcs.solving.watch import Watch
@@ -26,6 +28,7 @@ from xcs.solving.watch import Watch
 # How long one call of `train` should take: the clock is read only between two.
 _CHUNK_SECONDS = 0.1
 _FIRST_CHUNK = 200
+_MOST_REUSED_BYTES = 8 * 2**20
 # A checkpoint is a header, JSON with the state of the watch and the machines so far, and the saved
 # learner. The header has a version, a stamp, the CPU seconds so far, and the length of the JSON.
 _HEADER = struct.Struct("<I16sdI")
@@ -48,10 +51,12 @@ class Order(NamedTuple):
     time_limit: float | None = None
     # What to call the file of each piece of a user's code in tracebacks.
     files: Mapping[user_code.Code, str] = {}
+    # With the number of the folder's invocation, many trials may come back as one of its segments.
+    invocation: int | None = None
 
 
 class Report(NamedTuple):
-    # The outcomes of the order's first tasks.
+    # The outcomes of the order's first tasks, less those that are `packed`.
     trials: list[Trial]
     # Those of them that ran out of time, which trying again won't mend.
     overdue: set[str]
@@ -60,6 +65,7 @@ class Report(NamedTuple):
     checkpoint: bytes | None
     seconds: float
     problems: int
+    packed: Sequence[Packed] = ()
 
 
 class _Recipe:
@@ -80,10 +86,10 @@ class _Recipe:
 class _Run:
     """A trial under way."""
 
-    def __init__(self, task: Task, recipe: _Recipe) -> None:
+    def __init__(self, task: Task, recipe: _Recipe, last: "_Run | None" = None) -> None:
         self.task = task._replace(checkpoint=None)
         self.recipe = recipe
-        start = _restore(task) or (recipe.learner(task.seed), 0.0, (None, ()))
+        start = _restore(task) or (self._new_learner(last), 0.0, (None, ()))
         self.learner, self.cpu_seconds, (watched, earlier) = start
         self.machines = (*(each for each in earlier if each != machine()), machine())
         self.watch = recipe.goal and Watch(self.learner, recipe.goal)
@@ -91,6 +97,13 @@ class _Run:
             self.watch.restore(watched)
         # The clock starts only now, so that compiling a user's operators doesn't count as training.
         self.began = self.saved = time.monotonic()
+
+    def _new_learner(self, last: "_Run | None") -> "xcs.Learner":
+        """Making one costs more than a short trial does, so the last trial's is used again."""
+        if last is None or last.recipe is not self.recipe:
+            return self.recipe.learner(self.task.seed)
+        last.learner._restart(self.task.seed)
+        return last.learner
 
     @property
     def left(self) -> int:
@@ -155,6 +168,8 @@ class Worker:
         xcs.compile(everything=False)
         self._recipes: dict[str, _Recipe] = {}
         self._run: _Run | None = None
+        # The run that finished last, unless its learner is too large to be worth keeping.
+        self._last: _Run | None = None
         self._problems = 0
 
     def work(self, order: Order) -> Report:
@@ -177,6 +192,7 @@ class Worker:
                         checkpoint = run.checkpoint()
                     break
                 finished.append(run.outcome())
+                self._last = run if run.learner._bytes <= _MOST_REUSED_BYTES else None
             except (Exception, SystemExit) as error:  # a user's code may call sys.exit
                 finished.append(
                     Trial(*task[:3], error=traceback.format_exc(), machines=[machine()])
@@ -185,8 +201,9 @@ class Worker:
                     overdue.add(task.trial)
             self._run = None
         reached = self._run.learner.problems if self._run else None
+        packed, loose = batches.pack(finished, order.invocation)
         seconds = time.monotonic() - began
-        return Report(finished, overdue, reached, checkpoint, seconds, self._problems)
+        return Report(loose, overdue, reached, checkpoint, seconds, self._problems, packed)
 
     def cut_short(self) -> Trial:
         """The trial that is half done, as it stands."""
@@ -196,7 +213,8 @@ class Worker:
 
     def _train(self, task: Task, order: Order, until: float) -> _Run:
         if self._run is None or self._run.task.trial != task.trial:
-            self._run = _Run(task, self._recipes[task.configuration])
+            last, self._last = self._last, None
+            self._run = _Run(task, self._recipes[task.configuration], last)
         run = self._run
         # A trial that has just begun may well be short: it isn't worth a round trip to the driver.
         until = max(until, run.began + order.seconds / 2)
