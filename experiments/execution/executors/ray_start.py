@@ -17,9 +17,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import xcs
 from experiments.errors import Refused
-from experiments.execution.executors import janitor
+from experiments.execution.executors import compiling, janitor
 from experiments.execution.executors.progress import Progress
 
 QUIET = {
@@ -40,8 +39,11 @@ def local(cores: int) -> Iterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
-    xcs.compile(everything=False)  # here, where its announcement is seen
-    with janitor.watched_folder() as home, contextlib.ExitStack() as stack:
+    with (
+        compiling.meanwhile(Progress.say),
+        janitor.watched_folder() as home,
+        contextlib.ExitStack() as stack,
+    ):
         private = private_home(home) | absolute_cache()
         with _environment(QUIET | _LOOPBACK | private | {"RAY_AUTH_TOKEN": _TOKEN}):
             import ray

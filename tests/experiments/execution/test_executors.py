@@ -189,7 +189,7 @@ def test_local_workers_find_a_cache_that_was_named_by_a_relative_path(tmp_path, 
 
     monkeypatch.setitem(sys.modules, "ray", mock.Mock(is_initialized=lambda: False))
     monkeypatch.setattr(ray_start, "_connected", started)
-    monkeypatch.setattr(ray_start, "xcs", mock.Mock())
+    monkeypatch.setattr(ray_start, "compiling", mock.MagicMock())
     monkeypatch.setenv("XCSLAB_CACHE_DIR", "kernels")
     monkeypatch.chdir(tmp_path)
     with ray_start.local(1):
@@ -202,9 +202,25 @@ def test_auto_does_not_start_ray_for_little_work():
         assert not auto.on_ray
 
 
+@pytest.mark.parametrize(
+    ("overrides", "at_once"),
+    [
+        ("problems=100 seeds=100000", True),
+        ("problems=1e8 seeds=2", True),
+        ("problems=1e8 seeds=2 solved.stop=true", False),
+        ("problems=1e4 seeds=100", False),
+    ],
+)
+def test_auto_starts_ray_before_any_trial_if_the_sweep_is_plainly_large(overrides, at_once):
+    backlog = Backlog(sweep(overrides).plan, lambda trial: False)
+    ahead = schedule.Schedule(backlog, schedule.Unrecorded(), ExecutorSettings(), None)
+    assert Executor(ExecutorSettings(workers=2))._wants_ray(ahead) == at_once
+
+
 def test_auto_moves_to_ray_in_the_middle_of_a_trial(local_ray, short_slices, monkeypatch):
     monkeypatch.setattr(executor, "RAY_SECONDS", 0)
-    monkeypatch.setattr(executor, "_SAMPLE_SECONDS", 0)
+    for name in ("_SAMPLE_SECONDS", "_LEAST_FOR_A_TRIAL", "_LEAST_FOR_A_PROBLEM"):
+        monkeypatch.setattr(executor, name, 0)
     plan = sweep("env=woods101,mux6 algorithm=xcs,xcsmh problems=2000 seeds=3").plan
     found = []
     with Executor(ExecutorSettings(workers=2)) as auto:
@@ -217,6 +233,27 @@ def test_auto_moves_to_ray_in_the_middle_of_a_trial(local_ray, short_slices, mon
         many, found = sweep("problems=100 algorithm.beta=0.1,0.2,0.3 seeds=40").plan, []
         auto.run(many, on_trial=found.append)
         assert digests_of(found) == plain_digests(many)
+
+
+@pytest.mark.parametrize("kind", ["inline", "ray"])
+def test_workers_store_short_trials_themselves(request, tmp_path, monkeypatch, kind):
+    if kind == "ray":
+        request.getfixturevalue("local_ray")
+    monkeypatch.setattr(schedule, "SLICE_SECONDS", 60)
+    monkeypatch.setattr(schedule, "_LONGEST_SLICE", 60)
+    good = sweep("env=mux6,woods1 problems=20 seeds=80").plan
+    plan = [good[0], *hooked(sweep("problems=20 algorithm.beta=0.1").plan, int, "bad"), good[1]]
+    settings = ExecutorSettings(kind=kind, workers=1)
+    with Executor(settings) as running, tracking.Writer(tmp_path, {}) as writer:
+        writer.plan(plan)
+        with mock.patch.object(writer, "add", wraps=writer.add) as journal:
+            assert running.run(plan, writer) == (160, 1, 0)
+        assert journal.call_count < 50
+        assert running.run(good, writer) == (0, 0, 160)
+    folder = tracking.Folder(tmp_path)
+    assert folder.total() == (160, 1, 0)
+    assert {trial.invocation for trial in folder.trials()} == {1}
+    assert digests(tmp_path).items() > plain_digests(good).items()
 
 
 def test_a_trial_that_kills_its_actor_takes_no_other_with_it(local_ray, tmp_path):

@@ -1,0 +1,49 @@
+"""Compiling the kernel in a process of its own, while Ray and its workers start.
+
+The workers wait for that process, and then load what it made. The driver never holds the kernel.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+import xcs
+from xcs.kernel.compiler.jit import cache_folder
+
+
+@contextlib.contextmanager
+def meanwhile(say: Callable[[str], None]) -> Iterator[None]:
+    """Compile, if this machine has yet to, for at most as long as the `with` block lasts."""
+    if any(cache_folder().glob("*-kernel.done")):
+        yield
+        return
+    # -P keeps a user's own xcs.py, in the working folder, from replacing ours.
+    command = [sys.executable, "-P", "-c", f"import {__name__} as c; c.main()"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stderr=pipe, text=True, start_new_session=True
+    ) as process:
+
+        def relay() -> None:
+            for line in process.stderr or ():
+                say(line.rstrip())
+            process.wait()
+
+        (listener := threading.Thread(target=relay, daemon=True)).start()
+        try:
+            yield
+        finally:
+            process.kill()
+            listener.join()
+
+
+def main() -> None:
+    def end_with_the_driver() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=end_with_the_driver, daemon=True).start()
+    xcs.compile(everything=False)
