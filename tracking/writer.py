@@ -28,7 +28,8 @@ class Writer:
         self.warnings: list[str] = []
         self._journal: Log | None = None
         self._waiting: list[Trial] = []
-        self._journal_number = 0
+        # The numbers of this invocation, of the latest file of trials, and of the journal.
+        self._number = self._segment = self._journal_number = 0
         self._opened = self._synced = 0.0
         self._lock = layout.claim(Path(path))
         try:

@@ -18,7 +18,7 @@ def test_packed_trials_make_the_file_that_the_journal_would(tmp_path):
     write(tmp_path / "one by one", [configuration()], range(len(MANY)))
     with tracking.Writer(tmp_path / "packed", provenance()) as writer:
         writer.plan([(configuration(), range(len(MANY)))])
-        (packed,), left = batches.pack(MANY, writer.invocation)
+        (packed,), left = batches.pack(MANY, batches.Packing(writer.invocation))
         writer.add_packed(packed)
         assert not left and all(writer.is_done(each.id) for each in MANY)
         assert stored(writer.path) == stored(tmp_path / "one by one"), "a kill now would lose some"
@@ -28,11 +28,17 @@ def test_packed_trials_make_the_file_that_the_journal_would(tmp_path):
 
 def test_failures_and_small_groups_are_left_for_the_journal():
     others = [failure(seed=900), trial(seed=901, further_measure=1.0)]
-    (packed,), left = batches.pack([others[0], *MANY, others[1]], 1)
+    (packed,), left = batches.pack([others[0], *MANY, others[1]], batches.Packing(1))
     assert packed.trials == [each.id for each in MANY]
     assert [each.id for each in left] == [each.id for each in others]
-    assert not batches.pack(MANY[1:], 1)[0]
+    assert not batches.pack(MANY[1:], batches.Packing(1))[0]
     assert not batches.pack(MANY, None)[0]
+
+
+def test_smaller_groups_are_packed_only_if_the_journal_would_fall_behind():
+    packed = [batches.pack(MANY[:10], batches.Packing.at_pace(1, pace))[0] for pace in (4, 128)]
+    assert list(map(len, packed)) == [0, 1]
+    assert not batches.pack(MANY[:2], batches.Packing.at_pace(1, 10_000))[0]
 
 
 def test_a_journal_and_packed_trials_go_side_by_side(tmp_path):
@@ -41,7 +47,7 @@ def test_a_journal_and_packed_trials_go_side_by_side(tmp_path):
         writer.add(failure(seed=0))
         writer.add(trial(seed=len(MANY)))
         writer.save_checkpoint(MANY[1].id, b"state")
-        writer.add_packed(*batches.pack(MANY, writer.invocation)[0])
+        writer.add_packed(*batches.pack(MANY, batches.Packing(writer.invocation))[0])
         writer.add(trial(seed=len(MANY) + 1))
         folder = tracking.Folder(tmp_path)
         assert (folder.total(), folder.checkpointed) == ((len(MANY) + 2, 0, 0), 0)
@@ -55,7 +61,7 @@ def test_a_journal_that_a_kill_left_behind_packed_trials_is_recovered(tmp_path):
     with tracking.Writer(tmp_path / "killed", provenance()) as writer:
         writer.plan([(configuration(), range(len(MANY) + 1))])
         writer.add(trial(seed=len(MANY)))
-        writer.add_packed(*batches.pack(MANY, writer.invocation)[0])
+        writer.add_packed(*batches.pack(MANY, batches.Packing(writer.invocation))[0])
         shutil.copytree(writer.path, tmp_path / "left", ignore=shutil.ignore_patterns(".l*"))
     with tracking.Writer(tmp_path / "left", provenance()) as writer:
         assert not writer.warnings

@@ -17,6 +17,7 @@ from experiments.execution.executors.worker import Order, Report, Task
 from experiments.settings import ExecutorSettings
 from tracking import Trial, Writer
 from tracking.records import Packed, last_line
+from tracking.storage.batches import Packing
 from xcs import user_code
 
 SLICE_SECONDS = 0.5
@@ -40,8 +41,6 @@ class Outcome(NamedTuple):
 
 class Unrecorded:
     """Stands in for a results folder. It holds checkpoints, so that a trial can change workers."""
-
-    invocation = None
 
     def __init__(self) -> None:
         self._checkpoints: dict[str, bytes] = {}
@@ -156,9 +155,11 @@ class Schedule:
         seconds = min(max(SLICE_SECONDS, len(crew) / _REPORTS_A_SECOND), _LONGEST_SLICE)
         pace = (0.0, 0.0) if last else (seconds, self._limits.checkpoint_every)
         files = {code: code.file for code in user_code.within(new)}
+        packing = None
         # Whoever listens for the trials needs each one as it is, and not packed.
-        invocation = None if self._on_trial else self._record.invocation
-        order = Order(tasks, new, *pace, self._limits.time_limit, files, invocation)
+        if isinstance(self._record, Writer) and not self._on_trial:
+            packing = Packing.at_pace(self._record.invocation, max(1, len(crew)) / seconds)
+        order = Order(tasks, new, *pace, self._limits.time_limit, files, packing)
         crew.expect(member, member.handle.work(order))
 
     @staticmethod

@@ -51,8 +51,8 @@ class Order(NamedTuple):
     time_limit: float | None = None
     # What to call the file of each piece of a user's code in tracebacks.
     files: Mapping[user_code.Code, str] = {}
-    # With the number of the folder's invocation, many trials may come back as one of its segments.
-    invocation: int | None = None
+    # With this, many trials may come back as a segment of the results folder.
+    packing: batches.Packing | None = None
 
 
 class Report(NamedTuple):
@@ -201,7 +201,7 @@ class Worker:
                     overdue.add(task.trial)
             self._run = None
         reached = self._run.learner.problems if self._run else None
-        packed, loose = batches.pack(finished, order.invocation)
+        packed, loose = batches.pack(finished, order.packing)
         seconds = time.monotonic() - began
         return Report(loose, overdue, reached, checkpoint, seconds, self._problems, packed)
 
