@@ -71,12 +71,13 @@ def metrics(trials: Sequence[Trial]) -> list[Point]:
         (trial.curves.get(_AXIS, np.zeros(0)) for trial in done), key=lambda a: a.max(initial=0)
     )
     rows = np.linspace(0, len(axis) - 1, min(len(axis), _MOST_POINTS)).round().astype(int)
-    points = []
+    steps, points = axis[rows], []
+    latest = [(t.curves, _latest_rows(t, steps)) for t in done if _AXIS in t.curves]
     for name, values in done[0].curves.items():
         # Counts and running totals make dull charts, so they get their final value alone.
         if name in _WITH_INTERVAL or (values.dtype.kind == "f" and not name.endswith("_total")):
-            curves = np.array([_at(t, name, axis[rows]) for t in done if name in t.curves])
-            points += _means(name, curves, axis[rows].tolist(), is_curve=True)
+            curves = np.array([its[name][at] for its, at in latest if name in its])
+            points += _means(name, curves, steps.tolist(), is_curve=True)
     for name, value in done[0].results.items():
         if isinstance(value, int | float):
             finals = np.array([[trial.results.get(name)] for trial in done], dtype=float)
@@ -84,10 +85,9 @@ def metrics(trials: Sequence[Trial]) -> list[Point]:
     return points
 
 
-def _at(trial: Trial, curve: str, problems: NDArray[Any]) -> NDArray[Any]:
-    """A curve's latest values. A trial that stopped early keeps its last one."""
-    latest = np.searchsorted(trial.curves[_AXIS], problems, side="right") - 1
-    return np.take(trial.curves[curve], latest.clip(0))
+def _latest_rows(trial: Trial, problems: NDArray[Any]) -> NDArray[Any]:
+    """The row of its curves at each of these times. A trial that stopped early keeps its last."""
+    return trial.curves[_AXIS][1:].searchsorted(problems, side="right")
 
 
 def write_trial(directory: Path, trial: Trial, prefix: str = "") -> None:
