@@ -1,8 +1,9 @@
 """What the platform costs: throughput, memory, disk, speed-up and the driver's ceiling.
 
-    .venv/bin/python benchmarks/sweeps.py [throughput] [overhead] [scaling] [speedup] [ceiling]
+    .venv/bin/python benchmarks/sweeps.py [throughput] [many] [overhead] [speedup] [ceiling]
 
-It needs a quiet machine. `--scale 0.1` tries it out with a tenth of the trials.
+It needs a quiet machine. `--scale 0.1` tries it out with a tenth of the trials. `--before FOLDER`
+also measures the checkout in that folder, part by part.
 """
 
 import argparse
@@ -26,96 +27,106 @@ from experiments.execution.executors.cores import usable_cores
 from experiments.sweep.composer import Composer
 
 XCSLAB = str(Path(sys.executable).with_name("xcslab"))
-PROBLEMS = 4000
-HUNDRED = [
-    "env=mux6",
-    f"problems={PROBLEMS}",
-    "algorithm.beta=range(0.1,0.3,0.02)",
-    "algorithm.mu=range(0.01,0.06,0.005)",
-]
+PROBLEMS, FEW_PROBLEMS = 4000, 100
+HUNDRED = ["env=mux6", "algorithm.beta=range(0.1,0.3,0.02)", "algorithm.mu=range(0.01,0.06,0.005)"]
+
+
+class Usage:
+    """What a command's processes have taken, by looking at them every half second."""
+
+    def __init__(self) -> None:
+        self.driver_mb = self.mlflow_mb = self.all_mb = 0.0
+        self._cpu_seconds: dict[int, float] = {}
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The system wouldn't count Ray's processes, as nobody waits for their ends."""
+        return sum(self._cpu_seconds.values())
+
+    def follow(self, driver: psutil.Popen) -> None:
+        while driver.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                self._look(driver)
+            with contextlib.suppress(psutil.TimeoutExpired):
+                driver.wait(0.5)
+
+    def _look(self, driver: psutil.Popen) -> None:
+        together = 0.0
+        for process in [driver, *driver.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                self._cpu_seconds[process.pid] = sum(process.cpu_times()[:2])
+                memory = process.memory_info()
+                together += (memory.rss - memory.shared) / 1e6
+                if process is driver:
+                    self.driver_mb = max(self.driver_mb, memory.rss / 1e6)
+                elif "tracking.mirroring.follower" in process.cmdline():
+                    self.mlflow_mb = max(self.mlflow_mb, memory.rss / 1e6)
+        self.all_mb = max(self.all_mb, together)
 
 
 class Run(NamedTuple):
     seconds: float
-    cpu_seconds: float
-    driver_mb: float
+    cpu_seconds: float  # exact, but without Ray's processes
+    usage: Usage
     folder_mb: float
     files: int
     trials: int
     learning_seconds: float
 
+    def __str__(self) -> str:
+        usage = self.usage
+        return (
+            f"{self.trials:,} trials in {self.seconds:.1f} s, with {usage.cpu_seconds:.0f} s of "
+            f"CPU; driver {usage.driver_mb:.0f} MB, MLflow's process {usage.mlflow_mb:.0f} MB, all "
+            f"processes {usage.all_mb:.0f} MB without shared libraries; "
+            f"folder {self.folder_mb:.0f} MB in {self.files:,} files"
+        )
+
 
 def run(*overrides: str) -> Run:
     """One `xcslab run` from command to prompt, into a new folder and a new MLflow store."""
     with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "results")
+        output, usage = Path(scratch, "results"), Usage()
         env = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{scratch}/mlflow.db"}
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
         driver = psutil.Popen(
             [XCSLAB, "run", *overrides, f"output={output}"], env=env, stdout=subprocess.DEVNULL
         )
-        memory = 0
-        while driver.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                memory = max(memory, driver.memory_info().rss)
-            time.sleep(0.05)
+        usage.follow(driver)
         seconds, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
         if driver.returncode:
             sys.exit(f"xcslab run ended with status {driver.returncode}")
         sizes = [path.stat().st_size for path in output.rglob("*") if path.is_file()]
         learning = [trial.results["cpu_seconds"] for trial in tracking.Folder(output).trials()]
     cpu = sum(after[:2]) - sum(before[:2])
-    return Run(
-        seconds, cpu, memory / 1e6, sum(sizes) / 1e6, len(sizes), len(learning), sum(learning)
-    )
+    return Run(seconds, cpu, usage, sum(sizes) / 1e6, len(sizes), len(learning), sum(learning))
 
 
-def hundred(seeds: float, *more: str) -> Run:
-    return run(*HUNDRED, f"seeds={max(1, round(seeds))}", *more)
-
-
-def describe(one: Run) -> str:
-    return (
-        f"{one.trials:,} trials in {one.seconds:.1f} s; driver {one.driver_mb:.0f} MB; "
-        f"folder {one.folder_mb:.0f} MB in {one.files:,} files"
-    )
+def hundred(problems: int, seeds: float) -> list[str]:
+    return [*HUNDRED, f"problems={problems}", f"seeds={max(1, round(seeds))}"]
 
 
 def throughput(scale: float) -> None:
-    print("With MLflow:", describe(hundred(100 * scale)))
+    print(f"{PROBLEMS:,} problems:", run(*hundred(PROBLEMS, 100 * scale)))
+
+
+def many(scale: float) -> None:
+    print(f"{FEW_PROBLEMS} problems:", run(*hundred(FEW_PROBLEMS, 1000 * scale)))
 
 
 def overhead(scale: float) -> None:
     """Inline, where all CPU is one process's. The start-up is taken off by a run of one seed."""
-    few, many = (hundred(n, "tracking=none", "executor=inline") for n in (1, 1 + 100 * scale))
-    each = (many.cpu_seconds - few.cpu_seconds) / (many.trials - few.trials)
-    learning = (many.learning_seconds - few.learning_seconds) / (many.trials - few.trials)
-    xcs.compile()
-    env, count = xcs.environment("mux6"), 500
-    parameters, began = xcs.Learner(env).parameters, time.process_time()
-    engine = 0.0
-    for seed in range(count):
-        learner = xcs.Learner(env, parameters, seed=seed)
-        paused = time.process_time()
-        learner.train(PROBLEMS)
-        engine -= time.process_time() - paused
-        learner.summary(), learner.evaluate(), learner.digest(), learner.curves(), learner.rules()
-    engine = (engine + time.process_time() - began) / count
-    print(
-        f"CPU a trial: {each * 1e3:.2f} ms, of which {learning * 1e3:.2f} learning, "
-        f"{engine * 1e3:.2f} making and reading the learner, "
-        f"and {(each - learning - engine) * 1e3:.2f} the platform"
-    )
-
-
-def scaling(scale: float) -> None:
-    small, large = (hundred(n * scale, "tracking=none", "executor=ray") for n in (100, 1000))
-    print("Without MLflow:", describe(small))
-    print("Without MLflow:", describe(large))
-    print(
-        f"{large.trials / small.trials:.0f} times the trials: {large.seconds / small.seconds:.1f} "
-        f"times the time, {large.driver_mb / small.driver_mb:.2f} times the memory"
-    )
+    for problems in (FEW_PROBLEMS, PROBLEMS):
+        few, more = (
+            run(*hundred(problems, seeds), "tracking=none", "executor=inline")
+            for seeds in (1, 1 + 100 * scale)
+        )
+        each = (more.cpu_seconds - few.cpu_seconds) / (more.trials - few.trials)
+        learning = (more.learning_seconds - few.learning_seconds) / (more.trials - few.trials)
+        print(
+            f"CPU for a trial of {problems:,} problems: {learning * 1e3:.2f} ms of learning, "
+            f"and {(each - learning) * 1e3:.2f} ms for all else"
+        )
 
 
 def speedup(scale: float) -> None:
@@ -140,23 +151,21 @@ def speedup(scale: float) -> None:
 
 def ceiling(scale: float) -> None:
     """The driver's own CPU for a trial: it can't record more trials a second than fit into that."""
-    plan = Composer().sweep([*HUNDRED, f"seeds={max(1, round(100 * scale))}"]).plan
-    for name, batches in (("in batches", True), ("one to a report", False)):
-        with Executor(ExecutorSettings(kind="ray")) as executor, _writer() as writer:
+    with Executor(ExecutorSettings(kind="ray")) as executor:
+        for problems, in_batches in ((FEW_PROBLEMS, True), (PROBLEMS, True), (PROBLEMS, False)):
+            plan = Composer().sweep(hundred(problems, 100 * scale)).plan
             with _writer() as warming:  # starts the actors, and imports what writing needs
-                executor.run(plan[:2], warming, progress=False)
-            writer.plan(plan)
-            began = time.process_time()
-            if batches:
-                done = executor.run(plan, writer, progress=False).done
-            else:
-                singles = [[(one, [seed])] for one, seeds in plan for seed in seeds[:10]]
-                done = sum(executor.run(one, writer, progress=False).done for one in singles)
-            writer.close()
-            rate = done / (time.process_time() - began)
-        print(
-            f"Ceiling, {name}: {rate:,.0f} trials a second, or 1,000 cores at {1000 / rate:.1f} s"
-        )
+                executor.run(plan[:10], warming, progress=False)
+            singles = [[(one, [seed])] for one, seeds in plan for seed in seeds[:10]]
+            with _writer() as writer:
+                writer.plan(plan)
+                began = time.process_time()
+                plans = [plan] if in_batches else singles
+                done = sum(executor.run(one, writer, progress=False).done for one in plans)
+                writer.close()
+                rate = done / (time.process_time() - began)
+            how = "in batches" if in_batches else "one to a report"
+            print(f"Ceiling, {problems:,} problems, {how}: {rate:,.0f} trials a second")
 
 
 @contextlib.contextmanager
@@ -166,13 +175,20 @@ def _writer() -> Iterator[tracking.Writer]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, overhead, scaling, speedup, ceiling)}
+    parts = {part.__name__: part for part in (throughput, many, overhead, speedup, ceiling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, []], help="default: all")
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--before", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
     xcs.compile()
     for name in arguments.parts or parts:
+        if arguments.before:
+            print("Before:", flush=True)
+            command = [sys.executable, __file__, name, f"--scale={arguments.scale}"]
+            env = os.environ | {"PYTHONPATH": str(arguments.before.absolute())}
+            subprocess.run(command, env=env, check=True)
+            print("Now:", flush=True)
         parts[name](arguments.scale)
 
 
