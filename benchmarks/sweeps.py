@@ -1,6 +1,6 @@
 """What the platform costs: throughput, memory, disk, speed-up and the driver's ceiling.
 
-    .venv/bin/python benchmarks/sweeps.py [throughput] [many] [overhead] [speedup] [ceiling]
+    .venv/bin/python benchmarks/sweeps.py [throughput] [many] [first] [overhead] [speedup] [ceiling]
 
 It needs a quiet machine. `--scale 0.1` tries it out with a tenth of the trials. `--before FOLDER`
 also measures the checkout in that folder, part by part.
@@ -17,6 +17,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import psutil
 
@@ -114,6 +115,15 @@ def many(scale: float) -> None:
     print(f"{FEW_PROBLEMS} problems:", run(*hundred(FEW_PROBLEMS, 1000 * scale)))
 
 
+def first(scale: float) -> None:
+    """A machine's first sweep, which compiles the learner, starts Ray and makes MLflow's store."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, XCSLAB_CACHE_DIR=cache),
+    ):
+        print("With nothing compiled:", run("env=mux6", "seeds=10", "executor=ray"))
+
+
 def overhead(scale: float) -> None:
     """Inline, where all CPU is one process's. The start-up is taken off by a run of one seed."""
     for problems in (FEW_PROBLEMS, PROBLEMS):
@@ -175,7 +185,7 @@ def _writer() -> Iterator[tracking.Writer]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, many, overhead, speedup, ceiling)}
+    parts = {part.__name__: part for part in (throughput, many, first, overhead, speedup, ceiling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[*parts, []], help="default: all")
     parser.add_argument("--scale", type=float, default=1.0)
