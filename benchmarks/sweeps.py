@@ -26,6 +26,7 @@ import xcs
 from experiments.execution.executors import Executor, ExecutorSettings
 from experiments.execution.executors.cores import usable_cores
 from experiments.sweep.composer import Composer
+from experiments.trials import Plan
 
 XCSLAB = str(Path(sys.executable).with_name("xcslab"))
 PROBLEMS, FEW_PROBLEMS = 4000, 100
@@ -161,21 +162,37 @@ def speedup(scale: float) -> None:
 
 def ceiling(scale: float) -> None:
     """The driver's own CPU for a trial: it can't record more trials a second than fit into that."""
+    short, longer = (
+        Composer().sweep(hundred(problems, 100 * scale)).plan
+        for problems in (FEW_PROBLEMS, PROBLEMS)
+    )
+    singles = [[(one, [seed])] for one, seeds in longer for seed in seeds[:10]]
     with Executor(ExecutorSettings(kind="ray")) as executor:
-        for problems, in_batches in ((FEW_PROBLEMS, True), (PROBLEMS, True), (PROBLEMS, False)):
-            plan = Composer().sweep(hundred(problems, 100 * scale)).plan
-            with _writer() as warming:  # starts the actors, and imports what writing needs
-                executor.run(plan[:10], warming, progress=False)
-            singles = [[(one, [seed])] for one, seeds in plan for seed in seeds[:10]]
+
+        def measure(what: str, plans: list[Plan]) -> None:
             with _writer() as writer:
-                writer.plan(plan)
+                writer.plan([entry for plan in plans for entry in plan])
                 began = time.process_time()
-                plans = [plan] if in_batches else singles
-                done = sum(executor.run(one, writer, progress=False).done for one in plans)
+                done = sum(executor.run(plan, writer, progress=False).done for plan in plans)
                 writer.close()
                 rate = done / (time.process_time() - began)
-            how = "in batches" if in_batches else "one to a report"
-            print(f"Ceiling, {problems:,} problems, {how}: {rate:,.0f} trials a second")
+            print(f"Ceiling, {what}: {rate:,.0f} trials a second", flush=True)
+
+        with _writer() as warming:  # starts the actors, and imports what writing needs
+            executor.run(short[:20], warming, progress=False)
+        with _packing_as_for_many_workers():
+            measure(f"{FEW_PROBLEMS} problems", [short])
+            measure(f"{PROBLEMS:,} problems", [longer])
+        measure("one trial to a report", singles)
+
+
+def _packing_as_for_many_workers() -> contextlib.AbstractContextManager[object]:
+    """A driver of two workers has time to spare, and leaves more trials to its journal."""
+    try:
+        from tracking.storage import batches
+    except ImportError:  # an earlier checkout
+        return contextlib.nullcontext()
+    return mock.patch.object(batches, "FEWEST", batches.Packing.at_pace(1, 64 * 2).fewest)
 
 
 @contextlib.contextmanager
