@@ -15,6 +15,7 @@ from tracking.storage.history import History
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tracking.storage.blocks import Block
     from tracking.storage.store import Entry
 
 
@@ -169,6 +170,25 @@ class Folder:
 
         for segment, rows in by_segment(self._select(configurations, ids)):
             yield from segment.trials(rows, curves, rules)
+
+    def failures(self, configurations: Iterable[str] | None = None) -> Iterator[Trial]:
+        """The trials that failed."""
+        from tracking.storage.store import by_segment
+
+        failed = (entry for entry in self._select(configurations, None) if not entry.done)
+        for segment, rows in by_segment(failed):
+            yield from segment.trials(rows, curves=False, rules=False)
+
+    def blocks(
+        self, configurations: Iterable[str] | None = None, curve: str | None = None
+    ) -> Iterator["Block"]:
+        """The finished trials' results, or one of their curves, as arrays."""
+        from tracking.storage.blocks import of_curve, of_results
+        from tracking.storage.store import by_segment
+
+        finished = (entry for entry in self._select(configurations, None) if entry.done)
+        for segment, rows in by_segment(finished):
+            yield from of_curve(segment, rows, curve) if curve else of_results(segment, rows)
 
     def trial(self, id: str) -> Trial:
         """One whole trial, by its id or the start of it."""

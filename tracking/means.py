@@ -1,11 +1,13 @@
 """The confidence interval of a mean over seeds, for MLflow's charts, summaries and reports."""
 
+import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special  # scipy.stats would take a second to import
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 
@@ -15,7 +17,8 @@ FEWEST_TO_RESAMPLE = 5
 RESAMPLES = 4000
 _CURVE_RESAMPLES = 1000
 _ENOUGH_TO_BRACKET = 10
-_MOST_DRAWS_AT_ONCE = 2_000_000
+# A batch of draws should fit the processor's cache, yet be worth a product of matrices.
+_DRAWS_AT_ONCE, _FEWEST_AT_ONCE = 2**16, 8
 
 
 def mean_band(
@@ -38,8 +41,8 @@ def mean_band(
     ends = np.array([-half, half])
     whole = counts == n
     if n >= FEWEST_TO_RESAMPLE and whole.any():
-        means = [_tallies(drawn) @ deviations[:, whole] / n for drawn in resampled(n, resamples)]
-        low, high = np.quantile(np.concatenate(means), percentiles(n, level), axis=0)
+        columns = deviations if whole.all() else deviations[:, whole]
+        low, high = bootstrap(lambda tallies: tallies @ columns / n, n, level, resamples)
         ends[:, whole] = np.minimum(low, -half[whole]), np.maximum(high, half[whole])
     if n >= _ENOUGH_TO_BRACKET:  # keep the interval between the lowest seed and the highest
         ends = ends.clip(deviations.min(axis=0), deviations.max(axis=0))
@@ -51,21 +54,31 @@ def has_spread(values: ArrayLike) -> bool:
     return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
 
 
-def percentiles(n: int, level: float) -> list[float]:
-    """The bootstrap's percentiles for the two ends, moved outwards for small n (Hesterberg)."""
+def bootstrap(
+    statistics: Callable[[Floats], Floats], n: int, level: float, resamples: int
+) -> Floats:
+    """The low and the high ends of several statistics of n seeds, which share the same resamples.
+
+    `statistics` gets a row for each resample, with how often each seed was drawn, and returns a row
+    for each. The percentiles are moved outwards for small n (Hesterberg).
+    """
+    # Between such small products, further threads would only burn CPU time in waiting.
+    with _threads().limit(limits=1, user_api="blas"):
+        found = np.concatenate([statistics(tallies).T for tallies in _tallies(n, resamples)], 1)
+    found.sort()  # which is quicker than leaving it to `quantile`
     tail = special.ndtr(math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, (1 - level) / 2))
-    return [tail, 1 - tail]
+    return np.quantile(found, [tail, 1 - tail], axis=1, overwrite_input=True)
 
 
-def resampled(n: int, resamples: int) -> Iterator[NDArray[np.int32]]:
+def _tallies(n: int, resamples: int) -> Iterator[Floats]:
     """Batches of draws of n seeds, with replacement. Always the same, so that a report repeats."""
     random = np.random.default_rng(0)
-    batch = max(1, _MOST_DRAWS_AT_ONCE // n)
+    batch = max(_FEWEST_AT_ONCE, _DRAWS_AT_ONCE // n)
     for start in range(0, resamples, batch):
-        yield random.integers(n, size=(min(batch, resamples - start), n), dtype=np.int32)
+        rows = min(batch, resamples - start)
+        places = random.integers(n, size=(rows, n))
+        places += n * np.arange(rows)[:, None]
+        yield np.bincount(places.ravel(), minlength=rows * n).reshape(rows, n).astype(float)
 
 
-def _tallies(drawn: NDArray[np.int32]) -> Floats:
-    rows, n = drawn.shape
-    places = drawn + n * np.arange(rows)[:, None]
-    return np.bincount(places.ravel(), minlength=rows * n).reshape(rows, n).astype(float)
+_threads = functools.cache(ThreadpoolController)

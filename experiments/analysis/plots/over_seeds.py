@@ -13,7 +13,7 @@ from experiments.analysis.plots import style
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
-from experiments.analysis.tables.summaries import final_estimate, ranked
+from experiments.analysis.tables.summaries import final_estimates, ranked
 from experiments.errors import Refused
 from tracking.means import Floats, mean_band
 
@@ -30,8 +30,7 @@ _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
     """Learning curves: the mean over seeds with its 95% interval, and the optimum."""
-    curves = {group: group.curves(measure) for group in results.groups}
-    drawn = [group for group in results.groups if curves[group].has_values]
+    drawn = [group for group in results.groups if group.curves(measure).has_values]
     if not drawn:
         raise Refused(f"No finished trial has a curve of {measure!r}.")
     ax = style.axes(ax)
@@ -39,7 +38,7 @@ def plot_curves(results: Results, measure: str = "performance", ax: Axes | None 
     lines: dict[Group, Artist] = {}
     least, most = math.inf, -math.inf
     for group in drawn:
-        problems, _, values = curves[group]
+        problems, _, values = group.curves(measure)
         if group in named:
             mean, low, high = mean_band(values)
             look = _look(named.index(group), len(named), mean)
@@ -67,7 +66,7 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
     for group in results.groups:
-        if not (group.trials and (found := solving.times(group, target))):
+        if not (group.tried and (found := solving.times(group, target))):
             continue
         times = found.values
         problems = np.unique([0, *times[np.isfinite(times)], group.budget])
@@ -91,7 +90,7 @@ def plot_final(results: Results, measure: str = "performance", ax: Axes | None =
     ax = style.axes(ax, final_size(results))
     many = len(results.groups) > MOST_NAMED_ROWS
     groups = ranked(results, measure) if many else results.groups
-    value, low, high = np.array([final_estimate(group, measure) for group in groups]).T
+    value, low, high = np.array(final_estimates(groups, measure)).T
     places = np.arange(1, len(groups) + 1)
     entries: Entries = []
     if many:

@@ -2,11 +2,11 @@
 
 import collections
 import math
+import statistics
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from experiments.analysis.plots import style
@@ -23,7 +23,7 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimate
-from experiments.analysis.tables.summaries import final_estimate, final_mean
+from experiments.analysis.tables.summaries import final_estimates, final_mean
 from experiments.errors import Refused
 
 Optima = dict[str, list[tuple[float, targets.Reference]]]
@@ -108,7 +108,7 @@ def _line(design: Design, measure: str, ax: Axes) -> None:
     for index, (name, groups) in enumerate(lines.items()):
         at = {group: places[level(group, key)] for group in groups}
         at = dict(sorted(at.items(), key=lambda item: item[1]))
-        value, low, high = np.array([final_estimate(g, measure, statistic) for g in at]).T
+        value, low, high = np.array(final_estimates(list(at), measure, statistic)).T
         look = style.line(index) if _is_numeric(levels) else style.line(index, linestyle="")
         entries.append((ax.plot(list(at.values()), value, **look)[0], name))
         ax.vlines(list(at.values()), low, high, color=look["color"], linewidth=1.0, alpha=0.7)
@@ -200,10 +200,11 @@ def _marginal(groups: list[Group], measure: str) -> Estimate:
         if not math.isnan(centre := final_mean(group, measure)):
             centres.append(centre)
             for seed, value in group.final(measure).items():
-                by_seed[seed].append(value - centre)
+                if not math.isnan(value):
+                    by_seed[seed].append(value - centre)
     if not centres:
         return Estimate(math.nan)
-    scatter = estimate([pd.Series(values).mean() for values in by_seed.values()])
+    scatter = estimate([statistics.fmean(values) for values in by_seed.values()])
     found = np.mean(centres) + np.subtract(scatter, scatter.value)
     return Estimate(*found).within(*groups[0].about(measure).limits)
 

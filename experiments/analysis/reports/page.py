@@ -60,7 +60,7 @@ class Page:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """A figure, which is also written as PDF and PNG. Neighbours stand side by side."""
         png = style.rendered(figure, "png")
-        figure.set_layout_engine("none")  # laid out once is enough
+        figure.set_layout_engine(None)  # laid out once is enough
         files = []
         if self._with_files:
             files = self._keep(name, pdf=style.rendered(figure, "pdf"), png=png)

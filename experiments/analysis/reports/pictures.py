@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from experiments.analysis.plots import over_seeds, style
 from experiments.analysis.reports.reporting import CURVES
 from experiments.analysis.results import targets
-from experiments.analysis.results.groups import Group, Source
+from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
+from experiments.analysis.results.sources import Source
 from tracking import Folder
 
 

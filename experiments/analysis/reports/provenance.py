@@ -81,7 +81,7 @@ def _of_environments(results: Results) -> dict[str, None]:
 
 def add_failures(page: Page, results: Results) -> None:
     """The failed trials, and a traceback for each of the commonest errors."""
-    failed = [(g, t, t.error) for g in results.groups for t in g.trials if t.error is not None]
+    failed = [(g, t, str(t.error)) for g in results.groups for t in g.failures]
     if not failed:
         return
     page.heading("Failed trials")

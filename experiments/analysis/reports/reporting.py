@@ -224,18 +224,17 @@ class _Section:
                 "every start, the shortest path stands in for the optimum."
             )
         leading = [m for m in dict.fromkeys([self.measure, *FROZEN]) if m in self.known]
+        measures = [m for m in dict.fromkeys([*leading, *_FINALS, *self.own]) if m in self.known]
+        self.tell("the final results")
+        tables = summaries.final_tables(self.results, measures, self.order)
         for measure in leading:
             size = over_seeds.final_size(self.results)
             figure = style.drawn(over_seeds.plot_final, self.results, measure, size=size)
             caption = f"{self._title(measure)} at the end: the mean and its 95% interval."
             self._figure(f"final-{measure}", figure, caption)
-        for measure in dict.fromkeys([*leading, *_FINALS, *self.own]):
-            if measure in self.known:
-                self.tell(f"table of {measure}")
-                table = summaries.final_table(self.results, measure, self.order)
-                caption = f"{self._title(measure)}: mean, median and interquartile mean."
-                folded = measure not in leading
-                self.page.table(f"{self.name}-final-{measure}", table, caption, folded)
+        for measure, table in tables.items():
+            caption = f"{self._title(measure)}: mean, median and interquartile mean."
+            self.page.table(f"{self.name}-final-{measure}", table, caption, measure not in leading)
 
     def _fit(self) -> None:
         if self.finished[0].kind == "regression":

@@ -22,7 +22,7 @@ _MOST_ROWS = 40
 
 
 def as_html(groups: Mapping[str, Group], warnings: Sequence[str]) -> str:
-    trials = sum(len(group.trials) for group in groups.values())
+    trials = sum(group.tried for group in groups.values())
     title = f"{counted(trials, 'trial')} of {counted(len(groups), 'configuration')}"
     rows = [_row(label, group) for label, group in itertools.islice(groups.items(), _MOST_ROWS)]
     notes = [

@@ -1,29 +1,22 @@
 """The trials of one configuration, as arrays with a row for each seed."""
 
-import collections
 import functools
-import math
+import itertools
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import xcs
 from experiments import trials as specs
+from experiments.analysis.results.sources import Source
+from experiments.analysis.statistics.intervals import Estimate, Statistic
 from experiments.errors import Refused
-from experiments.measures import (
-    TO_SOLVE,
-    WHOLE_RUN,
-    Measure,
-    described,
-    kind_of,
-    kind_with,
-    whole_run,
-)
-from tracking import Configuration, Counts, Folder, FolderError, Trial
+from experiments.measures import TO_SOLVE, WHOLE_RUN, Measure, described, kind_of, kind_with
+from tracking import Configuration, Counts, FolderError, Trial
 from tracking.means import Floats
+from tracking.storage.blocks import Block
 from xcs.environments.maze import Maze, optimum_for
 from xcs.mazes.optimum import Optimum
 from xcs.solving.goal import Goal
@@ -48,29 +41,6 @@ class Curves(NamedTuple):
         return latest.reindex(problems, method="ffill").to_numpy().T
 
 
-class Source:
-    """Some configurations of one folder. Each curve is read for all of them in a single pass."""
-
-    def __init__(
-        self, folder: Folder, configurations: Sequence[str], origin: Path | None = None
-    ) -> None:
-        self.folder = folder
-        # What the user named: the folder, or the bundle that it was unpacked from.
-        self.origin = origin or folder.path
-        self.configurations = configurations
-        self._read: dict[str | None, dict[str, list[Trial]]] = {}
-
-    def trials(self, configuration: str, curve: str | None = None) -> list[Trial]:
-        """The configuration's trials, with this curve if they have it."""
-        if curve not in self._read:
-            found = collections.defaultdict(list)
-            columns = list(dict.fromkeys(["problems", curve])) if curve else False
-            for trial in self.folder.trials(self.configurations, curves=columns):
-                found[trial.configuration].append(trial)
-            self._read[curve] = found
-        return self._read[curve][configuration]
-
-
 class Group:
     """One configuration with its trials, from one folder or several."""
 
@@ -82,6 +52,8 @@ class Group:
         self._spec = self.folder.configurations[id].spec
         # For each level of performance, what `solving.held` has worked out.
         self.times_held: dict[float, dict[int, float]] = {}
+        # For each measure and statistic, what `summaries.final_estimates` has.
+        self.estimates: dict[tuple[str, Statistic], Estimate] = {}
 
     @property
     def configuration(self) -> Configuration:
@@ -114,7 +86,7 @@ class Group:
     @functools.cached_property
     def goal(self) -> Goal | None:
         """What counted as solved, if every finished trial was watched for it."""
-        watched = all(TO_SOLVE in trial.results for trial in self.trials if trial.error is None)
+        watched = all(TO_SOLVE in (*block.columns, *block.others) for block in self._results)
         return specs.goal(self._spec) if watched else None
 
     @property
@@ -154,52 +126,75 @@ class Group:
 
     @functools.cached_property
     def trials(self) -> list[Trial]:
-        """One for each seed, done or failed, without curves or rules."""
-        return self._trials(None)
+        """One for each seed, done or failed, without curves or rules. For many that is costly."""
+        found = (trial for source in reversed(self.sources) for trial in source.trials[self.id])
+        done = {trial.seed: trial for trial in found if trial.error is None}
+        return sorted([*done.values(), *self.failures], key=lambda trial: trial.seed)
 
     @functools.cached_property
-    def statuses(self) -> set[tuple[int, str]]:
-        return {(trial.seed, trial.status) for trial in self.trials}
+    def seeds(self) -> list[int]:
+        """Those that have finished, in order."""
+        return sorted(seed for block in self._results for seed in block.seeds.tolist())
+
+    @functools.cached_property
+    def failures(self) -> list[Trial]:
+        """A failed trial for each seed that no folder has finished."""
+        found = {t.seed: t for source in self.sources for t in source.failures[self.id]}
+        return [found[seed] for seed in sorted(found.keys() - self.seeds)]
 
     @functools.cached_property
     def counts(self) -> Counts:
-        planned = set().union(*(source.folder.planned[self.id] for source in self.sources))
-        done = sum(trial.error is None for trial in self.trials)
-        missing = planned - {trial.seed for trial in self.trials}
-        return Counts(done, len(self.trials) - done, len(missing))
+        planned = set().union(*(source.planned[self.id] for source in self.sources))
+        missing = planned.difference(self.seeds, (trial.seed for trial in self.failures))
+        return Counts(len(self.seeds), len(self.failures), len(missing))
+
+    @property
+    def tried(self) -> int:
+        """How many trials it has, done or failed."""
+        return sum(part.counts.done + part.counts.failed for part in self.parts)
 
     @functools.cached_property
     def measures(self) -> list[str]:
         """The final values that are numbers."""
-        results = (trial.results.items() for trial in self.trials if trial.error is None)
-        names = dict.fromkeys(k for items in results for k, v in items if _is_number(v))
+        names = dict.fromkeys(name for block in self._results for name in block.columns)
         names.pop(TO_SOLVE, None)
         derived = {WHOLE_RUN: "performance" in names, TO_SOLVE: names and self.goal}
         return [*names, *filter(derived.get, derived)]
 
+    def stored(self, result: str) -> Floats:
+        """A result as each finished trial recorded it, or NaN where that is no number."""
+        values = np.full(len(self.seeds), np.nan)
+        seeds = np.array(self.seeds, np.uint64)
+        for block in self._results:
+            for column in np.flatnonzero(block.columns == result):
+                values[seeds.searchsorted(block.seeds)] = block.values[:, column]
+        return values
+
     def final(self, measure: str) -> dict[int, float]:
         """Each finished seed's last value. A trial that was never solved counts as its budget."""
-        done = {trial.seed: trial.results for trial in self.trials if trial.error is None}
         if measure == WHOLE_RUN:
-            return {seed: whole_run(results) for seed, results in done.items()}
-        if measure == TO_SOLVE and self.goal:
-            return {seed: float(one[TO_SOLVE] or self.budget) for seed, one in done.items()}
-        values = {seed: results.get(measure) for seed, results in done.items()}
-        return {seed: float(v) if _is_number(v) else math.nan for seed, v in values.items()}
+            exploited = self.stored("exploit_problems")
+            values = self.stored("performance_total") / np.where(exploited, exploited, np.nan)
+        elif measure == TO_SOLVE and self.goal:
+            values = np.nan_to_num(self.stored(TO_SOLVE), nan=self.budget)
+        else:
+            values = self.stored(measure)
+        return dict(zip(self.seeds, values.tolist(), strict=True))
 
     def curves(self, measure: str) -> Curves:
         """The finished seeds' curves. There are none if this measure wasn't recorded.
 
         A trial that stopped when it was solved keeps its last value, so that a mean has every seed.
         """
-        trials = [t for t in self._trials(measure) if t.error is None and measure in t.curves]
-        if not trials:
+        if not (blocks := self._blocks(measure)):
             return Curves(np.empty(0), [], np.empty((0, 0)))
-        problems = np.unique(np.concatenate([trial.curves["problems"] for trial in trials]))
-        values = np.full((len(trials), len(problems)), np.nan)
-        for row, trial in zip(values, trials, strict=True):
-            row[np.searchsorted(problems, trial.curves["problems"])] = trial.curves[measure]
-        found = Curves(problems.astype(float), [trial.seed for trial in trials], values)
+        problems = np.unique(np.concatenate([block.columns for block in blocks]))
+        seeds = np.sort(np.concatenate([block.seeds for block in blocks]))
+        values = np.full((len(seeds), len(problems)), np.nan)
+        for block in blocks:
+            cells = np.ix_(seeds.searchsorted(block.seeds), problems.searchsorted(block.columns))
+            values[cells] = block.values
+        found = Curves(problems.astype(float), seeds.tolist(), values)
         return found._replace(values=found.at(found.problems)) if self.stops else found
 
     def recorded(self, start: int, stop: int) -> tuple[int, int]:
@@ -238,14 +233,15 @@ class Group:
         before, after = (values[:, problems == end].sum(axis=1) for end in (start, stop))
         return pd.Series(after - before, index=seeds, dtype=float)
 
-    def _trials(self, curve: str | None) -> list[Trial]:
-        by_seed: dict[int, Trial] = {}
-        for source in self.sources:
-            for trial in source.trials(self.id, curve):
-                if trial.seed not in by_seed or by_seed[trial.seed].error is not None:
-                    by_seed[trial.seed] = trial
-        return [by_seed[seed] for seed in sorted(by_seed)]
+    @functools.cached_property
+    def _results(self) -> list[Block]:
+        return self._blocks(None)
 
-
-def _is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, int | float)
+    def _blocks(self, curve: str | None) -> list[Block]:
+        """A seed that several folders have finished comes from the first of them."""
+        blocks = list(self.sources[0].blocks(self.id, curve))
+        taken: list[int] = []
+        for earlier, source in itertools.pairwise(self.sources):
+            taken += earlier.finished(self.id)
+            blocks += (block.without(taken) for block in source.blocks(self.id, curve))
+        return [block for block in blocks if len(block.seeds)]

@@ -16,9 +16,10 @@ import pandas as pd
 
 import tracking
 from experiments.analysis.results import display, labels, pools, versions
-from experiments.analysis.results.groups import Group, Source
+from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.replay import replay
+from experiments.analysis.results.sources import Source
 from experiments.errors import Refused
 from experiments.text import counted
 from tracking import Folder, Trial
@@ -88,7 +89,7 @@ class Results:
         self.renamings = dict(renamings or {})
 
     def __repr__(self) -> str:
-        trials = sum(len(group.trials) for group in self.groups)
+        trials = sum(group.tried for group in self.groups)
         return (
             f"<Results: {counted(trials, 'trial')} of {counted(len(self.groups), 'configuration')}>"
         )
@@ -175,7 +176,7 @@ class Results:
         if id and len({trial.id for _, trial in found}) > 1:
             raise Refused(f"{len(found):,} trials start with {id!r}.")
         group, trial = min(found, key=lambda pair: pair[1].error is not None)
-        folder = next(s.folder for s in group.sources if trial in s.trials(group.id))
+        folder = next(s.folder for s in group.sources if trial in s.trials[group.id])
         return group, folder.trial(trial.id)
 
     def learner(
@@ -235,21 +236,16 @@ class Results:
 
     def _frame(self, table: Literal["trials", "curves", "rules"]) -> pd.DataFrame:
         parts = []
-        taken: set[tuple[Group, str]] = set()
+        taken: set[tuple[Group, int]] = set()
         for folder in self.folders:
-            here = {g.id: g for g in self.groups if any(s.folder is folder for s in g.sources)}
+            sources = {g: s for g in self.groups for s in g.sources if s.folder is folder}
+            here = {group.id: group for group in sources}
             # A trial that pooled folders both hold counts once, and as done if either did it.
-            mine = {
-                (group, trial.id)
-                for id, group in here.items()
-                for source in group.sources
-                if source.folder is folder
-                for trial in source.trials(id)
-                if (trial.seed, trial.status) in group.statuses
-            } - taken
+            mine = {(g, seed) for g, s in sources.items() for seed in _standing(g, s)} - taken
             taken |= mine
             part = folder.frame(table, here)
-            part = part[part["trial"].isin({trial for _, trial in mine})]
+            pairs = pd.MultiIndex.from_frame(part[["configuration", "seed"]])
+            part = part[pairs.isin([(group.id, seed) for group, seed in mine])]
             # In `trials` the folder has put in its own swept keys, which may be other ones.
             given = [key for key in self.swept if table == "trials" and key != "problems"]
             part = part.drop(columns=given, errors="ignore")
@@ -262,6 +258,12 @@ class Results:
                     part.insert(3, name, part["configuration"].map(values))
             parts.append(part)
         return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _standing(group: Group, source: Source) -> list[int]:
+    """The seeds that a folder has finished, and those that failed there and finished nowhere."""
+    failed = {trial.seed for trial in source.failures[group.id]}
+    return [*source.finished(group.id), *(t.seed for t in group.failures if t.seed in failed)]
 
 
 def _free_name(key: str, columns: Collection[str]) -> str:

@@ -11,6 +11,8 @@ from experiments import folds
 from experiments import trials as specs
 from experiments.analysis.results.groups import Curves, Group
 from tracking import Counts, Trial
+from tracking.means import Floats
+from tracking.storage.blocks import Block
 
 Split = tuple[int, int]
 
@@ -43,13 +45,19 @@ class Pool(Group):
     @functools.cached_property
     def seeds(self) -> list[int]:
         """Those that have finished every fold."""
-        done = ({trial.seed for trial in one.trials if trial.error is None} for one in self.parts)
-        return sorted(set.intersection(*done))
+        return sorted(set.intersection(*(set(one.seeds) for one in self.parts)))
+
+    @functools.cached_property
+    def failures(self) -> list[Trial]:
+        return [trial for one in self.parts for trial in one.failures]
 
     @functools.cached_property
     def counts(self) -> Counts:
         _, failed, missing = map(sum, zip(*(one.counts for one in self.parts), strict=True))
         return Counts(len(self.seeds), failed, missing)
+
+    def stored(self, result: str) -> Floats:
+        return np.concatenate([one.stored(result) for one in self.parts])
 
     def by_split(self, measure: str) -> dict[Split, dict[int, float]]:
         """Each fold's value for each seed. Their mean over the folds is the seed's value."""
@@ -76,6 +84,10 @@ class Pool(Group):
         problems = functools.reduce(np.union1d, (curves.problems for curves in found))
         values = [curves.at(problems)[np.isin(curves.seeds, self.seeds)] for curves in found]
         return Curves(problems, self.seeds, np.mean(values, axis=0))
+
+    @functools.cached_property
+    def _results(self) -> list[Block]:
+        return [block for one in self.parts for block in one._results]
 
 
 def pooled(groups: Sequence[Group]) -> list[Group]:

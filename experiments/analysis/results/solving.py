@@ -43,8 +43,8 @@ def times(group: Group, target: float | None = None) -> Times | None:
 
 def recorded(group: Group) -> dict[int, float]:
     """Each finished seed's `problems_to_solve`."""
-    done = (trial for trial in group.trials if trial.error is None)
-    return {trial.seed: trial.results.get(TO_SOLVE) or math.inf for trial in done}
+    values = np.nan_to_num(group.stored(TO_SOLVE), nan=math.inf)
+    return dict(zip(group.seeds, values.tolist(), strict=True))
 
 
 def held_goal(group: Group, level: float) -> Goal:
@@ -65,20 +65,24 @@ def held(group: Group, level: float) -> dict[int, float]:
         return group.times_held[level]
     goal, found = held_goal(group, level), {}
     (problems, seeds, counts), (_, _, totals) = map(group.curves, _TOTALS)
-    for seed, *row in zip(seeds, counts, totals, strict=True):
-        known = dict(zip(problems, zip(*row, strict=True), strict=True))
+    moments = list(looks(group.budget))
+    is_look = np.isin(problems, moments)
+    recorded_looks = problems[is_look].tolist()
+    for seed, row in zip(seeds, np.dstack([counts[:, is_look], totals[:, is_look]]), strict=True):
+        known = dict(zip(recorded_looks, row.tolist(), strict=True))
         stretch = Stretch(goal)
-        met = (at for at, values in _at_looks(group, seed, known) if stretch.holds(*values))
+        seen = _at_looks(group, seed, moments, known)
+        met = (at for at, values in seen if stretch.holds(*values))
         found[seed] = float(next(met, math.inf))
     return group.times_held.setdefault(level, found)
 
 
 def _at_looks(
-    group: Group, seed: int, known: dict[float, tuple[float, ...]]
-) -> Iterator[tuple[int, tuple[float, ...]]]:
+    group: Group, seed: int, moments: list[int], known: dict[float, list[float]]
+) -> Iterator[tuple[int, list[float]]]:
     """A long trial's curves lack the earliest looks, so its first few percent are run again."""
-    moments, learner = list(looks(group.budget)), None
-    if not known.keys() >= set(moments):
+    learner = None
+    if len(known) < len(moments):
         # Without its input file, or leave to run its code, only the recorded points can be used.
         with contextlib.suppress(FolderError, xcs.SettingError):
             learner = specs.learner(group.folder.spec(group.id), seed)
@@ -87,4 +91,4 @@ def _at_looks(
             yield moment, known[moment]
         elif learner:
             now = learner.train(moment - learner.problems).summary()
-            yield moment, tuple(now[name] for name in _TOTALS)
+            yield moment, [now[name] for name in _TOTALS]

@@ -60,9 +60,9 @@ def solved(group: Group) -> int | None:
     if best is None or measure not in group.measures or (group.in_maze and group.optimum is None):
         return None
     sign = 1 if group.in_maze else -1
-    done = (trial.results for trial in group.trials if trial.error is None)
-    arriving = (results for results in done if results.get("policy_arrivals", 1) == 1)
-    return sum(sign * (results[measure] - best.value) < 1e-9 for results in arriving)
+    is_optimal = sign * (group.stored(measure) - best.value) < 1e-9
+    is_lost = group.stored("policy_arrivals") < 1
+    return int((is_optimal & ~is_lost).sum())
 
 
 def of_the_user(group: Group) -> list[str]:

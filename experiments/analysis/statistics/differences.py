@@ -2,13 +2,12 @@
 
 import dataclasses
 import math
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, stats
+from scipy import optimize, special
 
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.statistics.unseen import Limits, Reach
@@ -55,8 +54,9 @@ class Difference:
         """Student's interval, which excludes zero when the test at this level says so."""
         if self.seeds < 2 or self._is_constant:
             return Estimate(self.value)
-        ends = np.array([test.confidence_interval(level) for test in self._tests(0, "two-sided")])
-        return Estimate(self.value, float(ends.min()), float(ends.max()))
+        errors, freedoms = self._tests
+        half = float(np.max(special.stdtrit(freedoms, (1 + level) / 2) * errors))
+        return Estimate(self.value, self.value - half, self.value + half)
 
     def p_different(self) -> float:
         """The two-sided p-value against "the means are equal"."""
@@ -85,10 +85,14 @@ class Difference:
         if not self.seeds:
             return Estimate(math.nan)
         m, n = len(self.first), len(self.second)
-        ranks = stats.rankdata(np.concatenate([self.second, self.first]))
-        higher = float(ranks[:n].sum() - n * (n + 1) / 2) / (m * n)
+        ordered = np.sort(self.first)
+        beaten, matched = (
+            ordered.searchsorted(self.second),
+            ordered.searchsorted(self.second, "right"),
+        )
+        higher = float(beaten.sum() + matched.sum()) / (2 * m * n)
         chance = 1 - higher if lower_is_better else higher
-        z, size = stats.norm.isf((1 - level) / 2), (m + n) / 2 - 1
+        z, size = -special.ndtri((1 - level) / 2), (m + n) / 2 - 1
 
         def excess(at: float) -> float:
             variance = at * (1 - at) * (1 + size * ((1 - at) / (2 - at) + at / (1 + at))) / (m * n)
@@ -109,30 +113,30 @@ class Difference:
         samples = [self.second - self.first] if self.paired else [self.first, self.second]
         return all(np.ptp(sample) <= self._rounding for sample in samples)
 
-    def _tests(self, shift: float, alternative: str) -> list[Any]:
-        """The t-tests that must agree, with the second sample shifted by so much.
+    @property
+    def _tests(self) -> Floats:
+        """The standard errors of the t-tests that must agree, and their degrees of freedom.
 
         Unpaired samples get two. Welch's test finds false differences between skewed samples of
         unequal sizes, and the pooled test between samples of unequal variances.
         """
-        samples = self.second + shift, self.first
-        # SciPy warns of a side without spread, which is usual for one that always succeeds.
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            if self.paired:
-                gaps = np.subtract(*samples)
-                spread = (gaps - gaps.mean()) * math.sqrt(1 + len(gaps) * self.held_out)
-                return [stats.ttest_1samp(gaps.mean() + spread, 0, alternative=alternative)]
-            return [
-                stats.ttest_ind(*samples, equal_var=pooled, alternative=alternative)
-                for pooled in (True, False)
-            ]
+        if self.paired:
+            variance = (self.second - self.first).var(ddof=1) * (1 / self.seeds + self.held_out)
+            return np.array([[np.sqrt(variance)], [self.seeds - 1]])
+        sizes = np.array([len(self.first), len(self.second)])
+        variances = np.array([self.first.var(ddof=1), self.second.var(ddof=1)])
+        pooled = np.average(variances, weights=sizes - 1) * (1 / sizes).sum()
+        welch = (variances / sizes).sum()
+        welch_freedom = 1 / ((variances / sizes / welch) ** 2 / (sizes - 1)).sum()
+        return np.array([np.sqrt([pooled, welch]), [sizes.sum() - 2, welch_freedom]])
 
     def _p_beyond(self, distance: float) -> float:
         """The chance that the difference comes out this far above its true value, or further."""
         if self.seeds < (2 if self.held_out else FEWEST_TO_TEST):
             return math.nan
         if not self._is_constant:
-            return max(float(test.pvalue) for test in self._tests(distance - self.value, "greater"))
+            errors, freedoms = self._tests
+            return float(special.stdtr(freedoms, -distance / errors).max())
         # Without any spread there is no t statistic, so this is a permutation test's p-value.
         m, n = len(self.first), len(self.second)
         if distance <= self._rounding:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads `stats`, a second's work, only when a ranking uses it
 
 from tracking.means import LEVEL, Floats
 
@@ -17,7 +17,7 @@ _RESAMPLES = 2000
 
 def mean_ranks(scores: Floats) -> Floats:
     """The best algorithm of a problem has rank 1, and equal ones share the mean of their ranks."""
-    return np.asarray(stats.rankdata(-scores, axis=1).mean(axis=0))
+    return np.asarray(scipy.stats.rankdata(-scores, axis=1).mean(axis=0))
 
 
 def friedman(scores: Floats) -> float:
@@ -26,18 +26,18 @@ def friedman(scores: Floats) -> float:
         return math.nan
     if not np.ptp(scores, axis=1).any():
         return 1.0
-    return float(stats.friedmanchisquare(*scores.T).pvalue)
+    return float(scipy.stats.friedmanchisquare(*scores.T).pvalue)
 
 
 def wilcoxon(first: Floats, second: Floats) -> float:
     """The two-sided p-value of the signed-rank test, which leaves ties out."""
-    return float(stats.wilcoxon(first, second).pvalue) if (first != second).any() else 1.0
+    return float(scipy.stats.wilcoxon(first, second).pvalue) if (first != second).any() else 1.0
 
 
 def leads(first: Floats, second: Floats) -> bool:
     """Whether the first has the larger sum of those signed ranks."""
     gaps = (first - second)[first != second]
-    return bool(np.sign(gaps) @ stats.rankdata(abs(gaps)) > 0)
+    return bool(np.sign(gaps) @ scipy.stats.rankdata(abs(gaps)) > 0)
 
 
 def profile(runs: Sequence[Floats], thresholds: Floats) -> tuple[Floats, Floats, Floats]:
@@ -54,5 +54,5 @@ def profile(runs: Sequence[Floats], thresholds: Floats) -> tuple[Floats, Floats,
     if min(map(len, runs)) < 2:
         return shares(*runs), np.full(len(thresholds), np.nan), np.full(len(thresholds), np.nan)
     options = {"n_resamples": _RESAMPLES, "batch": 100, "method": "percentile", "rng": 0}
-    found = stats.bootstrap(runs, shares, confidence_level=LEVEL, **options)
+    found = scipy.stats.bootstrap(runs, shares, confidence_level=LEVEL, **options)
     return shares(*runs), found.confidence_interval.low, found.confidence_interval.high

@@ -1,6 +1,7 @@
 """A row for each configuration: final results, and how soon and how often it succeeds."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,22 +9,29 @@ import pandas as pd
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
-from experiments.analysis.statistics.intervals import Estimate, Statistic, estimate, proportion
+from experiments.analysis.statistics.intervals import (
+    Estimate,
+    Statistic,
+    estimate,
+    estimates,
+    proportion,
+)
 from experiments.measures import WHOLE_RUN
 
+_STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
-def final_estimate(group: Group, measure: str, statistic: Statistic = "mean") -> Estimate:
-    """A statistic of the finished seeds' final values, within what the measure can be."""
-    values = list(group.final(measure).values())
-    least, most = group.about(measure).limits
-    if measure == "policy_steps" and (best := targets.reference(measure, group)):
-        least = min([best.value, *values])  # noise and step caps can leave a seed below it
-    return estimate(values, statistic).within(least, most)
+
+def final_estimates(
+    groups: Sequence[Group], measure: str, statistic: Statistic = "mean"
+) -> list[Estimate]:
+    """A statistic of each group's final values, within what the measure can be."""
+    _work_out(groups, [measure], statistic)
+    return [group.estimates[measure, statistic] for group in groups]
 
 
 def final_mean(group: Group, measure: str) -> float:
     """The mean alone, which takes no resampling."""
-    values = [value for value in group.final(measure).values() if not math.isnan(value)]
+    values = _known(group, measure)
     return math.fsum(values) / len(values) if values else math.nan
 
 
@@ -39,18 +47,23 @@ def ranked(results: Results, measure: str = "performance") -> list[Group]:
     return sorted(results.groups, key=lambda group: (cost(group, measure), cost(group, WHOLE_RUN)))
 
 
-def final_table(results: Results, measure: str, groups: list[Group]) -> pd.DataFrame:
-    """The mean, median and interquartile mean of a measure."""
-    statistics: tuple[Statistic, ...] = ("mean", "median", "iqm")
-    return pd.DataFrame(
-        {
-            "configuration": results.label(group),
-            "seeds": sum(not math.isnan(value) for value in group.final(measure).values()),
-            **_unfinished(results, group),
-            **{statistic: final_estimate(group, measure, statistic) for statistic in statistics},
-        }
-        for group in groups
-    )
+def final_tables(
+    results: Results, measures: Sequence[str], groups: list[Group]
+) -> dict[str, pd.DataFrame]:
+    """For each measure, a table of its mean, median and interquartile mean."""
+    for statistic in _STATISTICS:
+        _work_out(groups, measures, statistic)
+    return {
+        measure: pd.DataFrame(
+            {
+                "configuration": list(map(results.label, groups)),
+                "seeds": [len(_known(group, measure)) for group in groups],
+                **_unfinished(groups),
+                **{name: final_estimates(groups, measure, name) for name in _STATISTICS},
+            }
+        )
+        for measure in measures
+    }
 
 
 def target_table(results: Results, target: float | None, groups: list[Group]) -> pd.DataFrame:
@@ -79,10 +92,23 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _unfinished(results: Results, group: Group) -> dict[str, int]:
+def _work_out(groups: Sequence[Group], measures: Sequence[str], statistic: Statistic) -> None:
+    """Give the groups the estimates that they lack, all at once so that they share resamples."""
+    lacking = [(g, m) for g in groups for m in measures if (m, statistic) not in g.estimates]
+    found = estimates((_known(group, measure) for group, measure in lacking), statistic)
+    for (group, measure), each in zip(lacking, found, strict=True):
+        least, most = group.about(measure).limits
+        if measure == "policy_steps" and (best := targets.reference(measure, group)):
+            # Noise and step caps can leave a seed below the optimum.
+            least = min([best.value, *_known(group, measure)])
+        group.estimates[measure, statistic] = each.within(least, most)
+
+
+def _known(group: Group, measure: str) -> list[float]:
+    return [value for value in group.final(measure).values() if not math.isnan(value)]
+
+
+def _unfinished(groups: Sequence[Group]) -> dict[str, list[int]]:
     """Columns for failed and missing trials, if any configuration has them."""
-    return {
-        name: getattr(group.counts, name)
-        for name in ("failed", "missing")
-        if any(getattr(other.counts, name) for other in results.groups)
-    }
+    columns = {name: [getattr(g.counts, name) for g in groups] for name in ("failed", "missing")}
+    return {name: column for name, column in columns.items() if any(column)}

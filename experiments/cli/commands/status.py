@@ -70,9 +70,8 @@ def _status(folder: tracking.Folder, parts: dict[Path, tracking.Folder]) -> dict
     done, failed, missing = folder.total()
     running = [part for part in parts.values() if part.running]
     errors = collections.defaultdict(list)
-    for trial in folder.trials():
-        if trial.error is not None:
-            errors[last_line(trial.error)].append(trial)
+    for trial in folder.failures():
+        errors[last_line(str(trial.error))].append(trial)
     pace = sum(map(_trials_a_second, running))
     seconds_left = round(missing / pace) if pace else None
     unfinished = {key for key, count in counts.items() if count.failed or count.missing}
