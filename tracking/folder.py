@@ -1,8 +1,10 @@
 """Reading a results folder, also while a sweep writes to it."""
 
 import collections
+import dataclasses
 import functools
 import os
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -36,6 +38,8 @@ class Folder:
             # A plan is written before its trials, so in this order every trial has its plan.
             self._store.refresh()
             self._history = History.read(self.path)
+            for key, one in self._history.configurations.items():
+                self._history.configurations[key] = _sharing_texts(one)
         except OSError as error:
             raise FolderError(f"Can't read {error.filename}: {error.strerror}.") from error
         except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -186,9 +190,8 @@ class Folder:
         from tracking.storage.blocks import of_curve, of_results
         from tracking.storage.store import by_segment
 
-        finished = (entry for entry in self._select(configurations, None) if entry.done)
-        for segment, rows in by_segment(finished):
-            yield from of_curve(segment, rows, curve) if curve else of_results(segment, rows)
+        parts = by_segment(entry for entry in self._select(configurations, None) if entry.done)
+        return of_curve(parts, curve) if curve else of_results(parts)
 
     def trial(self, id: str) -> Trial:
         """One whole trial, by its id or the start of it."""
@@ -234,3 +237,12 @@ class Folder:
     @functools.cached_property
     def _labels(self) -> dict[str, str]:
         return sweep.labels(self.configurations.values(), self.swept)
+
+
+def _sharing_texts(one: Configuration) -> Configuration:
+    """As they are read, all configurations have their own copies of the same names: 8 kB each."""
+    settings = {
+        sys.intern(key): sys.intern(value) if type(value) is str else value
+        for key, value in one.settings.items()
+    }
+    return dataclasses.replace(one, settings=settings)

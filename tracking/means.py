@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,8 +17,10 @@ FEWEST_TO_RESAMPLE = 5
 RESAMPLES = 4000
 _CURVE_RESAMPLES = 1000
 _ENOUGH_TO_BRACKET = 10
-# A batch of draws should fit the processor's cache, yet be worth a product of matrices.
-_DRAWS_AT_ONCE, _FEWEST_AT_ONCE = 2**16, 8
+# The draws for few seeds are kept. Their products are made in parts that fit the processor's cache.
+_MOST_DRAWS_KEPT, _FEW_COLUMNS = 2**19, 16
+# Those for many are made again, in batches, for as many columns as take 16 MB.
+_DRAWS_AT_ONCE, _FEWEST_AT_ONCE, _MANY_COLUMNS = 2**16, 8, 500
 
 
 def mean_band(
@@ -41,8 +43,7 @@ def mean_band(
     ends = np.array([-half, half])
     whole = counts == n
     if n >= FEWEST_TO_RESAMPLE and whole.any():
-        columns = deviations if whole.all() else deviations[:, whole]
-        low, high = bootstrap(lambda tallies: tallies @ columns / n, n, level, resamples)
+        low, high = bootstrap(deviations[:, whole], level, resamples)
         ends[:, whole] = np.minimum(low, -half[whole]), np.maximum(high, half[whole])
     if n >= _ENOUGH_TO_BRACKET:  # keep the interval between the lowest seed and the highest
         ends = ends.clip(deviations.min(axis=0), deviations.max(axis=0))
@@ -51,34 +52,62 @@ def mean_band(
 
 def has_spread(values: ArrayLike) -> bool:
     """Whether the values differ by more than rounding. If not, they can give no interval."""
-    return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
+    return bool(have_spread(np.ravel(values)))
 
 
-def bootstrap(
-    statistics: Callable[[Floats], Floats], n: int, level: float, resamples: int
-) -> Floats:
-    """The low and the high ends of several statistics of n seeds, which share the same resamples.
+def have_spread(columns: Floats) -> NDArray[np.bool_]:
+    """`has_spread` for each column."""
+    return np.asarray(np.ptp(columns, axis=0) > 1e-12 * np.abs(columns).max(axis=0))
 
-    `statistics` gets a row for each resample, with how often each seed was drawn, and returns a row
-    for each. The percentiles are moved outwards for small n (Hesterberg).
+
+def bootstrap(columns: Floats, level: float, resamples: int, cut: int = 0) -> Floats:
+    """The low and the high ends for each column's mean. All columns share the same resamples.
+
+    With `cut`, the columns must be sorted, and each resample loses so many draws at either end.
+    The percentiles are moved outwards for few seeds (Hesterberg).
     """
+    n, count = columns.shape
+    tail = special.ndtr(math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, (1 - level) / 2))
+    shares, places = np.modf(np.array([tail, 1 - tail]) * (resamples - 1))
+    neighbours = np.minimum([places, places + 1], resamples - 1).astype(int)
+    is_kept = n * resamples <= _MOST_DRAWS_KEPT
+    step = _FEW_COLUMNS if is_kept else _MANY_COLUMNS
+    found = np.empty((count, 2, 2))
     # Between such small products, further threads would only burn CPU time in waiting.
     with _threads().limit(limits=1, user_api="blas"):
-        found = np.concatenate([statistics(tallies).T for tallies in _tallies(n, resamples)], 1)
-    found.sort()  # which is quicker than leaving it to `quantile`
-    tail = special.ndtr(math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, (1 - level) / 2))
-    return np.quantile(found, [tail, 1 - tail], axis=1, overwrite_input=True)
+        for start in range(0, count, step):
+            rows = np.ascontiguousarray(columns[:, start : start + step].T)
+            if is_kept:
+                sums = rows @ _all_tallies(n, resamples, cut)
+            else:
+                sums = np.hstack([rows @ batch.T for batch in _tallies(n, resamples, cut)])
+            sums.sort()  # which is quicker than `np.quantile`'s partition
+            found[start : start + step] = sums[:, neighbours]
+    below, above = found.swapaxes(0, 1) / (n - 2 * cut)
+    return np.transpose(below + shares * (above - below))
 
 
-def _tallies(n: int, resamples: int) -> Iterator[Floats]:
-    """Batches of draws of n seeds, with replacement. Always the same, so that a report repeats."""
+def _tallies(n: int, resamples: int, cut: int) -> Iterator[Floats]:
+    """Batches of resamples, each as a row of how often it drew each seed.
+
+    They are always the same, so that a report repeats.
+    """
     random = np.random.default_rng(0)
     batch = max(_FEWEST_AT_ONCE, _DRAWS_AT_ONCE // n)
     for start in range(0, resamples, batch):
         rows = min(batch, resamples - start)
         places = random.integers(n, size=(rows, n))
         places += n * np.arange(rows)[:, None]
-        yield np.bincount(places.ravel(), minlength=rows * n).reshape(rows, n).astype(float)
+        tallies = np.bincount(places.ravel(), minlength=rows * n).reshape(rows, n)
+        if cut:  # The seeds are in order, so the running total says which draws lie in the middle.
+            tallies = np.diff(tallies.cumsum(axis=1).clip(cut, n - cut), axis=1, prepend=cut)
+        yield tallies.astype(float)
+
+
+@functools.lru_cache(maxsize=4)
+def _all_tallies(n: int, resamples: int, cut: int) -> Floats:
+    """A column for each resample."""
+    return np.ascontiguousarray(np.vstack(list(_tallies(n, resamples, cut))).T)
 
 
 _threads = functools.cache(ThreadpoolController)

@@ -1,6 +1,5 @@
 """Plots over seeds. Each takes the results and perhaps axes, and returns the axes."""
 
-import math
 import warnings
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from experiments.analysis.plots import style
 from experiments.analysis.results import solving, targets
@@ -26,6 +26,8 @@ _MOST_REFERENCES = 3
 _MARKERS = 5
 _MOST_DOTS = 200
 _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
+# A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
+_MOST_VECTOR_POINTS = 100_000
 
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
@@ -36,7 +38,7 @@ def plot_curves(results: Results, measure: str = "performance", ax: Axes | None 
     ax = style.axes(ax)
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
-    least, most = math.inf, -math.inf
+    means, others = [], []
     for group in drawn:
         problems, _, values = group.curves(measure)
         if group in named:
@@ -46,13 +48,14 @@ def plot_curves(results: Results, measure: str = "performance", ax: Axes | None 
             ax.fill_between(problems, *band, color=look["color"], alpha=0.18, linewidth=0)
             (lines[group],) = ax.plot(problems, mean, **look)
         else:
-            mean = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
-            (lines[group],) = ax.plot(problems, mean, **_FAINT)
-        least, most = np.nanmin([least, *mean]), np.nanmax([most, *mean])
+            others.append(np.array([problems, mean := _finite_mean(values)]).T)
+        means.append(mean)
+    entries = _named_entries(results, lines, named) + _draw_others(ax, others)
+    least, most = np.nanmin(every := np.concatenate(means)), np.nanmax(every)
     if needs_log(measure, drawn, least, most):
         ax.set_yscale("log")
         ax.set_ylim(0.8 * _lowest(measure, drawn, least), 1.25 * most)
-    entries = _line_entries(results, lines, named) + draw_references(ax, measure, drawn)
+    entries += draw_references(ax, measure, drawn)
     end_at_limits(ax, measure, drawn)
     return _over_problems(ax, drawn, measure_title(measure, drawn), entries)
 
@@ -65,19 +68,21 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
     ax = style.axes(ax)
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
+    others = []
     for group in results.groups:
         if not (group.tried and (found := solving.times(group, target))):
             continue
         times = found.values
         problems = np.unique([0, *times[np.isfinite(times)], group.budget])
         shares = np.searchsorted(np.sort(times), problems, side="right") / len(times)
-        look = _FAINT
         if group in named:
             look = style.line(named.index(group), markevery=[-1])
-        (lines[group],) = ax.step(problems, shares, where="post", **look)
+            (lines[group],) = ax.step(problems, shares, where="post", **look)
+        else:
+            others.append(np.array([problems.repeat(2)[1:], shares.repeat(2)[:-1]]).T)
+    entries = _named_entries(results, lines, named) + _draw_others(ax, others)
     ax.set_ylim(-0.03, 1)
     style.keep_ends_whole(ax)
-    entries = _line_entries(results, lines, named)
     return _over_problems(ax, results.groups, "Share of seeds solved", entries)
 
 
@@ -99,7 +104,7 @@ def plot_final(results: Results, measure: str = "performance", ax: Axes | None =
         ax.set(xlabel="Configurations, best first", ylabel=measure_title(measure, groups))
     else:
         for place, group in zip(places, groups, strict=True):
-            seeds = list(group.final(measure).values())[:_MOST_DOTS]
+            seeds = group.values(measure)[:_MOST_DOTS]
             spread = np.linspace(0.14, 0.36, len(seeds))
             (dots,) = ax.plot(seeds, place + spread, ".", color="#888888", markersize=3)
             entries = [(dots, "a seed")]
@@ -184,11 +189,28 @@ def _look(index: int, count: int, curve: Floats) -> dict[str, Any]:
     return style.line(index, markevery=points[(shares * len(points)).astype(int)].tolist())
 
 
-def _line_entries(results: Results, lines: dict[Group, Artist], named: list[Group]) -> Entries:
-    entries = [(lines[group], results.label(group)) for group in named if group in lines]
-    if others := [line for group, line in lines.items() if group not in named]:
-        entries.append((others[0], f"the other {len(others):,}"))
-    return entries
+def _finite_mean(values: Floats) -> Floats:
+    """The mean of the seeds that have a value, at each point."""
+    known = np.isfinite(values)
+    counts = known.sum(axis=0)
+    return np.asarray(values.sum(axis=0, where=known) / np.where(counts, counts, np.nan))
+
+
+def _named_entries(results: Results, lines: dict[Group, Artist], named: list[Group]) -> Entries:
+    return [(lines[group], results.label(group)) for group in named if group in lines]
+
+
+def _draw_others(ax: Axes, lines: list[Floats]) -> Entries:
+    """The grey lines, as one artist: thousands of their own would take minutes."""
+    if not lines:
+        return []
+    distinct = list({line.tobytes(): line for line in lines}.values())
+    drawn = LineCollection(distinct, capstyle="projecting", joinstyle="round", **_FAINT)
+    drawn.set_rasterized(sum(map(len, distinct)) > _MOST_VECTOR_POINTS)
+    drawn.set_gid(style.GREY_LINES)
+    ax.add_collection(drawn)
+    ax.autoscale_view()
+    return [(drawn, f"the other {len(lines):,}")]
 
 
 def _over_problems(ax: Axes, groups: Iterable[Group], title: str, entries: Entries) -> Axes:

@@ -23,13 +23,12 @@ def plot_ranks(ranking: Ranking, ax: Axes | None = None) -> Axes:
 
     ax = style.axes(ax, ranks_size(ranking))
     names, count = list(ranking.mean_ranks), len(ranking.mean_ranks)
-    p_values = pd.DataFrame(np.ones((count, count)))
+    places, p_values = {name: place for place, name in enumerate(names)}, np.ones((count, count))
     for a, b, p in ranking.pairs[["a", "b", "p_holm"]].itertuples(index=False):
-        p_values.iloc[names.index(a), names.index(b)] = p
-        p_values.iloc[names.index(b), names.index(a)] = p
+        p_values[places[a], places[b]] = p_values[places[b], places[a]] = p
     drawn = critical_difference_diagram(
         dict(enumerate(ranking.mean_ranks.values())),
-        p_values,
+        pd.DataFrame(p_values),
         alpha=float(np.nextafter(ALPHA, 1)),
         ax=ax,
         label_fmt_left="{label}",

@@ -1,12 +1,11 @@
 """What the swept parameters do: lines for one, a heat map for two, and their effects for more."""
 
-import collections
 import math
-import statistics
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from experiments.analysis.plots import style
@@ -22,9 +21,10 @@ from experiments.analysis.results.design import Design, level
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
-from experiments.analysis.statistics.intervals import Estimate, Statistic, estimate
+from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates
 from experiments.analysis.tables.summaries import final_estimates, final_mean
 from experiments.errors import Refused
+from tracking.means import Floats
 
 Optima = dict[str, list[tuple[float, targets.Reference]]]
 
@@ -41,8 +41,13 @@ def plot_sweep(results: Results, measure: str = "performance", ax: Axes | None =
     design = Design(results)
     if not design.keys:
         raise Refused("These configurations differ in no parameter.")
+    return plot_design(design, measure, ax)
+
+
+def plot_design(design: Design, measure: str, ax: Axes | None = None) -> Axes:
+    """`plot_sweep` for a design that has keys."""
     draw = {"line": _line, "heat map": _heat_map, "effects": _effects}[sweep_kind(design)]
-    draw(design, measure, ax := style.axes(ax, sweep_size(results)))
+    draw(design, measure, ax := style.axes(ax, sweep_size(design)))
     return ax
 
 
@@ -58,9 +63,8 @@ def sweep_kind(design: Design) -> str:
     return "heat map" if cells <= 3 * len(points) else "effects"
 
 
-def sweep_size(results: Results) -> tuple[float, float]:
+def sweep_size(design: Design) -> tuple[float, float]:
     """Inches that give each row of the effects its room."""
-    design = Design(results)
     if sweep_kind(design) != "effects":
         return style.SIZE
     rows = sum(len(design.bins(key, design.contrasts(key))) + 1.5 for key in design.keys)
@@ -192,31 +196,37 @@ def _heat_map(design: Design, measure: str, ax: Axes) -> None:
     ax.set(xlabel=style.literal(design.title(across)), ylabel=style.literal(design.title(down)))
 
 
-def _marginal(groups: list[Group], measure: str) -> Estimate:
-    """The mean of the configurations' means. A seed that several share is one piece of evidence."""
-    by_seed = collections.defaultdict(list)
-    centres = []
-    for group in groups:
-        if not math.isnan(centre := final_mean(group, measure)):
-            centres.append(centre)
-            for seed, value in group.final(measure).items():
-                if not math.isnan(value):
-                    by_seed[seed].append(value - centre)
-    if not centres:
-        return Estimate(math.nan)
-    scatter = estimate([statistics.fmean(values) for values in by_seed.values()])
-    found = np.mean(centres) + np.subtract(scatter, scatter.value)
-    return Estimate(*found).within(*groups[0].about(measure).limits)
+def _marginals(sets: Sequence[list[Group]], measure: str) -> list[Estimate]:
+    """For each set, the mean of its configurations' means.
+
+    A seed that several configurations share is one piece of evidence.
+    """
+    every = dict.fromkeys(group for groups in sets for group in groups)
+    centres = {g: mean for g in every if not math.isnan(mean := final_mean(g, measure))}
+    deviations = {group: group.values(measure) - centre for group, centre in centres.items()}
+    sets = [[group for group in groups if group in centres] for groups in sets]
+
+    def by_seed(groups: list[Group]) -> Floats:
+        seeds = np.array([seed for group in groups for seed in group.seeds], np.uint64)
+        values = pd.Series(np.concatenate([[], *map(deviations.__getitem__, groups)]))
+        return values.groupby(seeds).mean().to_numpy()
+
+    found = []
+    for groups, scatter in zip(sets, estimates(map(by_seed, sets)), strict=True):
+        if groups:
+            centre = np.mean([centres[group] for group in groups])
+            moved = Estimate(*centre + np.subtract(scatter, scatter.value))
+            scatter = moved.within(*groups[0].about(measure).limits)
+        found.append(scatter)
+    return found
 
 
 def _effects(design: Design, measure: str, ax: Axes) -> None:
-    effects = {
-        key: {
-            name: _marginal(groups, measure)
-            for name, groups in design.bins(key, design.contrasts(key)).items()
-        }
-        for key in design.keys
-    }
+    bins = {key: design.bins(key, design.contrasts(key)) for key in design.keys}
+    sets = [design.groups, *(groups for named in bins.values() for groups in named.values())]
+    marginals = iter(_marginals(sets, measure))
+    of_all = next(marginals)
+    effects = {key: {name: next(marginals) for name in named} for key, named in bins.items()}
 
     def reach(key: str) -> float:
         values = [each.value for each in effects[key].values() if not math.isnan(each.value)]
@@ -241,7 +251,7 @@ def _effects(design: Design, measure: str, ax: Axes) -> None:
     for place, label in zip(ticks, ax.get_yticklabels(), strict=True):
         label.set_fontweight("bold" if place in headings else "normal")
     ax.tick_params(axis="y", length=0)
-    overall = ax.axvline(_marginal(design.groups, measure).value, color="#888888", linewidth=0.7)
+    overall = ax.axvline(of_all.value, color="#888888", linewidth=0.7)
     ax.set(ylim=(top - 0.7, -0.7), xlabel=measure_title(measure, design.groups))
     ax.set_ylabel("Parameter and value")
     end_at_limits(ax, measure, design.groups, upright=True)

@@ -1,6 +1,9 @@
 """A page that needs no network, with each figure and table also as files for a paper."""
 
 import base64
+import functools
+import html
+import io
 import os
 import re
 from pathlib import Path
@@ -90,16 +93,20 @@ class Page:
         A folded one opens on a click, and a whole one doesn't scroll however long it is.
         `exact` is for the CSV file, where the table's own numbers are text.
         """
-        csv, latex = formats.as_csv(table if exact is None else exact), formats.as_latex(table)
+        rows, left = formats.formatted(table), [formats.is_text(one) for _, one in table.items()]
+        files = []
+        if self._with_files:
+            csv = formats.as_csv(table if exact is None else exact)
+            files = self._keep(name, csv=_encoded(csv), tex=_encoded(formats.as_latex(table, rows)))
         self._add(
             "table",
             caption=caption,
             folded=folded,
             whole=whole,
             headings=formats.headings(table),
-            left=[formats.is_text(column) for _, column in table.items()],
-            rows=formats.formatted(table),
-            files=self._keep(name, csv=_encoded(csv), tex=_encoded(latex)) * self._with_files,
+            left=left,
+            rows=_html_rows(rows, left),
+            files=files,
         )
 
     def html(self) -> bytes:
@@ -107,7 +114,10 @@ class Page:
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
         templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
         template = templates.get_template("page.html")
-        return _encoded(template.render(title=self._title, blocks=self._blocks, folder=FILES))
+        content = io.BytesIO()
+        parts = template.generate(title=self._title, blocks=self._blocks, folder=FILES)
+        content.writelines(map(_encoded, parts))
+        return content.getvalue()
 
     def write(self, directory: str | os.PathLike[str]) -> Path:
         """Write `report.html` and `report/`, in place of an earlier page and its files."""
@@ -135,6 +145,20 @@ class Page:
         named = {f"{stem}.{kind}": content for kind, content in contents.items()}
         self._files |= named
         return list(named)
+
+
+def _html_rows(rows: list[list[str]], left: list[bool]) -> str:
+    """The template would take five times as long for these."""
+    cell = functools.cache(_html_cell)
+    return "".join(f"<tr>{''.join(map(cell, row, left))}</tr>\n" for row in rows)
+
+
+def _html_cell(text: str, is_text: bool) -> str:
+    """A wide table wraps its text, and puts an interval under its value, so that it fits."""
+    if is_text:
+        return f'<td class="left{" long" * (len(text) > 18)}">{html.escape(text)}</td>'
+    value, bracket, ends = html.escape(text).partition(" [")
+    return f"<td>{value} <span>[{ends}</span></td>" if bracket else f"<td>{value}</td>"
 
 
 def _refuse_link(files: Path) -> None:

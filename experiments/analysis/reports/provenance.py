@@ -1,11 +1,11 @@
 """What a reader must know before trusting a page, and how to make its results again."""
 
 import collections
-import math
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from experiments.analysis.reports.page import Page
@@ -57,8 +57,7 @@ def caveats(results: Results) -> Iterator[str]:
     for what, seeds in by_seeds.items():
         if number := sum(count.done in seeds for count in counts):
             yield f"{counted(number, 'configuration')} {'has' if number == 1 else 'have'} {what}."
-    finals = (value for group in results.groups for value in group.final("performance").values())
-    if blind := sum(map(math.isnan, finals)):
+    if blind := sum(int(np.isnan(group.values("performance")).sum()) for group in results.groups):
         yield f"{counted(blind, 'trial')} met no exploit problem, and so show no performance."
     if pooled := sum(len(group.sources) > 1 for group in results.groups):
         yield (
@@ -148,8 +147,11 @@ def _facts(invocation: dict[str, Any]) -> dict[str, str]:
 
 
 def _settings(results: Results) -> pd.DataFrame:
-    values: dict[str, dict[str, None]] = collections.defaultdict(dict)
+    values: dict[str, dict[str, Any]] = collections.defaultdict(dict)
     for group in results.groups:
         for key, value in group.settings.items():
-            values[key][as_typed(value)] = None
-    return pd.DataFrame({"key": key, "values": ", ".join(found)} for key, found in values.items())
+            values[key][repr(value)] = value
+    return pd.DataFrame(
+        {"key": key, "values": ", ".join(dict.fromkeys(map(as_typed, found.values())))}
+        for key, found in values.items()
+    )

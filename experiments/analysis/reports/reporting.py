@@ -268,10 +268,10 @@ class _Section:
         how = _SWEEP_CAPTIONS[sweep_plots.sweep_kind(design)]
         if self.finished[0].about(self.measure).lower_is_better is None:
             how = how.replace("better", "higher")
-        size = sweep_plots.sweep_size(self.results)
+        size = sweep_plots.sweep_size(design)
         frozen = ["policy_steps"] * ("policy_steps" in self.known)
         for measure in dict.fromkeys([self.measure, *frozen, WHOLE_RUN]):
-            figure = style.drawn(sweep_plots.plot_sweep, self.results, measure, size=size)
+            figure = style.drawn(sweep_plots.plot_design, design, measure, size=size)
             caption = f"{self._title(measure)}. {how.format(sweep_plots.line_statistic(measure))}"
             self._figure(f"sweep-{measure}", figure, caption)
 

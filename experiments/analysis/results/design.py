@@ -23,6 +23,8 @@ class Design:
 
     def __init__(self, results: Results) -> None:
         self.groups, self._results = results.groups, results
+        self._levels = {key: {g: level(g, key) for g in self.groups} for key in results.swept}
+        self._contrasts: dict[str, list[Group]] = {}
         names = [name for name in NAMES if name in results.swept]
         self._apart_from = {
             key: names[: names.index(key)] if key in names else names for key in results.swept
@@ -53,9 +55,9 @@ class Design:
 
     def levels(self, key: str) -> list[Any]:
         """A key's values: the numbers in order, and then the texts."""
-        found = dict.fromkeys(level(group, key) for group in self.groups)
+        found = dict.fromkeys(self._levels[key].values())
         texts = [one for one in found if isinstance(one, str)]
-        return sorted(one for one in found if one not in texts) + texts
+        return sorted(one for one in found if not isinstance(one, str)) + texts
 
     def bins(self, key: str, groups: Sequence[Group] | None = None) -> dict[str, list[Group]]:
         """The configurations at each value of a key, or in each range if the values are many."""
@@ -67,7 +69,7 @@ class Design:
                 names |= dict.fromkeys(part, f"{shown(part[0])} to {shown(part[-1])}")
         found: dict[str, list[Group]] = {name: [] for name in names.values()}
         for group in groups or self.groups:
-            found[names[level(group, key)]].append(group)
+            found[names[self._levels[key][group]]].append(group)
         return {name: members for name, members in found.items() if members}
 
     def contrasts(self, key: str) -> list[Group]:
@@ -75,14 +77,17 @@ class Design:
 
         Random samples have no twins. There the other keys average out, within each algorithm.
         """
-        others = [other for other in self.keys if other != key]
-        return self._varying(key, others) or self._varying(key, self._apart_from[key])
+        if key not in self._contrasts:
+            twins = self._varying(key, [other for other in self.keys if other != key])
+            self._contrasts[key] = twins or self._varying(key, self._apart_from[key])
+        return self._contrasts[key]
 
     def _varying(self, key: str, alike_in: Sequence[str]) -> list[Group]:
+        own, others = self._levels[key], [self._levels[other] for other in alike_in]
         kin = collections.defaultdict(list)
         for group in self.groups:
-            kin[tuple(level(group, other) for other in alike_in)].append(group)
-        varied = (some for some in kin.values() if len({level(one, key) for one in some}) > 1)
+            kin[tuple([levels[group] for levels in others])].append(group)
+        varied = (some for some in kin.values() if len({own[one] for one in some}) > 1)
         return [group for some in varied for group in some]
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import xcs
 from experiments import trials as specs
@@ -22,6 +23,7 @@ from xcs.mazes.optimum import Optimum
 from xcs.solving.goal import Goal
 
 _OF_THE_REGISTER = ("memory_bits", "register_write")
+_described = functools.cache(described)
 
 
 class Curves(NamedTuple):
@@ -52,7 +54,8 @@ class Group:
         self._spec = self.folder.configurations[id].spec
         # For each level of performance, what `solving.held` has worked out.
         self.times_held: dict[float, dict[int, float]] = {}
-        # For each measure and statistic, what `summaries.final_estimates` has.
+        # What `summaries` has worked out for each measure.
+        self.means: dict[str, float] = {}
         self.estimates: dict[tuple[str, Statistic], Estimate] = {}
 
     @property
@@ -86,7 +89,7 @@ class Group:
     @functools.cached_property
     def goal(self) -> Goal | None:
         """What counted as solved, if every finished trial was watched for it."""
-        watched = all(TO_SOLVE in (*block.columns, *block.others) for block in self._results)
+        watched = all(TO_SOLVE in block.columns + block.others for block in self._results)
         return specs.goal(self._spec) if watched else None
 
     @property
@@ -104,7 +107,7 @@ class Group:
 
     def about(self, measure: str) -> Measure:
         """A measure's label, direction and limits in this configuration's problem."""
-        return described(measure, self.kind)
+        return _described(measure, self.kind)
 
     def limits(self, measure: str) -> tuple[float, float]:
         """The values that one seed can have, given the population's size and the cap on steps."""
@@ -163,23 +166,26 @@ class Group:
 
     def stored(self, result: str) -> Floats:
         """A result as each finished trial recorded it, or NaN where that is no number."""
-        values = np.full(len(self.seeds), np.nan)
-        seeds = np.array(self.seeds, np.uint64)
-        for block in self._results:
-            for column in np.flatnonzero(block.columns == result):
-                values[seeds.searchsorted(block.seeds)] = block.values[:, column]
-        return values
+        parts = [
+            block.values[:, block.columns.index(result)]
+            if result in block.columns
+            else np.full(len(block.seeds), np.nan)
+            for block in self._results
+        ]
+        return parts[0] if len(parts) == 1 else np.concatenate([[], *parts])[self._order]
 
-    def final(self, measure: str) -> dict[int, float]:
-        """Each finished seed's last value. A trial that was never solved counts as its budget."""
+    def values(self, measure: str) -> Floats:
+        """The last value of each of `seeds`. A trial that was never solved counts as its budget."""
         if measure == WHOLE_RUN:
             exploited = self.stored("exploit_problems")
-            values = self.stored("performance_total") / np.where(exploited, exploited, np.nan)
-        elif measure == TO_SOLVE and self.goal:
-            values = np.nan_to_num(self.stored(TO_SOLVE), nan=self.budget)
-        else:
-            values = self.stored(measure)
-        return dict(zip(self.seeds, values.tolist(), strict=True))
+            return self.stored("performance_total") / np.where(exploited, exploited, np.nan)
+        if measure == TO_SOLVE and self.goal:
+            return np.where(np.isnan(times := self.stored(TO_SOLVE)), self.budget, times)
+        return self.stored(measure)
+
+    def final(self, measure: str) -> dict[int, float]:
+        """Those values by seed."""
+        return dict(zip(self.seeds, self.values(measure).tolist(), strict=True))
 
     def curves(self, measure: str) -> Curves:
         """The finished seeds' curves. There are none if this measure wasn't recorded.
@@ -188,13 +194,17 @@ class Group:
         """
         if not (blocks := self._blocks(measure)):
             return Curves(np.empty(0), [], np.empty((0, 0)))
-        problems = np.unique(np.concatenate([block.columns for block in blocks]))
-        seeds = np.sort(np.concatenate([block.seeds for block in blocks]))
-        values = np.full((len(seeds), len(problems)), np.nan)
-        for block in blocks:
-            cells = np.ix_(seeds.searchsorted(block.seeds), problems.searchsorted(block.columns))
-            values[cells] = block.values
-        found = Curves(problems.astype(float), seeds.tolist(), values)
+        if len(blocks) == 1:
+            _, seeds, points, values, _ = blocks[0]
+            problems = np.array(points, float)
+        else:
+            problems = np.unique(np.concatenate([block.columns for block in blocks], dtype=float))
+            seeds = np.sort(np.concatenate([block.seeds for block in blocks]))
+            values = np.full((len(seeds), len(problems)), np.nan)
+            for block in blocks:
+                rows = seeds.searchsorted(block.seeds)
+                values[rows[:, None], problems.searchsorted(block.columns)] = block.values
+        found = Curves(problems, seeds.tolist(), values)
         return found._replace(values=found.at(found.problems)) if self.stops else found
 
     def recorded(self, start: int, stop: int) -> tuple[int, int]:
@@ -236,6 +246,12 @@ class Group:
     @functools.cached_property
     def _results(self) -> list[Block]:
         return self._blocks(None)
+
+    @functools.cached_property
+    def _order(self) -> NDArray[np.intp]:
+        """What puts the rows of all blocks of results in the order of their seeds."""
+        seeds = [seed for block in self._results for seed in block.seeds.tolist()]
+        return np.argsort(np.array(seeds, np.uint64))
 
     def _blocks(self, curve: str | None) -> list[Block]:
         """A seed that several folders have finished comes from the first of them."""

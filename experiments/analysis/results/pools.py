@@ -73,9 +73,9 @@ class Pool(Group):
             for place, split in enumerate(self.members)
         }
 
-    def final(self, measure: str) -> dict[int, float]:
+    def values(self, measure: str) -> Floats:
         parts = self.by_split(measure).values()
-        return {seed: statistics.fmean(part[seed] for part in parts) for seed in self.seeds}
+        return np.array([statistics.fmean(part[seed] for part in parts) for seed in self.seeds])
 
     def curves(self, measure: str) -> Curves:
         found = [one.curves(measure) for one in self.parts]

@@ -43,7 +43,7 @@ def times(group: Group, target: float | None = None) -> Times | None:
 
 def recorded(group: Group) -> dict[int, float]:
     """Each finished seed's `problems_to_solve`."""
-    values = np.nan_to_num(group.stored(TO_SOLVE), nan=math.inf)
+    values = np.fmin(group.stored(TO_SOLVE), math.inf)
     return dict(zip(group.seeds, values.tolist(), strict=True))
 
 

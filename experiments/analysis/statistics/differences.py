@@ -1,6 +1,7 @@
 """Whether two samples of seeds differ, or are the same within a margin."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -45,7 +46,7 @@ class Difference:
         """How many the smaller side has."""
         return min(len(self.first), len(self.second))
 
-    @property
+    @functools.cached_property
     def value(self) -> float:
         """The difference of the means."""
         return float(self.second.mean() - self.first.mean()) if self.seeds else math.nan
@@ -86,34 +87,20 @@ class Difference:
             return Estimate(math.nan)
         m, n = len(self.first), len(self.second)
         ordered = np.sort(self.first)
-        beaten, matched = (
-            ordered.searchsorted(self.second),
-            ordered.searchsorted(self.second, "right"),
-        )
-        higher = float(beaten.sum() + matched.sum()) / (2 * m * n)
-        chance = 1 - higher if lower_is_better else higher
-        z, size = -special.ndtri((1 - level) / 2), (m + n) / 2 - 1
+        wins = ordered.searchsorted(self.second) + ordered.searchsorted(self.second, "right")
+        higher = float(wins.sum()) / (2 * m * n)
+        return _newcombe(1 - higher if lower_is_better else higher, m, n, level)
 
-        def excess(at: float) -> float:
-            variance = at * (1 - at) * (1 + size * ((1 - at) / (2 - at) + at / (1 + at))) / (m * n)
-            return float(abs(chance - at) - z * math.sqrt(variance))
-
-        inside = min(max(chance, 1e-12), 1 - 1e-12)
-        ends = (
-            end if chance == end else optimize.brentq(excess, end, inside) for end in (0.0, 1.0)
-        )
-        return Estimate(chance, *ends)
-
-    @property
+    @functools.cached_property
     def _rounding(self) -> float:
         return float(1e-12 * max(abs(self.first).max(), abs(self.second).max()))
 
-    @property
+    @functools.cached_property
     def _is_constant(self) -> bool:
         samples = [self.second - self.first] if self.paired else [self.first, self.second]
         return all(np.ptp(sample) <= self._rounding for sample in samples)
 
-    @property
+    @functools.cached_property
     def _tests(self) -> Floats:
         """The standard errors of the t-tests that must agree, and their degrees of freedom.
 
@@ -144,6 +131,19 @@ class Difference:
         if self.held_out:  # The folds are worth only so many independent ones.
             return float(0.5 ** (n / (1 + n * self.held_out)))
         return 0.5**n if self.paired else 1 / math.comb(m + n, n)
+
+
+@functools.lru_cache(maxsize=4096)
+def _newcombe(chance: float, m: int, n: int, level: float) -> Estimate:
+    z, size = -special.ndtri((1 - level) / 2), (m + n) / 2 - 1
+
+    def excess(at: float) -> float:
+        variance = at * (1 - at) * (1 + size * ((1 - at) / (2 - at) + at / (1 + at))) / (m * n)
+        return float(abs(chance - at) - z * math.sqrt(variance))
+
+    inside = min(max(chance, 1e-12), 1 - 1e-12)
+    ends = (end if chance == end else optimize.brentq(excess, end, inside) for end in (0.0, 1.0))
+    return Estimate(chance, *ends)
 
 
 def holm(p_values: ArrayLike) -> Floats:

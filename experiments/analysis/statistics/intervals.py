@@ -1,6 +1,7 @@
 """Means, medians and shares over seeds, with confidence intervals that hold even for few seeds."""
 
 import collections
+import functools
 import math
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -14,8 +15,8 @@ from tracking.means import LEVEL, Floats
 
 Statistic = Literal["mean", "median", "iqm"]
 
-# Each sample takes 32 kB while it is resampled.
-_SAMPLES_AT_ONCE = 500
+# Stands in for infinity in a product, where a seed that isn't drawn must add nothing.
+_HUGE = 1e290
 
 
 class Estimate(NamedTuple):
@@ -27,7 +28,10 @@ class Estimate(NamedTuple):
 
     def within(self, least: float, most: float) -> "Estimate":
         """Cut off at the measure's limits, so that the interval of a share doesn't pass 1."""
-        return Estimate(*map(float, np.clip(self, least, most)))
+        return Estimate(*[float(least if x < least else most if x > most else x) for x in self])
+
+
+_UNKNOWN = Estimate(math.nan)
 
 
 def estimate(values: ArrayLike, statistic: Statistic = "mean", level: float = LEVEL) -> Estimate:
@@ -45,28 +49,21 @@ def estimates(
     """`estimate` for each sample. Those of one size are resampled together, which is far faster."""
     if statistic not in ("mean", "median", "iqm"):
         raise ValueError(f"statistic must be mean, median or iqm, not {statistic!r}")
-    found: dict[int, Estimate] = {}
-    by_size: dict[int, list[tuple[int, Floats]]] = collections.defaultdict(list)
+    found: list[Estimate] = []
+    by_size: dict[int, dict[int, Floats]] = collections.defaultdict(dict)
     for place, values in enumerate(samples):
-        sample = np.sort(np.asarray(values, dtype=float))
-        sample = sample[~np.isnan(sample)]
-        if not len(sample):
-            found[place] = Estimate(math.nan)
-        elif statistic == "median":
-            found[place] = _median(sample, level)
-        elif np.isfinite(sample).all() and not means.has_spread(sample):
-            found[place] = Estimate(float(sample[0]))
-        else:
-            by_size[len(sample)].append((place, sample))
-    band = _mean_band if statistic == "mean" else _iqm_band
+        found.append(_UNKNOWN)
+        sample = np.asarray(values, dtype=float)
+        if len(sample := sample[~np.isnan(sample)]):
+            by_size[len(sample)][place] = sample
     for alike in by_size.values():
-        for start in range(0, len(alike), _SAMPLES_AT_ONCE):
-            places, ordered = zip(*alike[start : start + _SAMPLES_AT_ONCE], strict=True)
-            rows = np.transpose(band(np.transpose(ordered), level)).tolist()
-            found.update(zip(places, map(Estimate._make, rows), strict=True))
-    return [found[place] for place in range(len(found))]
+        bands = _bands(np.sort(list(alike.values())).T, statistic, level)
+        for place, band in zip(alike, bands.T.tolist(), strict=True):
+            found[place] = Estimate(*band)
+    return found
 
 
+@functools.lru_cache(maxsize=1024)
 def proportion(successes: int, total: int, level: float = LEVEL) -> Estimate:
     """A share of the seeds, with Clopper and Pearson's interval."""
     if not total:
@@ -77,37 +74,38 @@ def proportion(successes: int, total: int, level: float = LEVEL) -> Estimate:
     return Estimate(successes / total, float(low), float(high))
 
 
-def _mean_band(ordered: Floats, level: float) -> tuple[Floats, ...]:
-    return means.mean_band(ordered, level, means.RESAMPLES)
+def _bands(ordered: Floats, statistic: Statistic, level: float) -> Floats:
+    """The value of each sorted column and the ends of its interval, as three rows."""
+    if statistic == "median":
+        return _medians(ordered, level)
+    found = np.full((3, ordered.shape[1]), np.nan)
+    found[0] = ordered[0]
+    with np.errstate(invalid="ignore"):
+        varied = means.have_spread(ordered) | np.isinf(ordered).any(axis=0)
+        if statistic == "mean":
+            found[:, varied] = means.mean_band(ordered.T[varied].T, level, means.RESAMPLES)
+        else:
+            found[:, varied] = _interquartile_means(ordered.T[varied].T, level)
+    return found
 
 
-def _iqm_band(ordered: Floats, level: float) -> tuple[Floats, ...]:
-    """The interquartile mean of each sorted column, and the ends of its interval."""
+def _interquartile_means(ordered: Floats, level: float) -> Floats:
     n, cut = len(ordered), len(ordered) // 4
-    value = ordered[cut : n - cut].mean(axis=0)
-    if n < means.FEWEST_TO_RESAMPLE:
-        return (value,)
-    finite = np.where(np.isinf(ordered), 0, ordered)
-    centre = finite[n // 2]  # Measured from here, a middle half of equal values is exact.
-    deviations = finite - centre
-    infinite = {end: at for end in (-math.inf, math.inf) if (at := ordered == end).any()}
-
-    def middles(tallies: Floats) -> Floats:
-        # The seeds are in order, so the running total says which of their draws lie in the middle.
-        kept = np.diff(tallies.cumsum(axis=1).clip(cut, n - cut), axis=1, prepend=cut)
-        found = centre + kept @ deviations / (n - 2 * cut)
-        for end, at in infinite.items():
-            found[kept @ at > 0] += end
-        return found
-
-    return value, *means.bootstrap(middles, n, level, means.RESAMPLES)
+    ends = np.full((2, ordered.shape[1]), np.nan)
+    if n >= means.FEWEST_TO_RESAMPLE:
+        # Measured from here, a middle half of equal values is exact.
+        centre = np.nan_to_num(ordered[n // 2], posinf=0, neginf=0)
+        deviations = (ordered - centre).clip(-_HUGE, _HUGE)
+        ends = centre + means.bootstrap(deviations, level, means.RESAMPLES, cut)
+        ends[abs(ends) > math.sqrt(_HUGE)] = np.nan
+    return np.vstack([ordered[cut : n - cut].mean(axis=0), ends])
 
 
-def _median(ordered: Floats, level: float) -> Estimate:
+def _medians(ordered: Floats, level: float) -> Floats:
     """The interval's ends are two of the values. It suits any distribution, but needs six seeds."""
     n, tail = len(ordered), (1 - level) / 2
     # The chance that at most so many seeds lie below the true median, or as many above it.
     chances = special.bdtr(np.arange(n // 2 + 1), n, 0.5)
     beyond = int(chances.searchsorted(tail))
-    ends = (ordered[beyond - 1], ordered[-beyond]) if beyond else ()
-    return Estimate(*map(float, (np.median(ordered), *ends)))
+    ends = ordered[[beyond - 1, -beyond]] if beyond else np.full((2, ordered.shape[1]), np.nan)
+    return np.vstack([ordered[(n - 1) // 2 : n // 2 + 1].mean(axis=0), ends])

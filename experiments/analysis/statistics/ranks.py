@@ -4,6 +4,7 @@ Each function takes scores with a row for each problem and a column for each alg
 better.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -31,7 +32,17 @@ def friedman(scores: Floats) -> float:
 
 def wilcoxon(first: Floats, second: Floats) -> float:
     """The two-sided p-value of the signed-rank test, which leaves ties out."""
-    return float(scipy.stats.wilcoxon(first, second).pvalue) if (first != second).any() else 1.0
+    if (first == second).all():
+        return 1.0
+    gaps = first - second
+    sizes = np.sort(abs(gaps))
+    return _p_of_places(tuple(np.sort(np.sign(gaps) * (1 + sizes.searchsorted(abs(gaps))))))
+
+
+@functools.lru_cache(maxsize=2**16)
+def _p_of_places(places: tuple[float, ...]) -> float:
+    """The test sees only the signs and the order of the gaps, which many pairs have in common."""
+    return float(scipy.stats.wilcoxon(places).pvalue)
 
 
 def leads(first: Floats, second: Floats) -> bool:
@@ -46,13 +57,23 @@ def profile(runs: Sequence[Floats], thresholds: Floats) -> tuple[Floats, Floats,
     `runs` has one algorithm's scores for each problem. Every problem counts the same, and its runs
     are resampled among themselves (Agarwal and others, 2021). A single run gives no interval.
     """
+    ordered = np.sort(thresholds)
+    places, width = ordered.searchsorted(thresholds, "right"), len(thresholds) + 1
+
+    def share(reached: Floats) -> Floats:
+        """From how many thresholds each run reaches, with a row for each resample if several."""
+        rows = np.atleast_2d(reached).astype(int)
+        rows += width * np.arange(len(rows))[:, None]
+        tallies = np.bincount(rows.ravel(), minlength=width * len(rows)).reshape(-1, width)
+        at_least = tallies[:, ::-1].cumsum(axis=1)[:, ::-1][:, places]
+        return at_least.T.reshape(-1, *reached.shape[:-1]) / reached.shape[-1]
 
     def shares(*samples: Floats, axis: int = -1) -> Floats:
-        each = [np.less_equal.outer(thresholds, sample).mean(axis=axis) for sample in samples]
-        return np.asarray(np.mean(each, axis=0))
+        return np.asarray(np.mean(list(map(share, samples)), axis=0))
 
+    counts = [ordered.searchsorted(scores, "right").astype(float) for scores in runs]
     if min(map(len, runs)) < 2:
-        return shares(*runs), np.full(len(thresholds), np.nan), np.full(len(thresholds), np.nan)
+        return shares(*counts), np.full(len(thresholds), np.nan), np.full(len(thresholds), np.nan)
     options = {"n_resamples": _RESAMPLES, "batch": 100, "method": "percentile", "rng": 0}
-    found = scipy.stats.bootstrap(runs, shares, confidence_level=LEVEL, **options)
-    return shares(*runs), found.confidence_interval.low, found.confidence_interval.high
+    found = scipy.stats.bootstrap(counts, shares, confidence_level=LEVEL, **options)
+    return shares(*counts), found.confidence_interval.low, found.confidence_interval.high

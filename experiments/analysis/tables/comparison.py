@@ -96,7 +96,7 @@ def compare(
 def having(results: Results, measure: str) -> tuple[Results, list[str]]:
     """The configurations that have a measure, and a note on any others."""
     targets.check_known(measure, results.groups)
-    without = [g for g in results.groups if g.counts.done and measure not in g.measures]
+    without = {g for g in results.groups if g.counts.done and measure not in g.measures}
     if not without:
         return results, []
     names = [

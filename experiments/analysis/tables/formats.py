@@ -3,10 +3,12 @@
 A table is a DataFrame whose cells are text, numbers or estimates with their intervals.
 """
 
+import functools
 import io
 import json
 import math
 import numbers
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -56,6 +58,7 @@ _LATEX = {
     },
     "λ": r"$\lambda$",
 }
+_NOT_PLAIN = re.compile(f"[{re.escape(''.join(_LATEX))}]|[^ -~]")
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
@@ -80,29 +83,31 @@ def _heading(column: str) -> str:
 
 def is_text(column: "pd.Series[Any]") -> bool:
     """Whether a column is set to the left."""
-    return any(isinstance(cell, str) for cell in column)
+    return any(isinstance(cell, str) for cell in column.tolist())
 
 
 def formatted(table: pd.DataFrame) -> list[list[str]]:
     """The rows for people. A column's numbers all have the same decimals."""
     columns = []
     for name, column in table.items():
-        decimals = _decimals(column)
+        cells = column.tolist()
+        decimals = _decimals(cells)
         is_p = name in _P_VALUES and name not in table.attrs.get(_AS_WRITTEN, ())
-        columns.append([p_value(cell) if is_p else _cell(cell, decimals) for cell in column])
+        columns.append([p_value(cell) if is_p else _cell(cell, decimals) for cell in cells])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """Plain columns: an estimate `x` becomes `x`, `x_low` and `x_high`."""
     columns: dict[str, Any] = {}
-    for name, column in table.items():
+    for name, series in table.items():
+        column = series.tolist()
         if any(isinstance(cell, Estimate) for cell in column):
             cells = [cell if isinstance(cell, Estimate) else Estimate(math.nan) for cell in column]
             for suffix, values in zip(("", "_low", "_high"), zip(*cells, strict=True), strict=True):
                 columns[f"{name}{suffix}"] = list(values)
         else:
-            columns[str(name)] = list(column)
+            columns[str(name)] = column
     return pd.DataFrame(columns)
 
 
@@ -110,7 +115,7 @@ def as_csv(table: pd.DataFrame) -> str:
     """Every digit, for programs and spreadsheets."""
     plain = flat(table)
     text = io.StringIO()
-    write_csv(text, [plain.columns, *plain.itertuples(index=False)])
+    write_csv(text, [plain.columns, *zip(*(one.tolist() for _, one in plain.items()), strict=True)])
     return text.getvalue()
 
 
@@ -127,14 +132,17 @@ def as_json(table: pd.DataFrame) -> str:
     return json.dumps(records(table), indent=1) + "\n"
 
 
-def as_latex(table: pd.DataFrame) -> str:
-    """A `tabular` with booktabs' rules, or a `longtable` if it won't fit a page."""
+def as_latex(table: pd.DataFrame, rows: list[list[str]] | None = None) -> str:
+    """A `tabular` with booktabs' rules, or a `longtable` if it won't fit a page.
+
+    `rows` saves time for a caller that has the `formatted` table already.
+    """
+    rows = formatted(table) if rows is None else rows
     long = len(table) > _MOST_ROWS_ON_A_PAGE
     kind = "longtable" if long else "tabular"
     alignment = "".join(_alignment(column) for _, column in table.items())
-    head, *body = (
-        " & ".join(map(latex_text, row)) + r" \\" for row in [headings(table), *formatted(table)]
-    )
+    escaped = functools.cache(latex_text)
+    head, *body = (" & ".join(map(escaped, row)) + r" \\" for row in [headings(table), *rows])
     lines = [
         r"% Needs \usepackage{booktabs" + (",longtable}" if long else "}"),
         rf"\begin{{{kind}}}{{{alignment}}}",
@@ -158,13 +166,15 @@ def as_rows(table: pd.DataFrame) -> list[dict[str, str]]:
 
 def latex_text(text: str) -> str:
     """Text that pdfLaTeX sets as it is written, or else by its code point."""
-    return "".join(map(_latex_character, unicodedata.normalize("NFC", printable(text))))
+    plain = unicodedata.normalize("NFC", text if text.isprintable() else printable(text))
+    return _NOT_PLAIN.sub(lambda found: _latex_character(found[0]), plain)
 
 
 def _alignment(column: "pd.Series[Any]") -> str:
     if not is_text(column):
         return "r"
-    return r"p{0.5\linewidth}" if max(len(str(cell)) for cell in column) > _WIDEST_TEXT else "l"
+    widest = max(len(str(cell)) for cell in column.tolist())
+    return r"p{0.5\linewidth}" if widest > _WIDEST_TEXT else "l"
 
 
 def _latex_character(character: str) -> str:
@@ -178,10 +188,10 @@ def _latex_character(character: str) -> str:
 
 def number(value: float) -> str:
     """One number, with about four digits."""
-    return _cell(float(value), _decimals(pd.Series([value], dtype=object)))
+    return _cell(float(value), _decimals([value]))
 
 
-def _decimals(column: "pd.Series[Any]") -> int:
+def _decimals(column: list[Any]) -> int:
     """About four digits of the largest number, and none after whole ones."""
     values = [cell.value if isinstance(cell, Estimate) else cell for cell in column]
     # A difference near 0, or a median of ∞, has its size in its interval.
@@ -196,13 +206,18 @@ def _cell(cell: Any, decimals: int) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, Estimate):
-        value, low, high = (_cell(float(part), decimals) for part in cell)
+        value, low, high = (_real(part, decimals) for part in cell)
         return value if math.isnan(cell.low) else f"{value} [{low}, {high}]"
-    if pd.isna(cell):
-        return "–"
-    if isinstance(cell, numbers.Integral):
+    if isinstance(cell, int | numbers.Integral):
         return f"{cell:,}"
-    return f"{round(float(cell), 12):z,.{decimals}f}".replace("inf", "∞").replace("-", "−")
+    return "–" if pd.isna(cell) else _real(cell, decimals)
+
+
+@functools.lru_cache(maxsize=4096)
+def _real(value: float, decimals: int) -> str:
+    if math.isnan(value):
+        return "–"
+    return f"{round(float(value), 12):z,.{decimals}f}".replace("inf", "∞").replace("-", "−")
 
 
 def p_value(p: float) -> str:

@@ -3,6 +3,9 @@
 import collections
 import itertools
 from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
 
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
@@ -33,14 +36,19 @@ def within_problems(results: Results) -> list[Pair]:
 def against(results: Results, baseline: str | Iterable[str]) -> list[Pair]:
     """Each other configuration with the baseline that is most like it."""
     bases = results.select(baseline).groups
+    # Each different value of a key, and each problem, gets a number.
+    keys = [[group.problem for group in results.groups]]
+    keys += [
+        [_hashable(group.settings.get(key)) for group in results.groups] for key in results.swept
+    ]
+    numbers = [{value: n for n, value in enumerate(values)} for values in keys]
+    rows = np.transpose([list(map(n.get, values)) for n, values in zip(numbers, keys, strict=True)])
+    codes = dict(zip(results.groups, rows, strict=True))
+    of_bases = np.array([codes.pop(base) for base in bases])
+    # To have the same problem counts for more than all the keys together.
+    weights = [len(keys), *[1] * len(results.swept)]
+    return [(bases[((of_bases == own) @ weights).argmax()], group) for group, own in codes.items()]
 
-    def nearest(group: Group) -> Group:
-        return max(
-            bases,
-            key=lambda base: (
-                base.problem == group.problem,
-                sum(base.settings.get(key) == group.settings.get(key) for key in results.swept),
-            ),
-        )
 
-    return [(nearest(group), group) for group in results.groups if group not in bases]
+def _hashable(value: Any) -> Any:
+    return (repr(value),) if isinstance(value, list | dict) else value

@@ -9,14 +9,9 @@ import pandas as pd
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
-from experiments.analysis.statistics.intervals import (
-    Estimate,
-    Statistic,
-    estimate,
-    estimates,
-    proportion,
-)
+from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
 from experiments.measures import WHOLE_RUN
+from tracking.means import Floats
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
@@ -31,8 +26,10 @@ def final_estimates(
 
 def final_mean(group: Group, measure: str) -> float:
     """The mean alone, which takes no resampling."""
-    values = _known(group, measure)
-    return math.fsum(values) / len(values) if values else math.nan
+    if measure not in group.means:
+        values = _known(group, measure).tolist()
+        group.means[measure] = math.fsum(values) / len(values) if values else math.nan
+    return group.means[measure]
 
 
 def ranked(results: Results, measure: str = "performance") -> list[Group]:
@@ -68,13 +65,11 @@ def final_tables(
 
 def target_table(results: Results, target: float | None, groups: list[Group]) -> pd.DataFrame:
     """Success rates, and the median problems to solve, with all tried seeds counted."""
+    timed = {group: found for group in groups if (found := solving.times(group, target))}
+    medians = estimates((found.values for found in timed.values()), "median")
     rows = []
-    for group in groups:
-        if (found := solving.times(group, target)) is None:
-            continue
-        goal, times = found
+    for (group, (goal, times)), median in zip(timed.items(), medians, strict=True):
         reached, solved = int(np.isfinite(times).sum()), targets.solved(group)
-        median = estimate(times, "median")
         rows.append(
             {
                 "configuration": results.label(group),
@@ -95,7 +90,7 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
 def _work_out(groups: Sequence[Group], measures: Sequence[str], statistic: Statistic) -> None:
     """Give the groups the estimates that they lack, all at once so that they share resamples."""
     lacking = [(g, m) for g in groups for m in measures if (m, statistic) not in g.estimates]
-    found = estimates((_known(group, measure) for group, measure in lacking), statistic)
+    found = estimates((group.values(measure) for group, measure in lacking), statistic)
     for (group, measure), each in zip(lacking, found, strict=True):
         least, most = group.about(measure).limits
         if measure == "policy_steps" and (best := targets.reference(measure, group)):
@@ -104,8 +99,9 @@ def _work_out(groups: Sequence[Group], measures: Sequence[str], statistic: Stati
         group.estimates[measure, statistic] = each.within(least, most)
 
 
-def _known(group: Group, measure: str) -> list[float]:
-    return [value for value in group.final(measure).values() if not math.isnan(value)]
+def _known(group: Group, measure: str) -> Floats:
+    values = group.values(measure)
+    return values[~np.isnan(values)]
 
 
 def _unfinished(groups: Sequence[Group]) -> dict[str, list[int]]:

@@ -9,6 +9,7 @@ from experiments.analysis import load
 from experiments.analysis.plots import over_seeds, style, sweep_plots
 from experiments.analysis.plots.style import drawn
 from experiments.analysis.reports import pictures
+from experiments.analysis.results.design import Design
 from tests.support.made_up_results import configuration, ending_at, run, trial, write
 
 
@@ -99,7 +100,8 @@ def test_two_parameters_give_a_heat_map_and_stay_readable(tmp_path):
 
 def test_more_parameters_give_their_effects_with_the_widest_first(tmp_path):
     results = grid(tmp_path, chi=[0.0, 0.02], beta=[0.0, 0.2], mu=[0.0, 0.1])
-    ax = laid_out(sweep_plots.plot_sweep, results, size=sweep_plots.sweep_size(results))
+    size = sweep_plots.sweep_size(Design(results))
+    ax = laid_out(sweep_plots.plot_sweep, results, size=size)
     assert [label.get_text() for label in ax.get_yticklabels()][::3] == ["beta", "mu", "chi"]
     assert ax.lines[0].get_xdata() == pytest.approx([0.56, 0.76])
 
