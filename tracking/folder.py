@@ -162,6 +162,17 @@ class Folder:
         """How far the whole folder has come."""
         return Counts(*map(sum, zip(Counts(0, 0, 0), *self.counts().values(), strict=True)))
 
+    def recorded_by(self, invocation: int) -> int:
+        """How many of its trials one invocation gave."""
+        return sum(entry.invocation == invocation for entry in self._select(None, None))
+
+    def result_names(self) -> list[str]:
+        """The names of the results that any trial has."""
+        from tracking.storage.segments import KEYS
+
+        segments = dict.fromkeys(entry.segment for entry in self._select(None, None))
+        return [*dict.fromkeys(n for one in segments for n in one.scalars if n not in KEYS)]
+
     def trials(
         self,
         configurations: Iterable[str] | None = None,

@@ -99,8 +99,10 @@ def plot_final(results: Results, measure: str = "performance", ax: Axes | None =
     places = np.arange(1, len(groups) + 1)
     entries: Entries = []
     if many:
-        ax.vlines(places, low, high, color=style.COLOURS[0], linewidth=0.8)
         (means,) = ax.plot(places, value, **style.line(0, linestyle="", markersize=2.5))
+        ends = np.transpose([low, high, np.full(len(places), np.nan)]).ravel()
+        look = style.line(0, marker="", linewidth=0.8, solid_capstyle="butt", zorder=1.9)
+        ax.plot(places.repeat(3), ends, **look)  # One broken line is far quicker than many.
         ax.set(xlabel="Configurations, best first", ylabel=measure_title(measure, groups))
     else:
         for place, group in zip(places, groups, strict=True):

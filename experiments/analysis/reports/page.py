@@ -3,9 +3,9 @@
 import base64
 import functools
 import html
-import io
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from experiments.analysis.plots import style
 from experiments.analysis.reports import destination
 from experiments.analysis.tables import formats
 from experiments.errors import Refused
-from tracking.storage.files import write_whole
+from tracking.storage.files import replacing, write_whole, writing
 
 PAGE = "report.html"
 FILES = "report"
@@ -111,13 +111,7 @@ class Page:
 
     def html(self) -> bytes:
         """The page itself."""
-        loader = jinja2.FileSystemLoader(Path(__file__).parent)
-        templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-        template = templates.get_template("page.html")
-        content = io.BytesIO()
-        parts = template.generate(title=self._title, blocks=self._blocks, folder=FILES)
-        content.writelines(map(_encoded, parts))
-        return content.getvalue()
+        return b"".join(self._parts())
 
     def write(self, directory: str | os.PathLike[str]) -> Path:
         """Write `report.html` and `report/`, in place of an earlier page and its files."""
@@ -127,10 +121,18 @@ class Page:
         earlier = _LINK.findall(page.read_text("utf-8", "replace")) if page.is_file() else []
         for name, content in self._files.items():
             write_whole(files / name, content)
-        write_whole(page, self.html())
+        with writing(page), replacing(page) as file:
+            file.writelines(self._parts())
         for name in set(earlier) - self._files.keys():
             (files / name).unlink(missing_ok=True)
         return page
+
+    def _parts(self) -> Iterator[bytes]:
+        loader = jinja2.FileSystemLoader(Path(__file__).parent)
+        templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        template = templates.get_template("page.html")
+        texts = template.generate(title=self._title, blocks=self._blocks, folder=FILES)
+        return map(_encoded, texts)
 
     def _add(self, kind: str, **block: Any) -> None:
         self._blocks.append({"kind": kind, **block})

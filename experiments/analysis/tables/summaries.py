@@ -20,8 +20,7 @@ def final_estimates(
     groups: Sequence[Group], measure: str, statistic: Statistic = "mean"
 ) -> list[Estimate]:
     """A statistic of each group's final values, within what the measure can be."""
-    _work_out(groups, [measure], statistic)
-    return [group.estimates[measure, statistic] for group in groups]
+    return _estimates(groups, [measure], statistic)[measure]
 
 
 def final_mean(group: Group, measure: str) -> float:
@@ -48,15 +47,14 @@ def final_tables(
     results: Results, measures: Sequence[str], groups: list[Group]
 ) -> dict[str, pd.DataFrame]:
     """For each measure, a table of its mean, median and interquartile mean."""
-    for statistic in _STATISTICS:
-        _work_out(groups, measures, statistic)
+    found = {name: _estimates(groups, measures, name) for name in _STATISTICS}
     return {
         measure: pd.DataFrame(
             {
                 "configuration": list(map(results.label, groups)),
                 "seeds": [len(_known(group, measure)) for group in groups],
                 **_unfinished(groups),
-                **{name: final_estimates(groups, measure, name) for name in _STATISTICS},
+                **{name: found[name][measure] for name in _STATISTICS},
             }
         )
         for measure in measures
@@ -87,16 +85,26 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _work_out(groups: Sequence[Group], measures: Sequence[str], statistic: Statistic) -> None:
-    """Give the groups the estimates that they lack, all at once so that they share resamples."""
-    lacking = [(g, m) for g in groups for m in measures if (m, statistic) not in g.estimates]
-    found = estimates((group.values(measure) for group, measure in lacking), statistic)
-    for (group, measure), each in zip(lacking, found, strict=True):
-        least, most = group.about(measure).limits
-        if measure == "policy_steps" and (best := targets.reference(measure, group)):
-            # Noise and step caps can leave a seed below the optimum.
-            least = min([best.value, *_known(group, measure)])
-        group.estimates[measure, statistic] = each.within(least, most)
+def _estimates(
+    groups: Sequence[Group], measures: Sequence[str], statistic: Statistic
+) -> dict[str, list[Estimate]]:
+    """What isn't known yet is worked out all at once, so that it shares the resamples."""
+    keys = [(measure, statistic) for measure in measures]
+    lacking = {key: [group for group in groups if key not in group.estimates] for key in keys}
+    samples = (group.values(measure) for (measure, _), some in lacking.items() for group in some)
+    found = iter(estimates(samples, statistic))
+    for key, some in lacking.items():
+        for group in some:
+            group.estimates[key] = next(found).within(*_limits(group, key[0]))
+    return {key[0]: [group.estimates[key] for group in groups] for key in keys}
+
+
+def _limits(group: Group, measure: str) -> tuple[float, float]:
+    least, most = group.about(measure).limits
+    if measure == "policy_steps" and (best := targets.reference(measure, group)):
+        # Noise and step caps can leave a seed below the optimum.
+        least = min([best.value, *_known(group, measure)])
+    return least, most
 
 
 def _known(group: Group, measure: str) -> Floats:

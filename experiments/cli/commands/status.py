@@ -114,8 +114,7 @@ def _trials_a_second(folder: tracking.Folder) -> float:
     if "started" not in last:
         return 0.0
     elapsed = datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(last["started"])
-    recent = sum(trial.invocation == last["number"] for trial in folder.trials())
-    return recent / max(elapsed.total_seconds(), 1.0)
+    return folder.recorded_by(last["number"]) / max(elapsed.total_seconds(), 1.0)
 
 
 def _output(command: list[str], path: Path) -> Path:

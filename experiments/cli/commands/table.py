@@ -53,7 +53,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
-    found = dict.fromkeys(name for trial in folder.trials() for name in trial.results)
+    found = folder.result_names()
     measures = [*_MEASURES, *(name for name in _WHERE_MEASURED if name in found)]
     if everything:
         measures += [name for name in found if name not in measures] + [WHOLE_RUN, "error"]
@@ -65,7 +65,7 @@ def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
         error = trial.error and last_line(trial.error)
         values = {
             "problems": settings.get("problems"),
-            **_where(trial),
+            **(_where(trial) if everything else {}),
             **trial.results,
             "error": error,
         }
