@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
 from experiments.analysis.plots import style
 from experiments.analysis.results import solving, targets
@@ -28,21 +27,22 @@ _MOST_DOTS = 200
 _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
 # A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
 _MOST_VECTOR_POINTS = 100_000
+_LINES_JOINED = 200
 
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
     """Learning curves: the mean over seeds with its 95% interval, and the optimum."""
-    drawn = [group for group in results.groups if group.curves(measure).has_values]
+    drawn = {g: curves for g in results.groups if (curves := g.curves(measure)).has_values}
     if not drawn:
         raise Refused(f"No finished trial has a curve of {measure!r}.")
     ax = style.axes(ax)
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
     means, others = [], []
-    for group in drawn:
-        problems, _, values = group.curves(measure)
+    bands = _bands({group: drawn[group].values for group in named if group in drawn})
+    for group, (problems, _, values) in drawn.items():
         if group in named:
-            mean, low, high = mean_band(values)
+            mean, low, high = bands[group]
             look = _look(named.index(group), len(named), mean)
             band = np.clip([low, high], *group.about(measure).limits)
             ax.fill_between(problems, *band, color=look["color"], alpha=0.18, linewidth=0)
@@ -191,6 +191,17 @@ def _look(index: int, count: int, curve: Floats) -> dict[str, Any]:
     return style.line(index, markevery=points[(shares * len(points)).astype(int)].tolist())
 
 
+def _bands(curves: dict[Group, Floats]) -> dict[Group, Floats]:
+    """Each group's `mean_band`. Those with as many seeds share the cost of resampling."""
+    found: dict[Group, Floats] = {}
+    for seeds in set(map(len, curves.values())):
+        alike = {group: values for group, values in curves.items() if len(values) == seeds}
+        ends = np.cumsum([values.shape[1] for values in alike.values()])
+        together = np.array(mean_band(np.hstack(list(alike.values()))))
+        found.update(zip(alike, np.hsplit(together, ends[:-1]), strict=True))
+    return found
+
+
 def _finite_mean(values: Floats) -> Floats:
     """The mean of the seeds that have a value, at each point."""
     known = np.isfinite(values)
@@ -203,15 +214,14 @@ def _named_entries(results: Results, lines: dict[Group, Artist], named: list[Gro
 
 
 def _draw_others(ax: Axes, lines: list[Floats]) -> Entries:
-    """The grey lines, as one artist: thousands of their own would take minutes."""
+    """The grey lines, joined by gaps into a few: thousands of artists would take minutes."""
     if not lines:
         return []
-    distinct = list({line.tobytes(): line for line in lines}.values())
-    drawn = LineCollection(distinct, capstyle="projecting", joinstyle="round", **_FAINT)
-    drawn.set_rasterized(sum(map(len, distinct)) > _MOST_VECTOR_POINTS)
-    drawn.set_gid(style.GREY_LINES)
-    ax.add_collection(drawn)
-    ax.autoscale_view()
+    distinct, gap = list({line.tobytes(): line for line in lines}.values()), np.full((1, 2), np.nan)
+    as_image = sum(map(len, distinct)) > _MOST_VECTOR_POINTS
+    for start in range(0, len(distinct), _LINES_JOINED):
+        parts = [part for line in distinct[start : start + _LINES_JOINED] for part in (line, gap)]
+        (drawn,) = ax.plot(*np.concatenate(parts).T, rasterized=as_image, **_FAINT)
     return [(drawn, f"the other {len(lines):,}")]
 
 

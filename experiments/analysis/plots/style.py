@@ -26,8 +26,6 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>P"
 MOST_LINES = len(COLOURS)
 INK = "#333333"
-# The id of the one artist that holds the lines of all configurations that aren't named.
-GREY_LINES = "others"
 SIZE = (5.2, 3.5)
 _PAPER = {"font.size": 9, "axes.titlesize": 9, "pdf.fonttype": 42}
 # How many characters of a legend fit four inches, and how many an entry's key takes.
@@ -151,5 +149,5 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
 def keep_ends_whole(ax: Axes) -> None:
     """Let lines pass the axes by a marker's width, and no further if someone narrows the limits."""
     room = TransformedBbox(Bbox([[-0.015, -0.03], [1.015, 1.03]]), ax.transAxes)
-    for one in [*ax.lines, *(each for each in ax.collections if each.get_gid() == GREY_LINES)]:
+    for one in ax.lines:
         one.set(clip_box=room, in_layout=False)

@@ -118,12 +118,12 @@ class Page:
         page, files = Path(directory, PAGE), Path(directory, FILES)
         _refuse_link(files)
         files.mkdir(parents=True, exist_ok=True)
-        earlier = _LINK.findall(page.read_text("utf-8", "replace")) if page.is_file() else []
+        earlier = _linked(page) if page.is_file() else set()
         for name, content in self._files.items():
             write_whole(files / name, content)
         with writing(page), replacing(page) as file:
             file.writelines(self._parts())
-        for name in set(earlier) - self._files.keys():
+        for name in earlier - self._files.keys():
             (files / name).unlink(missing_ok=True)
         return page
 
@@ -161,6 +161,12 @@ def _html_cell(text: str, is_text: bool) -> str:
         return f'<td class="left{" long" * (len(text) > 18)}">{html.escape(text)}</td>'
     value, bracket, ends = html.escape(text).partition(" [")
     return f"<td>{value} <span>[{ends}</span></td>" if bracket else f"<td>{value}</td>"
+
+
+def _linked(page: Path) -> set[str]:
+    """The files that a page links to. It is read by the line, as it may be large."""
+    with page.open(encoding="utf-8", errors="replace") as lines:
+        return {name for line in lines for name in _LINK.findall(line)}
 
 
 def _refuse_link(files: Path) -> None:

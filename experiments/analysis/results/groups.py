@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import xcs
 from experiments import trials as specs
 from experiments.analysis.results.sources import Source
-from experiments.analysis.statistics.intervals import Estimate, Statistic
+from experiments.analysis.statistics.intervals import Estimate
 from experiments.errors import Refused
 from experiments.measures import TO_SOLVE, WHOLE_RUN, Measure, described, kind_of, kind_with
 from tracking import Configuration, Counts, FolderError, Trial
@@ -54,9 +54,9 @@ class Group:
         self._spec = self.folder.configurations[id].spec
         # For each level of performance, what `solving.held` has worked out.
         self.times_held: dict[float, dict[int, float]] = {}
-        # What `summaries` has worked out for each measure.
+        # What `summaries` has worked out: each measure's mean, alone and with its interval.
         self.means: dict[str, float] = {}
-        self.estimates: dict[tuple[str, Statistic], Estimate] = {}
+        self.estimates: dict[str, Estimate] = {}
 
     @property
     def configuration(self) -> Configuration:

@@ -149,7 +149,7 @@ class Results:
 
     def among(self, groups: Sequence[Group]) -> "Results":
         """Some of these configurations, which keep any names that they were given."""
-        return Results(groups, self.renamings)
+        return self if groups == self.groups else Results(groups, self.renamings)
 
     def renamed(self, renamings: Iterable[str]) -> "Results":
         """With other labels in tables and figures, each given as `"OLD=NEW"`."""
@@ -159,8 +159,7 @@ class Results:
 
     def with_folds_pooled(self) -> "Results":
         """With the folds of each cross-validation as one configuration."""
-        groups = pools.pooled(self.groups)
-        return self if groups == self.groups else self.among(groups)
+        return self.among(pools.pooled(self.groups))
 
     def trial(self, id: str | None = None, seed: int | None = None) -> tuple[Group, Trial]:
         """The first trial that has this id, or start of one, and seed; a finished one if any is."""

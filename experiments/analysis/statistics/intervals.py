@@ -53,13 +53,16 @@ def estimates(
     by_size: dict[int, dict[int, Floats]] = collections.defaultdict(dict)
     for place, values in enumerate(samples):
         found.append(_UNKNOWN)
-        sample = np.asarray(values, dtype=float)
-        if len(sample := sample[~np.isnan(sample)]):
-            by_size[len(sample)][place] = sample
+        sample = np.ravel(values)
+        by_size[len(sample)][place] = sample
     for alike in by_size.values():
-        bands = _bands(np.sort(list(alike.values())).T, statistic, level)
-        for place, band in zip(alike, bands.T.tolist(), strict=True):
-            found[place] = Estimate(*band)
+        places, ordered = np.array(list(alike)), np.array(list(alike.values()), float)
+        ordered.sort()  # which puts NaN last
+        known = np.count_nonzero(~np.isnan(ordered), axis=1)
+        for n in set(known.tolist()) - {0}:
+            bands = _bands(ordered[known == n, :n].T, statistic, level)
+            for place, *band in zip(places[known == n].tolist(), *bands.tolist(), strict=True):
+                found[place] = Estimate(*band)
     return found
 
 

@@ -88,15 +88,18 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
 def _estimates(
     groups: Sequence[Group], measures: Sequence[str], statistic: Statistic
 ) -> dict[str, list[Estimate]]:
-    """What isn't known yet is worked out all at once, so that it shares the resamples."""
-    keys = [(measure, statistic) for measure in measures]
-    lacking = {key: [group for group in groups if key not in group.estimates] for key in keys}
-    samples = (group.values(measure) for (measure, _), some in lacking.items() for group in some)
+    """They are worked out all at once, so that they share resamples.
+
+    Groups keep their means, which the figures need again.
+    """
+    known = {group: group.estimates if statistic == "mean" else {} for group in groups}
+    lacking = {name: [group for group in groups if name not in known[group]] for name in measures}
+    samples = (group.values(name) for name, some in lacking.items() for group in some)
     found = iter(estimates(samples, statistic))
-    for key, some in lacking.items():
+    for name, some in lacking.items():
         for group in some:
-            group.estimates[key] = next(found).within(*_limits(group, key[0]))
-    return {key[0]: [group.estimates[key] for group in groups] for key in keys}
+            known[group][name] = next(found).within(*_limits(group, name))
+    return {name: [known[group][name] for group in groups] for name in measures}
 
 
 def _limits(group: Group, measure: str) -> tuple[float, float]:

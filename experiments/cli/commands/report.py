@@ -8,9 +8,12 @@ CSV and LaTeX.
 """
 
 import argparse
+import contextlib
+import gc
 import math
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from experiments.cli.options import add_label, add_versions, add_where
@@ -33,6 +36,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", metavar="DIR", help="write the report here instead")
 
 
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """At its usual pace, the garbage collector takes a seventh of a large report's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(10_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def main(arguments: argparse.Namespace) -> int:
     from experiments.analysis import report
     from experiments.analysis.reports import destination

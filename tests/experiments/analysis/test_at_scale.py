@@ -148,18 +148,20 @@ def test_a_trial_without_a_value_leaves_its_seed_in_the_effects(tmp_path):
         assert [low < 0.5 < high for (low, _), (high, _) in intervals.get_segments()] == [True] * 2
 
 
-def test_the_grey_lines_are_one_artist_and_an_image_if_they_are_very_many(tmp_path, monkeypatch):
+def test_the_grey_lines_are_joined_and_an_image_if_they_are_very_many(tmp_path, monkeypatch):
     means = [(configuration(str(n), beta=n / 100), n / 20) for n in range(1, 13)]
     results = load(ending_at(tmp_path, means, spread=0))
     ax = style.drawn(plot_curves, results).axes[0]
-    (grey,) = (one for one in ax.collections if one.get_gid() == style.GREY_LINES)
-    assert [line[-1, 1] for line in grey.get_segments()] == pytest.approx(np.arange(1, 8) / 20)
+    grey = ax.lines[5]
+    ends = grey.get_xydata()[grey.get_xdata() == 400, 1]
+    assert ends == pytest.approx(np.arange(1, 8) / 20)
+    assert np.isnan(grey.get_xdata()).sum() == 7
     assert ax.get_ylim()[0] < 0.05
     assert not grey.get_rasterized()
     monkeypatch.setattr(over_seeds, "_MOST_VECTOR_POINTS", 1)
     ax = style.drawn(plot_target, results, 0.99).axes[0]
-    (grey,) = ax.collections
-    assert [line.tolist() for line in grey.get_segments()] == [[[0, 0], [400, 0], [400, 0]]]
+    (grey,) = ax.lines[5:]
+    assert grey.get_xydata()[:-1].tolist() == [[0, 0], [400, 0], [400, 0]]
     assert ax.get_legend().get_texts()[-1].get_text() == "the other 7"
     assert grey.get_rasterized()
 
