@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tracking
+from tests.support import made_up_results as made_up
 from tests.support.made_up_trials import configuration, failure, plain, provenance, trial, write
 
 
@@ -117,3 +118,20 @@ def test_what_is_no_results_folder_is_refused(tmp_path):
 def test_importing_the_package_is_light():
     code = "import sys, tracking; print({'numpy', 'pyarrow', 'mlflow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_blocks_join_a_configurations_trials_from_all_segments(tmp_path):
+    one, other = made_up.configuration("one"), made_up.configuration("other", beta=0.1)
+    plan = [(one, range(4)), (other, range(4))]
+    for seeds in ([3, 0], [2]):
+        trials = [made_up.trial(each, s, [0.5, s / 10]) for s in seeds for each in (other, one)]
+        made_up.write(tmp_path, plan, trials)
+    folder = tracking.Folder(made_up.write(tmp_path, plan, [made_up.failure(one, 1)]))
+    (results,), (curve,) = folder.blocks(["one"]), folder.blocks(["one"], "performance")
+    assert results.seeds.tolist() == curve.seeds.tolist() == [0, 2, 3]
+    assert results.values[:, results.columns.index("performance")].tolist() == [0, 0.2, 0.3]
+    assert (curve.columns, curve.values[1].tolist()) == ((100, 200), [0.5, 0.2])
+    assert not list(folder.blocks(curve="unknown"))
+    assert [each.id for each in folder.failures()] == ["one-1"]
+    assert [folder.recorded_by(number) for number in (1, 2, 3)] == [4, 2, 1]
+    assert folder.result_names() == list(trials[0].results)

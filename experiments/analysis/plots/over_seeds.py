@@ -1,7 +1,7 @@
 """Plots over seeds. Each takes the results and perhaps axes, and returns the axes."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
 # A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
 _MOST_VECTOR_POINTS = 100_000
 _LINES_JOINED = 200
+_MOST_INTERVALS_APART, _PALE = 100, "#A6CEE4"
 
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
@@ -100,9 +101,11 @@ def plot_final(results: Results, measure: str = "performance", ax: Axes | None =
     entries: Entries = []
     if many:
         (means,) = ax.plot(places, value, **style.line(0, linestyle="", markersize=2.5))
-        ends = np.transpose([low, high, np.full(len(places), np.nan)]).ravel()
-        look = style.line(0, marker="", linewidth=0.8, solid_capstyle="butt", zorder=1.9)
-        ax.plot(places.repeat(3), ends, **look)  # One broken line is far quicker than many.
+        # Where the intervals merge into a band, only a paler colour lets the means show.
+        colour = style.COLOURS[0] if len(groups) <= _MOST_INTERVALS_APART else _PALE
+        intervals = np.array([[places, low], [places, high]]).transpose(2, 0, 1)
+        _draw_joined(ax, intervals, color=colour, linewidth=0.8, solid_capstyle="butt", zorder=1.9)
+        ax.xaxis.set_major_formatter("{x:,.10g}")
         ax.set(xlabel="Configurations, best first", ylabel=measure_title(measure, groups))
     else:
         for place, group in zip(places, groups, strict=True):
@@ -214,15 +217,22 @@ def _named_entries(results: Results, lines: dict[Group, Artist], named: list[Gro
 
 
 def _draw_others(ax: Axes, lines: list[Floats]) -> Entries:
-    """The grey lines, joined by gaps into a few: thousands of artists would take minutes."""
+    """Draw the grey lines, and give their entry for the legend."""
     if not lines:
         return []
-    distinct, gap = list({line.tobytes(): line for line in lines}.values()), np.full((1, 2), np.nan)
+    distinct = list({line.tobytes(): line for line in lines}.values())
     as_image = sum(map(len, distinct)) > _MOST_VECTOR_POINTS
-    for start in range(0, len(distinct), _LINES_JOINED):
-        parts = [part for line in distinct[start : start + _LINES_JOINED] for part in (line, gap)]
-        (drawn,) = ax.plot(*np.concatenate(parts).T, rasterized=as_image, **_FAINT)
+    drawn = _draw_joined(ax, distinct, rasterized=as_image, **_FAINT)
     return [(drawn, f"the other {len(lines):,}")]
+
+
+def _draw_joined(ax: Axes, lines: Sequence[Floats] | Floats, **look: Any) -> Artist:
+    """Many lines as a few with gaps in them: thousands of artists would take minutes to draw."""
+    gap = np.full((1, 2), np.nan)
+    for start in range(0, len(lines), _LINES_JOINED):
+        parts = [part for line in lines[start : start + _LINES_JOINED] for part in (line, gap)]
+        (drawn,) = ax.plot(*np.concatenate(parts).T, **look)
+    return drawn
 
 
 def _over_problems(ax: Axes, groups: Iterable[Group], title: str, entries: Entries) -> Axes:

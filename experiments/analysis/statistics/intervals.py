@@ -28,6 +28,8 @@ class Estimate(NamedTuple):
 
     def within(self, least: float, most: float) -> "Estimate":
         """Cut off at the measure's limits, so that the interval of a share doesn't pass 1."""
+        if least <= self.low <= self.value <= self.high <= most:
+            return self
         return Estimate(*[float(least if x < least else most if x > most else x) for x in self])
 
 
@@ -50,19 +52,21 @@ def estimates(
     if statistic not in ("mean", "median", "iqm"):
         raise ValueError(f"statistic must be mean, median or iqm, not {statistic!r}")
     found: list[Estimate] = []
-    by_size: dict[int, dict[int, Floats]] = collections.defaultdict(dict)
+    # For each size, the different samples as their bytes, each with the places at which it came.
+    by_size: dict[int, dict[bytes, list[int]]] = collections.defaultdict(dict)
     for place, values in enumerate(samples):
         found.append(_UNKNOWN)
-        sample = np.ravel(values)
-        by_size[len(sample)][place] = sample
-    for alike in by_size.values():
-        places, ordered = np.array(list(alike)), np.array(list(alike.values()), float)
-        ordered.sort()  # which puts NaN last
-        known = np.count_nonzero(~np.isnan(ordered), axis=1)
+        sample = np.asarray(values, dtype=float)
+        by_size[sample.size].setdefault(sample.tobytes(), []).append(place)
+    for size, alike in by_size.items():
+        ordered = np.sort(np.frombuffer(b"".join(alike)).reshape(len(alike), size))
+        places, known = list(alike.values()), np.count_nonzero(~np.isnan(ordered), axis=1)
         for n in set(known.tolist()) - {0}:
-            bands = _bands(ordered[known == n, :n].T, statistic, level)
-            for place, *band in zip(places[known == n].tolist(), *bands.tolist(), strict=True):
-                found[place] = Estimate(*band)
+            rows = np.flatnonzero(known == n)
+            bands = _bands(ordered[rows, :n].T, statistic, level)  # Sorting has put NaN last.
+            for row, one in zip(rows.tolist(), map(Estimate, *bands.tolist()), strict=True):
+                for place in places[row]:
+                    found[place] = one
     return found
 
 

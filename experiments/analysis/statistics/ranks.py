@@ -66,7 +66,7 @@ def profile(runs: Sequence[Floats], thresholds: Floats) -> tuple[Floats, Floats,
         rows += width * np.arange(len(rows))[:, None]
         tallies = np.bincount(rows.ravel(), minlength=width * len(rows)).reshape(-1, width)
         at_least = tallies[:, ::-1].cumsum(axis=1)[:, ::-1][:, places]
-        return at_least.T.reshape(-1, *reached.shape[:-1]) / reached.shape[-1]
+        return np.asarray(at_least.T.reshape(-1, *reached.shape[:-1]) / reached.shape[-1])
 
     def shares(*samples: Floats, axis: int = -1) -> Floats:
         return np.asarray(np.mean(list(map(share, samples)), axis=0))

@@ -99,6 +99,10 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """Plain columns: an estimate `x` becomes `x`, `x_low` and `x_high`."""
+    return pd.DataFrame(_flat_columns(table))
+
+
+def _flat_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
     columns: dict[str, Any] = {}
     for name, series in table.items():
         column = series.tolist()
@@ -108,14 +112,14 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
                 columns[f"{name}{suffix}"] = list(values)
         else:
             columns[str(name)] = column
-    return pd.DataFrame(columns)
+    return columns
 
 
 def as_csv(table: pd.DataFrame) -> str:
     """Every digit, for programs and spreadsheets."""
-    plain = flat(table)
+    columns = _flat_columns(table)
     text = io.StringIO()
-    write_csv(text, [plain.columns, *zip(*(one.tolist() for _, one in plain.items()), strict=True)])
+    write_csv(text, [columns, *zip(*columns.values(), strict=True)])
     return text.getvalue()
 
 

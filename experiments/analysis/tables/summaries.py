@@ -54,7 +54,7 @@ def final_tables(
                 "configuration": list(map(results.label, groups)),
                 "seeds": [len(_known(group, measure)) for group in groups],
                 **_unfinished(groups),
-                **{name: found[name][measure] for name in _STATISTICS},
+                **{str(name): found[name][measure] for name in _STATISTICS},
             }
         )
         for measure in measures

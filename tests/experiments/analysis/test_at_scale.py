@@ -56,7 +56,7 @@ def test_each_statistic_is_what_the_textbook_gives(kind, n):
 def test_samples_get_together_what_each_gets_alone(statistic):
     random = np.random.default_rng(0)
     samples = [*random.random((40, 8)), [], [math.nan], [0.1] * 8, [0.3], [1, math.nan, 2]]
-    samples += [*random.random((2, 200))]
+    samples += [*random.random((2, 200)), samples[0], [*samples[1][:7], math.nan]]
     alone = [estimate(sample, statistic) for sample in samples]
     np.testing.assert_allclose(estimates(samples, statistic), alone, rtol=1e-12)
 
