@@ -1,11 +1,8 @@
 """A page that needs no network, with each figure and table also as files for a paper."""
 
 import base64
-import functools
-import html
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +14,12 @@ from experiments.analysis.plots import style
 from experiments.analysis.reports import destination
 from experiments.analysis.tables import formats
 from experiments.errors import Refused
-from tracking.storage.files import replacing, write_whole, writing
+from tracking.storage.files import write_whole
 
 PAGE = "report.html"
 FILES = "report"
+# A browser takes most of a minute to lay out tables of ten times as many.
+_MOST_ROWS = 1000
 _LINK = re.compile(rf'<a href="{FILES}/([a-z0-9-]+\.(?:pdf|png|csv|tex))"')
 
 
@@ -98,6 +97,9 @@ class Page:
         if self._with_files:
             csv = formats.as_csv(table if exact is None else exact)
             files = self._keep(name, csv=_encoded(csv), tex=_encoded(formats.as_latex(table, rows)))
+        if len(rows) > _MOST_ROWS:
+            where = "The files have" if files else "`xcslab report` writes files with"
+            caption += f" The first {_MOST_ROWS:,} rows are shown. {where} all {len(rows):,}."
         self._add(
             "table",
             caption=caption,
@@ -105,34 +107,29 @@ class Page:
             whole=whole,
             headings=formats.headings(table),
             left=left,
-            rows=_html_rows(rows, left),
+            rows=rows[:_MOST_ROWS],
             files=files,
         )
 
     def html(self) -> bytes:
         """The page itself."""
-        return b"".join(self._parts())
+        loader = jinja2.FileSystemLoader(Path(__file__).parent)
+        templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        template = templates.get_template("page.html")
+        return _encoded(template.render(title=self._title, blocks=self._blocks, folder=FILES))
 
     def write(self, directory: str | os.PathLike[str]) -> Path:
         """Write `report.html` and `report/`, in place of an earlier page and its files."""
         page, files = Path(directory, PAGE), Path(directory, FILES)
         _refuse_link(files)
         files.mkdir(parents=True, exist_ok=True)
-        earlier = _linked(page) if page.is_file() else set()
+        earlier = _LINK.findall(page.read_text("utf-8", "replace")) if page.is_file() else []
         for name, content in self._files.items():
             write_whole(files / name, content)
-        with writing(page), replacing(page) as file:
-            file.writelines(self._parts())
-        for name in earlier - self._files.keys():
+        write_whole(page, self.html())
+        for name in set(earlier) - self._files.keys():
             (files / name).unlink(missing_ok=True)
         return page
-
-    def _parts(self) -> Iterator[bytes]:
-        loader = jinja2.FileSystemLoader(Path(__file__).parent)
-        templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-        template = templates.get_template("page.html")
-        texts = template.generate(title=self._title, blocks=self._blocks, folder=FILES)
-        return map(_encoded, texts)
 
     def _add(self, kind: str, **block: Any) -> None:
         self._blocks.append({"kind": kind, **block})
@@ -147,26 +144,6 @@ class Page:
         named = {f"{stem}.{kind}": content for kind, content in contents.items()}
         self._files |= named
         return list(named)
-
-
-def _html_rows(rows: list[list[str]], left: list[bool]) -> str:
-    """The template would take five times as long for these."""
-    cell = functools.cache(_html_cell)
-    return "".join(f"<tr>{''.join(map(cell, row, left))}</tr>\n" for row in rows)
-
-
-def _html_cell(text: str, is_text: bool) -> str:
-    """A wide table wraps its text, and puts an interval under its value, so that it fits."""
-    if is_text:
-        return f'<td class="left{" long" * (len(text) > 18)}">{html.escape(text)}</td>'
-    value, bracket, ends = html.escape(text).partition(" [")
-    return f"<td>{value} <span>[{ends}</span></td>" if bracket else f"<td>{value}</td>"
-
-
-def _linked(page: Path) -> set[str]:
-    """The files that a page links to. It is read by the line, as it may be large."""
-    with page.open(encoding="utf-8", errors="replace") as lines:
-        return {name for line in lines for name in _LINK.findall(line)}
 
 
 def _refuse_link(files: Path) -> None:

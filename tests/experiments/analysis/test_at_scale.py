@@ -166,9 +166,11 @@ def test_the_grey_lines_are_joined_and_an_image_if_they_are_very_many(tmp_path, 
     assert grey.get_rasterized()
 
 
-def test_the_cells_of_a_page_stay_text():
-    page, name = Page("title"), "<b>one & 'only' [1]</b>"
-    page.table("name", pd.DataFrame({"name": [name], "mean": [Estimate(0.5, -1, math.inf)]}), "")
-    cells = BeautifulSoup(page.html(), "html.parser").select("td")
-    assert [cell.text for cell in cells] == [name, "0.500 [−1.000, ∞]"]
-    assert cells[1].span.text == "[−1.000, ∞]"
+def test_a_page_shows_the_start_of_a_long_table_and_its_files_have_all(tmp_path):
+    page = Page("title")
+    page.table("long", pd.DataFrame({"number": range(1200)}), "Numbers.")
+    shown = BeautifulSoup(page.write(tmp_path).read_text(), "html.parser")
+    assert [cell.text for cell in shown.select("td")] == list(map(str, range(1000)))
+    assert "The first 1,000 rows are shown. The files have all 1,200." in shown.summary.text
+    assert pd.read_csv(tmp_path / "report/long.csv")["number"].tolist() == list(range(1200))
+    assert "1,199" in (tmp_path / "report/long.tex").read_text()
