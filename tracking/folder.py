@@ -1,8 +1,10 @@
 """Reading a results folder, also while a sweep writes to it."""
 
 import collections
+import dataclasses
 import functools
 import os
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,6 +17,7 @@ from tracking.storage.history import History
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tracking.storage.blocks import Block
     from tracking.storage.store import Entry
 
 
@@ -35,6 +38,8 @@ class Folder:
             # A plan is written before its trials, so in this order every trial has its plan.
             self._store.refresh()
             self._history = History.read(self.path)
+            for key, one in self._history.configurations.items():
+                self._history.configurations[key] = _sharing_texts(one)
         except OSError as error:
             raise FolderError(f"Can't read {error.filename}: {error.strerror}.") from error
         except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -157,6 +162,17 @@ class Folder:
         """How far the whole folder has come."""
         return Counts(*map(sum, zip(Counts(0, 0, 0), *self.counts().values(), strict=True)))
 
+    def recorded_by(self, invocation: int) -> int:
+        """How many of its trials one invocation gave."""
+        return sum(entry.invocation == invocation for entry in self._select(None, None))
+
+    def result_names(self) -> list[str]:
+        """The names of the results that any trial has."""
+        from tracking.storage.segments import KEYS
+
+        segments = dict.fromkeys(entry.segment for entry in self._select(None, None))
+        return [*dict.fromkeys(n for one in segments for n in one.scalars if n not in KEYS)]
+
     def trials(
         self,
         configurations: Iterable[str] | None = None,
@@ -169,6 +185,24 @@ class Folder:
 
         for segment, rows in by_segment(self._select(configurations, ids)):
             yield from segment.trials(rows, curves, rules)
+
+    def failures(self, configurations: Iterable[str] | None = None) -> Iterator[Trial]:
+        """The trials that failed."""
+        from tracking.storage.store import by_segment
+
+        failed = (entry for entry in self._select(configurations, None) if not entry.done)
+        for segment, rows in by_segment(failed):
+            yield from segment.trials(rows, curves=False, rules=False)
+
+    def blocks(
+        self, configurations: Iterable[str] | None = None, curve: str | None = None
+    ) -> Iterator["Block"]:
+        """The finished trials' results, or one of their curves, as arrays."""
+        from tracking.storage.blocks import of_curve, of_results
+        from tracking.storage.store import by_segment
+
+        parts = by_segment(entry for entry in self._select(configurations, None) if entry.done)
+        return of_curve(parts, curve) if curve else of_results(parts)
 
     def trial(self, id: str) -> Trial:
         """One whole trial, by its id or the start of it."""
@@ -214,3 +248,12 @@ class Folder:
     @functools.cached_property
     def _labels(self) -> dict[str, str]:
         return sweep.labels(self.configurations.values(), self.swept)
+
+
+def _sharing_texts(one: Configuration) -> Configuration:
+    """As they are read, all configurations have their own copies of the same names: 8 kB each."""
+    settings = {
+        sys.intern(key): sys.intern(value) if type(value) is str else value
+        for key, value in one.settings.items()
+    }
+    return dataclasses.replace(one, settings=settings)

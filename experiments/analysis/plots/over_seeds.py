@@ -1,8 +1,7 @@
 """Plots over seeds. Each takes the results and perhaps axes, and returns the axes."""
 
-import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from experiments.analysis.plots import style
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
-from experiments.analysis.tables.summaries import final_estimate, ranked
+from experiments.analysis.tables.summaries import final_estimates, ranked
 from experiments.errors import Refused
 from tracking.means import Floats, mean_band
 
@@ -26,34 +25,38 @@ _MOST_REFERENCES = 3
 _MARKERS = 5
 _MOST_DOTS = 200
 _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
+# A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
+_MOST_VECTOR_POINTS = 100_000
+_LINES_JOINED = 200
+_MOST_INTERVALS_APART, _PALE = 100, "#A6CEE4"
 
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
     """Learning curves: the mean over seeds with its 95% interval, and the optimum."""
-    curves = {group: group.curves(measure) for group in results.groups}
-    drawn = [group for group in results.groups if curves[group].has_values]
+    drawn = {g: curves for g in results.groups if (curves := g.curves(measure)).has_values}
     if not drawn:
         raise Refused(f"No finished trial has a curve of {measure!r}.")
     ax = style.axes(ax)
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
-    least, most = math.inf, -math.inf
-    for group in drawn:
-        problems, _, values = curves[group]
+    means, others = [], []
+    bands = _bands({group: drawn[group].values for group in named if group in drawn})
+    for group, (problems, _, values) in drawn.items():
         if group in named:
-            mean, low, high = mean_band(values)
+            mean, low, high = bands[group]
             look = _look(named.index(group), len(named), mean)
             band = np.clip([low, high], *group.about(measure).limits)
             ax.fill_between(problems, *band, color=look["color"], alpha=0.18, linewidth=0)
             (lines[group],) = ax.plot(problems, mean, **look)
         else:
-            mean = np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
-            (lines[group],) = ax.plot(problems, mean, **_FAINT)
-        least, most = np.nanmin([least, *mean]), np.nanmax([most, *mean])
+            others.append(np.array([problems, mean := _finite_mean(values)]).T)
+        means.append(mean)
+    entries = _named_entries(results, lines, named) + _draw_others(ax, others)
+    least, most = np.nanmin(every := np.concatenate(means)), np.nanmax(every)
     if needs_log(measure, drawn, least, most):
         ax.set_yscale("log")
         ax.set_ylim(0.8 * _lowest(measure, drawn, least), 1.25 * most)
-    entries = _line_entries(results, lines, named) + draw_references(ax, measure, drawn)
+    entries += draw_references(ax, measure, drawn)
     end_at_limits(ax, measure, drawn)
     return _over_problems(ax, drawn, measure_title(measure, drawn), entries)
 
@@ -66,19 +69,21 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
     ax = style.axes(ax)
     named = highlighted(results)
     lines: dict[Group, Artist] = {}
+    others = []
     for group in results.groups:
-        if not (group.trials and (found := solving.times(group, target))):
+        if not (group.tried and (found := solving.times(group, target))):
             continue
         times = found.values
         problems = np.unique([0, *times[np.isfinite(times)], group.budget])
         shares = np.searchsorted(np.sort(times), problems, side="right") / len(times)
-        look = _FAINT
         if group in named:
             look = style.line(named.index(group), markevery=[-1])
-        (lines[group],) = ax.step(problems, shares, where="post", **look)
+            (lines[group],) = ax.step(problems, shares, where="post", **look)
+        else:
+            others.append(np.array([problems.repeat(2)[1:], shares.repeat(2)[:-1]]).T)
+    entries = _named_entries(results, lines, named) + _draw_others(ax, others)
     ax.set_ylim(-0.03, 1)
     style.keep_ends_whole(ax)
-    entries = _line_entries(results, lines, named)
     return _over_problems(ax, results.groups, "Share of seeds solved", entries)
 
 
@@ -91,16 +96,20 @@ def plot_final(results: Results, measure: str = "performance", ax: Axes | None =
     ax = style.axes(ax, final_size(results))
     many = len(results.groups) > MOST_NAMED_ROWS
     groups = ranked(results, measure) if many else results.groups
-    value, low, high = np.array([final_estimate(group, measure) for group in groups]).T
+    value, low, high = np.array(final_estimates(groups, measure)).T
     places = np.arange(1, len(groups) + 1)
     entries: Entries = []
     if many:
-        ax.vlines(places, low, high, color=style.COLOURS[0], linewidth=0.8)
         (means,) = ax.plot(places, value, **style.line(0, linestyle="", markersize=2.5))
+        # Where the intervals merge into a band, only a paler colour lets the means show.
+        colour = style.COLOURS[0] if len(groups) <= _MOST_INTERVALS_APART else _PALE
+        intervals = np.array([[places, low], [places, high]]).transpose(2, 0, 1)
+        _draw_joined(ax, intervals, color=colour, linewidth=0.8, solid_capstyle="butt", zorder=1.9)
+        ax.xaxis.set_major_formatter("{x:,.10g}")
         ax.set(xlabel="Configurations, best first", ylabel=measure_title(measure, groups))
     else:
         for place, group in zip(places, groups, strict=True):
-            seeds = list(group.final(measure).values())[:_MOST_DOTS]
+            seeds = group.values(measure)[:_MOST_DOTS]
             spread = np.linspace(0.14, 0.36, len(seeds))
             (dots,) = ax.plot(seeds, place + spread, ".", color="#888888", markersize=3)
             entries = [(dots, "a seed")]
@@ -185,11 +194,45 @@ def _look(index: int, count: int, curve: Floats) -> dict[str, Any]:
     return style.line(index, markevery=points[(shares * len(points)).astype(int)].tolist())
 
 
-def _line_entries(results: Results, lines: dict[Group, Artist], named: list[Group]) -> Entries:
-    entries = [(lines[group], results.label(group)) for group in named if group in lines]
-    if others := [line for group, line in lines.items() if group not in named]:
-        entries.append((others[0], f"the other {len(others):,}"))
-    return entries
+def _bands(curves: dict[Group, Floats]) -> dict[Group, Floats]:
+    """Each group's `mean_band`. Those with as many seeds share the cost of resampling."""
+    found: dict[Group, Floats] = {}
+    for seeds in set(map(len, curves.values())):
+        alike = {group: values for group, values in curves.items() if len(values) == seeds}
+        ends = np.cumsum([values.shape[1] for values in alike.values()])
+        together = np.array(mean_band(np.hstack(list(alike.values()))))
+        found.update(zip(alike, np.hsplit(together, ends[:-1]), strict=True))
+    return found
+
+
+def _finite_mean(values: Floats) -> Floats:
+    """The mean of the seeds that have a value, at each point."""
+    known = np.isfinite(values)
+    counts = known.sum(axis=0)
+    return np.asarray(values.sum(axis=0, where=known) / np.where(counts, counts, np.nan))
+
+
+def _named_entries(results: Results, lines: dict[Group, Artist], named: list[Group]) -> Entries:
+    return [(lines[group], results.label(group)) for group in named if group in lines]
+
+
+def _draw_others(ax: Axes, lines: list[Floats]) -> Entries:
+    """Draw the grey lines, and give their entry for the legend."""
+    if not lines:
+        return []
+    distinct = list({line.tobytes(): line for line in lines}.values())
+    as_image = sum(map(len, distinct)) > _MOST_VECTOR_POINTS
+    drawn = _draw_joined(ax, distinct, rasterized=as_image, **_FAINT)
+    return [(drawn, f"the other {len(lines):,}")]
+
+
+def _draw_joined(ax: Axes, lines: Sequence[Floats] | Floats, **look: Any) -> Artist:
+    """Many lines as a few with gaps in them: thousands of artists would take minutes to draw."""
+    gap = np.full((1, 2), np.nan)
+    for start in range(0, len(lines), _LINES_JOINED):
+        parts = [part for line in lines[start : start + _LINES_JOINED] for part in (line, gap)]
+        (drawn,) = ax.plot(*np.concatenate(parts).T, **look)
+    return drawn
 
 
 def _over_problems(ax: Axes, groups: Iterable[Group], title: str, entries: Entries) -> Axes:

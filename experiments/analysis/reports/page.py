@@ -18,6 +18,8 @@ from tracking.storage.files import write_whole
 
 PAGE = "report.html"
 FILES = "report"
+# A browser takes most of a minute to lay out tables of ten times as many.
+_MOST_ROWS = 1000
 _LINK = re.compile(rf'<a href="{FILES}/([a-z0-9-]+\.(?:pdf|png|csv|tex))"')
 
 
@@ -60,7 +62,7 @@ class Page:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """A figure, which is also written as PDF and PNG. Neighbours stand side by side."""
         png = style.rendered(figure, "png")
-        figure.set_layout_engine("none")  # laid out once is enough
+        figure.set_layout_engine(None)  # laid out once is enough
         files = []
         if self._with_files:
             files = self._keep(name, pdf=style.rendered(figure, "pdf"), png=png)
@@ -90,16 +92,23 @@ class Page:
         A folded one opens on a click, and a whole one doesn't scroll however long it is.
         `exact` is for the CSV file, where the table's own numbers are text.
         """
-        csv, latex = formats.as_csv(table if exact is None else exact), formats.as_latex(table)
+        rows, left = formats.formatted(table), [formats.is_text(one) for _, one in table.items()]
+        files = []
+        if self._with_files:
+            csv = formats.as_csv(table if exact is None else exact)
+            files = self._keep(name, csv=_encoded(csv), tex=_encoded(formats.as_latex(table, rows)))
+        if len(rows) > _MOST_ROWS:
+            where = "The files have" if files else "`xcslab report` writes files with"
+            caption += f" The first {_MOST_ROWS:,} rows are shown. {where} all {len(rows):,}."
         self._add(
             "table",
             caption=caption,
             folded=folded,
             whole=whole,
             headings=formats.headings(table),
-            left=[formats.is_text(column) for _, column in table.items()],
-            rows=formats.formatted(table),
-            files=self._keep(name, csv=_encoded(csv), tex=_encoded(latex)) * self._with_files,
+            left=left,
+            rows=rows[:_MOST_ROWS],
+            files=files,
         )
 
     def html(self) -> bytes:

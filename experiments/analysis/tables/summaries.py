@@ -1,6 +1,7 @@
 """A row for each configuration: final results, and how soon and how often it succeeds."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,26 @@ import pandas as pd
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
-from experiments.analysis.statistics.intervals import Estimate, Statistic, estimate, proportion
+from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
 from experiments.measures import WHOLE_RUN
+from tracking.means import Floats
+
+_STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
 
-def final_estimate(group: Group, measure: str, statistic: Statistic = "mean") -> Estimate:
-    """A statistic of the finished seeds' final values, within what the measure can be."""
-    values = list(group.final(measure).values())
-    least, most = group.about(measure).limits
-    if measure == "policy_steps" and (best := targets.reference(measure, group)):
-        least = min([best.value, *values])  # noise and step caps can leave a seed below it
-    return estimate(values, statistic).within(least, most)
+def final_estimates(
+    groups: Sequence[Group], measure: str, statistic: Statistic = "mean"
+) -> list[Estimate]:
+    """A statistic of each group's final values, within what the measure can be."""
+    return _estimates(groups, [measure], statistic)[measure]
 
 
 def final_mean(group: Group, measure: str) -> float:
     """The mean alone, which takes no resampling."""
-    values = [value for value in group.final(measure).values() if not math.isnan(value)]
-    return math.fsum(values) / len(values) if values else math.nan
+    if measure not in group.means:
+        values = _known(group, measure).tolist()
+        group.means[measure] = math.fsum(values) / len(values) if values else math.nan
+    return group.means[measure]
 
 
 def ranked(results: Results, measure: str = "performance") -> list[Group]:
@@ -39,29 +43,31 @@ def ranked(results: Results, measure: str = "performance") -> list[Group]:
     return sorted(results.groups, key=lambda group: (cost(group, measure), cost(group, WHOLE_RUN)))
 
 
-def final_table(results: Results, measure: str, groups: list[Group]) -> pd.DataFrame:
-    """The mean, median and interquartile mean of a measure."""
-    statistics: tuple[Statistic, ...] = ("mean", "median", "iqm")
-    return pd.DataFrame(
-        {
-            "configuration": results.label(group),
-            "seeds": sum(not math.isnan(value) for value in group.final(measure).values()),
-            **_unfinished(results, group),
-            **{statistic: final_estimate(group, measure, statistic) for statistic in statistics},
-        }
-        for group in groups
-    )
+def final_tables(
+    results: Results, measures: Sequence[str], groups: list[Group]
+) -> dict[str, pd.DataFrame]:
+    """For each measure, a table of its mean, median and interquartile mean."""
+    found = {name: _estimates(groups, measures, name) for name in _STATISTICS}
+    return {
+        measure: pd.DataFrame(
+            {
+                "configuration": list(map(results.label, groups)),
+                "seeds": [len(_known(group, measure)) for group in groups],
+                **_unfinished(groups),
+                **{str(name): found[name][measure] for name in _STATISTICS},
+            }
+        )
+        for measure in measures
+    }
 
 
 def target_table(results: Results, target: float | None, groups: list[Group]) -> pd.DataFrame:
     """Success rates, and the median problems to solve, with all tried seeds counted."""
+    timed = {group: found for group in groups if (found := solving.times(group, target))}
+    medians = estimates((found.values for found in timed.values()), "median")
     rows = []
-    for group in groups:
-        if (found := solving.times(group, target)) is None:
-            continue
-        goal, times = found
+    for (group, (goal, times)), median in zip(timed.items(), medians, strict=True):
         reached, solved = int(np.isfinite(times).sum()), targets.solved(group)
-        median = estimate(times, "median")
         rows.append(
             {
                 "configuration": results.label(group),
@@ -79,10 +85,37 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _unfinished(results: Results, group: Group) -> dict[str, int]:
+def _estimates(
+    groups: Sequence[Group], measures: Sequence[str], statistic: Statistic
+) -> dict[str, list[Estimate]]:
+    """They are worked out all at once, so that they share resamples.
+
+    Groups keep their means, which the figures need again.
+    """
+    known = {group: group.estimates if statistic == "mean" else {} for group in groups}
+    lacking = {name: [group for group in groups if name not in known[group]] for name in measures}
+    samples = (group.values(name) for name, some in lacking.items() for group in some)
+    found = iter(estimates(samples, statistic))
+    for name, some in lacking.items():
+        for group in some:
+            known[group][name] = next(found).within(*_limits(group, name))
+    return {name: [known[group][name] for group in groups] for name in measures}
+
+
+def _limits(group: Group, measure: str) -> tuple[float, float]:
+    least, most = group.about(measure).limits
+    if measure == "policy_steps" and (best := targets.reference(measure, group)):
+        # Noise and step caps can leave a seed below the optimum.
+        least = min([best.value, *_known(group, measure)])
+    return least, most
+
+
+def _known(group: Group, measure: str) -> Floats:
+    values = group.values(measure)
+    return values[~np.isnan(values)]
+
+
+def _unfinished(groups: Sequence[Group]) -> dict[str, list[int]]:
     """Columns for failed and missing trials, if any configuration has them."""
-    return {
-        name: getattr(group.counts, name)
-        for name in ("failed", "missing")
-        if any(getattr(other.counts, name) for other in results.groups)
-    }
+    columns = {name: [getattr(g.counts, name) for g in groups] for name in ("failed", "missing")}
+    return {name: column for name, column in columns.items() if any(column)}

@@ -70,9 +70,8 @@ def _status(folder: tracking.Folder, parts: dict[Path, tracking.Folder]) -> dict
     done, failed, missing = folder.total()
     running = [part for part in parts.values() if part.running]
     errors = collections.defaultdict(list)
-    for trial in folder.trials():
-        if trial.error is not None:
-            errors[last_line(trial.error)].append(trial)
+    for trial in folder.failures():
+        errors[last_line(str(trial.error))].append(trial)
     pace = sum(map(_trials_a_second, running))
     seconds_left = round(missing / pace) if pace else None
     unfinished = {key for key, count in counts.items() if count.failed or count.missing}
@@ -115,8 +114,7 @@ def _trials_a_second(folder: tracking.Folder) -> float:
     if "started" not in last:
         return 0.0
     elapsed = datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(last["started"])
-    recent = sum(trial.invocation == last["number"] for trial in folder.trials())
-    return recent / max(elapsed.total_seconds(), 1.0)
+    return folder.recorded_by(last["number"]) / max(elapsed.total_seconds(), 1.0)
 
 
 def _output(command: list[str], path: Path) -> Path:
