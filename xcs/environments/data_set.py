@@ -216,6 +216,10 @@ class DataSet(Environment):
             "crossover": "uniform",
         }
 
+    def sizes(self) -> dict[str, Any]:
+        """Also the share of random answers, which follows from the number of classes."""
+        return super().sizes() | {k: v for k, v in self.defaults().items() if k == "p_random"}
+
     def supervised_defaults(self) -> dict[str, Any]:
         """docs/results/ucs.md says on which data these were chosen."""
         usual = self.defaults() | {"fitness_sharing": True, "tournament_size": 0.1}

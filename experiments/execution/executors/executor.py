@@ -34,7 +34,8 @@ class Executor:
 
     def __init__(self, settings: ExecutorSettings | None = None) -> None:
         self.settings = settings or ExecutorSettings()
-        self._crew = Crew(InlinePool())
+        self._is_timed = bool(self.settings.time_limit)
+        self._crew = Crew(InlinePool(is_timed=self._is_timed))
         self._ray = contextlib.ExitStack()
         self._workers = self.settings.workers or usable_cores()
         # The time that Ray would have saved on earlier plans, each too short to start it for.
@@ -87,7 +88,7 @@ class Executor:
         """A crash in a user's code is to fail its trial, and not to end this process."""
         if self.settings.kind == "auto" and type(self._crew.pool) is InlinePool:
             self._crew.disband()
-            self._crew = Crew(ProcessPool())
+            self._crew = Crew(ProcessPool(is_timed=self._is_timed))
 
     def _work(self, schedule: Schedule, shown: Progress) -> None:
         with _postponed_interrupt() as interrupted:
@@ -132,7 +133,8 @@ class Executor:
 
         self._crew.disband()
         most = self.settings.workers if address else self._workers
-        self._crew = Crew(RayPool(most, is_local=not address, say=Progress.say))
+        pool = RayPool(most, is_local=not address, say=Progress.say, is_timed=self._is_timed)
+        self._crew = Crew(pool)
 
 
 @contextlib.contextmanager

@@ -39,6 +39,9 @@ class Pool(Protocol):
 class InlinePool:
     """Trains beside the driver, which stays free to write results and to hear Ctrl-C."""
 
+    def __init__(self, *, is_timed: bool = False) -> None:
+        self._is_timed = is_timed
+
     def capacity(self) -> int:
         return 1
 
@@ -46,7 +49,7 @@ class InlinePool:
         return [HERE]
 
     def start(self, on: Collection[Node] = ()) -> Handle:
-        return _Thread()
+        return _Thread(self._is_timed)
 
     def admit(self, handle: Handle) -> Node | None:
         return HERE if handle.ready.result() else None
@@ -56,8 +59,8 @@ class InlinePool:
 
 
 class _Thread:
-    def __init__(self) -> None:
-        self.ready = in_thread(Worker)
+    def __init__(self, is_timed: bool) -> None:
+        self.ready = in_thread(lambda: Worker(is_timed))
 
     def work(self, order: Order) -> "Future[Report]":
         return in_thread(lambda: self.ready.result().work(order))

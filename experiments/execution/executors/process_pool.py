@@ -27,12 +27,12 @@ _FRAMES_SHOWN = 3
 
 class ProcessPool(InlinePool):
     def start(self, on: Collection[Node] = ()) -> Handle:
+        xcs.compile(everything=self._is_timed)  # here, where its announcement is seen
         return _Process()
 
 
 class _Process:
     def __init__(self) -> None:
-        xcs.compile(everything=False)  # here, where its announcement is seen
         ours, theirs = socket.socketpair()
         self._crash = tempfile.TemporaryFile()  # noqa: SIM115  (`end` closes it)
         with theirs:

@@ -25,7 +25,7 @@ def _actor_class() -> Any:
     # Defined in a function, the class travels by value. So it also starts on a node that has
     # another xcslab or none, and can say so.
     class XcslabWorker:
-        def greet(self, wanted: str, variables: dict[str, str]) -> dict[str, str]:
+        def greet(self, wanted: str, variables: dict[str, str], is_timed: bool) -> dict[str, str]:
             import socket
 
             os.environ.update(variables)
@@ -41,7 +41,7 @@ def _actor_class() -> Any:
                     return node | {"problem": f"has {version()}"}
                 from experiments.execution.executors.worker import Worker
 
-                self._worker = Worker()
+                self._worker = Worker(is_timed)
             except Exception as error:
                 return node | {"problem": f"can't run xcslab ({type(error).__name__}: {error})"}
             return node
@@ -56,7 +56,15 @@ def _actor_class() -> Any:
 class RayPool:
     """Ray isn't asked to restart a dead actor: the schedule gives its trials to a new one."""
 
-    def __init__(self, most: int | None, *, is_local: bool, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        most: int | None,
+        *,
+        is_local: bool,
+        say: Callable[[str], None],
+        is_timed: bool = False,
+    ) -> None:
+        self._is_timed = is_timed
         self._most = most
         self._say = say
         self._is_local = is_local
@@ -81,7 +89,7 @@ class RayPool:
         # A local Ray has a HOME of its own, and the compiled kernel lies in the user's.
         names = ["HOME"] if self._is_local else []
         variables = {name: os.environ[name] for name in names if name in os.environ}
-        return _Actor(actor, actor.greet.remote(version(), variables).future())
+        return _Actor(actor, actor.greet.remote(version(), variables, self._is_timed).future())
 
     def admit(self, handle: Handle) -> Node | None:
         if error := handle.ready.exception():

@@ -164,8 +164,9 @@ class TimeLimitError(TimeoutError):
 class Worker:
     """Carries out orders, one at a time."""
 
-    def __init__(self) -> None:
-        xcs.compile(everything=False)
+    def __init__(self, is_timed: bool = False) -> None:
+        # Under a time limit, compiling a mechanism during an order would look like a hang.
+        xcs.compile(everything=is_timed)
         self._recipes: dict[str, _Recipe] = {}
         self._run: _Run | None = None
         # The run that finished last, unless its learner is too large to be worth keeping.

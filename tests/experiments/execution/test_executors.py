@@ -164,6 +164,14 @@ def test_making_the_learner_is_no_part_of_the_time_limit(monkeypatch):
     assert run(OTHER, time_limit=100)[0] == (1, 0, 0)
 
 
+@pytest.mark.parametrize("limit", [None, 100])
+def test_under_a_time_limit_a_worker_compiles_everything_before_it_begins(monkeypatch, limit):
+    spy = mock.Mock(wraps=worker.xcs.compile)
+    monkeypatch.setattr(worker.xcs, "compile", spy)
+    assert run(OTHER, time_limit=limit)[0] == (1, 0, 0)
+    spy.assert_called_once_with(everything=bool(limit))
+
+
 def test_the_time_left_goes_by_the_latest_pace_until_a_trial_is_done():
     plan = sweep("problems=1000 seeds=2").plan
     backlog, record = Backlog(plan, lambda trial: False), mock.Mock()

@@ -110,6 +110,14 @@ def test_noise_alone_seldom_splits_a_rule():
     assert needless_splits(2.5) > 100
 
 
+@pytest.mark.parametrize(("n_classes", "p_random"), [(2, 1), (3, 1), (10, 0.3), (26, 0.2)])
+def test_among_many_classes_fewer_answers_are_random(tmp_path, n_classes, p_random):
+    rows = "".join(f"{n / 7},class{n % n_classes}\n" for n in range(260))
+    (tmp_path / "data.csv").write_text("x,answer\n" + rows)
+    env = xcs.environment("csv", path=tmp_path / "data.csv")
+    assert xcs.presets.resolve("xcs_evidence", env, {}).p_random == p_random
+
+
 def test_a_real_input_is_split_where_the_answer_changes():
     learner = learner_in("rmux3", **SPLITS | {"drop_fitness": 0.2}).train(20_000)
     assert learner.evaluate()["test_accuracy"] == 1
