@@ -1,6 +1,6 @@
 """xcslab against xcsf 1.5.0, in CPU time and in one run: `python benchmarks/speed.py`.
 
-Prints the tables of docs/results/speed.md and draws its plot. All parts take about seven minutes.
+Prints the tables of docs/results/speed.md and draws its plot. All parts take about eight minutes.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from xcs.environments.maze import Maze
 ALIKE, USUAL = "xcslab, mutating as xcsf", "xcslab, its usual mutation"
 IN_A_ROW = 1_000
 BATCH = 100  # problems between two looks at the run of right answers
+XCSF_TRIALS = {"mux11": 10, "mux20": 3, "mux37": 1, "woods2": 3}
 LEARNING_SEEDS = range(10)
 LEARNING_BUDGETS = {"mux11": 100_000, "mux20": 300_000}
 PLOT = Path(__file__).parents[1] / "docs" / "figures" / "speed.png"
@@ -68,12 +69,14 @@ def step_times(arguments: argparse.Namespace) -> None:
     for name in arguments.workloads:
         work = WORKLOADS[name]
         ours = our_learners(work)
-        # Ours before and after theirs, in case the machine's speed drifts.
-        before = {key: microseconds(new, work.problems, range(5)) for key, new in ours.items()}
-        trials = [xcsf_trial(work, seed) for seed in range(5 if name == "mux11" else 1)]
-        after = {key: microseconds(new, work.problems, range(5, 10)) for key, new in ours.items()}
+        trials, rounds = [], {key: [] for key in ours}
+        for number in range(1 + XCSF_TRIALS[name]):  # in turn, since the machine's speed drifts
+            trials += [xcsf_trial(work, number - 1)] if number else []
+            for key, new in ours.items():
+                seeds = range(5 * number, 5 * number + 5)
+                rounds[key].append(microseconds(new, work.problems, seeds))
         theirs = 1e6 * sum(t["seconds"] for t in trials) / sum(t["steps"] for t in trials)
-        costs = {"xcsf": theirs} | {key: (before[key] + after[key]) / 2 for key in ours}
+        costs = {"xcsf": theirs} | {key: statistics.fmean(rounds[key]) for key in ours}
         sizes = {"xcsf": [pair for trial in trials for pair in trial["sets"]]}
         for key, new in ours.items():
             sets = (pair for seed in range(5) for pair in sampled_sets(new(seed), work.problems))

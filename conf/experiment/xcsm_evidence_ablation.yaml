@@ -4,7 +4,7 @@ sweep: algorithm=xcsm_evidence env=woods102,maze10,tmaze20 seeds=range(2000,2006
 variants:
   whole: algorithm.memory_bits=6
   two_bits: algorithm.memory_bits=2
-  always_writing: algorithm.internal_actions=binary
+  binary_writes: algorithm.internal_actions=binary
   one_step_returns: algorithm.trace_decay=0
   no_forgetting: algorithm.experience_horizon=null
   no_inherited_experience: algorithm.inherit_experience=false

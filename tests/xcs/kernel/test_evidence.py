@@ -114,7 +114,7 @@ def test_noise_alone_seldom_splits_a_rule():
 def test_among_many_classes_fewer_answers_are_random(tmp_path, n_classes, p_random):
     rows = "".join(f"{n / 7},class{n % n_classes}\n" for n in range(260))
     (tmp_path / "data.csv").write_text("x,answer\n" + rows)
-    env = xcs.environment("csv", path=tmp_path / "data.csv")
+    env = xcs.environment("csv", path=tmp_path / "data.csv", target="answer")
     assert xcs.presets.resolve("xcs_evidence", env, {}).p_random == p_random
 
 
