@@ -9,6 +9,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -76,6 +77,8 @@ def main() -> None:
     arguments = parser.parse_args()
     cache = tempfile.TemporaryDirectory()
     os.environ["XCSLAB_CACHE_DIR"] = cache.name
+    # Once the kernel is imported its cache is fixed, and the usual one mustn't get slower code.
+    assert "xcs.kernel.compiler.jit" not in sys.modules
     keep_mechanisms_apart()
     xcs.compile(everything=False)
     symbols = write_symbol_map()

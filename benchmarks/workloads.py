@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import xcs
-from xcs.kernel.trial import loop
 
 # Where xcsf 1.5.0 differs from our defaults and has no switch, we do as it does.
 _AS_XCSF: dict[str, Any] = {
@@ -64,6 +63,8 @@ LARGE_SETS: dict[str, Workload | Preset] = {
 
 def sampled_sets(learner: "xcs.Learner", problems: int, every: int = 101) -> Iterator[Any]:
     """Train, and give the slots of [M] and [A] every so many steps. Odd ones meet both kinds."""
+    from xcs.kernel.trial import loop
+
     trial = learner._trial
     sets = trial.agent.outlook.match_set, trial.agent.action_set
     while learner.problems < problems:

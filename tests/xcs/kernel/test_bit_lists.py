@@ -1,4 +1,4 @@
-"""Both ways of listing a match set, whichever this processor uses."""
+"""Listing a match set, in both ways, whichever this processor uses."""
 
 import numba
 import numpy as np
@@ -6,15 +6,31 @@ import pytest
 
 from xcs.kernel.compiler import bit_lists
 
+pytestmark = pytest.mark.bounds
+DENSITIES = (0, 0.002, 0.1, 0.25, 0.6, 1)
 
-@pytest.mark.bounds
-@pytest.mark.parametrize("way", [bit_lists.list_in_rounds, bit_lists.list_by_compressing])
-def test_the_places_of_the_ones_are_listed_in_order(way):
-    listed = numba.njit(lambda words, places, guess: way(words, len(words), places, guess))
+
+def as_words(bits):
+    return np.packbits(bits, bitorder="little").view(np.int64)
+
+
+@pytest.mark.parametrize("way", [bit_lists.add_in_rounds, bit_lists.add_by_compressing])
+def test_a_words_ones_are_added_in_order(way):
+    added = numba.njit(lambda word, places: way(word, 128, places, 3))
     rng = np.random.default_rng(0)
-    for density in (0, 0.01, 0.1, 0.25, 0.6, 1):
+    for density in DENSITIES * 30:
+        bits = rng.random(64) < density
+        places = np.zeros(3 + bits.sum() + bit_lists.SURPLUS, np.uint32)
+        size = added(as_words(bits)[0], places)
+        assert places[:size].tolist() == [0, 0, 0, *(128 + np.flatnonzero(bits))]
+
+
+def test_the_list_does_not_depend_on_how_many_ones_were_expected():
+    listed = numba.njit(lambda words, places, guess: bit_lists.list_ones(words, 70, places, guess))
+    rng = np.random.default_rng(0)
+    for density in DENSITIES:
         for guess in (0, 1000):
-            bits = rng.random(64 * 40) < density
+            bits = (rng.random(64 * 128) < density) & (np.arange(64 * 128) < 64 * 70)
             places = np.zeros(bits.sum() + bit_lists.SURPLUS, np.uint32)
-            size = listed(np.packbits(bits, bitorder="little").view(np.int64), places, guess)
+            size = listed(as_words(bits), places, guess)
             assert places[:size].tolist() == np.flatnonzero(bits).tolist()

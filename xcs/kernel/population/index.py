@@ -5,7 +5,7 @@ thing that an input may show, and marks the rules that reject it. There is a row
 four values of two neighbouring bits, and for each value of a wide attribute. The last row marks the
 free slots. Matching takes the rows that describe the situation, and the rules marked in none match.
 An exact interval is entered as the bins that it touches, so its matches must be checked afterwards.
-The table is stored in blocks of 512 columns, which the processor combines in a few instructions.
+The table is stored in blocks of 2,048 columns, which the processor combines in a few instructions.
 """
 
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ from numba import extending
 from numba.core import cgutils, types
 from numpy.typing import NDArray
 
-from xcs.kernel.compiler.bit_lists import list_ones
+from xcs.kernel.compiler.bit_lists import GROUP, list_ones
 from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.struct_types import WORD
@@ -25,7 +25,7 @@ from xcs.kernel.rules import intervals
 from xcs.kernel.rules.rule import RuleSet
 from xcs.kernel.settings import Settings
 
-BLOCK_WORDS = 8
+BLOCK_WORDS = 32
 BLOCK_SLOTS = 64 * BLOCK_WORDS
 _NIBBLES = 0x1111111111111111
 
@@ -43,7 +43,8 @@ def new_index(capacity: int, settings: Settings) -> Index:
     n_attributes = settings.n_words - settings.symbol_words
     chosen_rows = zeros((settings.n_symbols + 1) // 2 + n_attributes + 1, np.uint32)
     chosen_rows[-1] = blocks.shape[1] - 1
-    return Index(blocks=blocks, chosen_rows=chosen_rows, matching=zeros(n_blocks * BLOCK_WORDS))
+    matching = zeros(n_blocks * BLOCK_WORDS + GROUP)
+    return Index(blocks=blocks, chosen_rows=chosen_rows, matching=matching)
 
 
 @inline
@@ -97,7 +98,7 @@ def look_up(
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def _in_no_row(typing: Any, block: Any, rows: Any, out: Any, start: Any) -> Any:
-    """`out[start:][:8] = ~np.bitwise_or.reduce(block[rows])`, in vector instructions."""
+    """`out[start:][:32] = ~np.bitwise_or.reduce(block[rows])`, in vector instructions."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         block, rows, out = (
