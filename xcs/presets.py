@@ -210,7 +210,6 @@ _XCSM_EVIDENCE = {
     "gamma": 0.93,
     "trace_decay": 0.97,
     "experience_horizon": 5_000,
-    "inherit_experience": True,
     "initial_prediction": 1.0,
     "p_explore": 0.95,
     "p_random_until": 300_000,

@@ -66,7 +66,7 @@ preset: xcsm_evidence
 # action_mutation: whole
 # inheritance: mean
 # offspring_fitness: 0.1
-# inherit_experience: true  # fixed
+# inherit_experience: false
 # condense_from: null
 # ga_subsumption: true
 # ga_subsumers: parents
