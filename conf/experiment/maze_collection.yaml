@@ -3,7 +3,7 @@
 #   xcslab rank DIR --measure policy_steps
 #   python benchmarks/maze_collection.py DIR
 sweep:
-  - seeds=range(1000,1005)
+  - seeds=range(3000,3005)
   - algorithm.memory_bits=2
   - "env=woods1,woods2,woods7,woods14,woods100,woods101,woods101half,woods102,\
     maze4,maze5,maze6,maze7,maze10,mazea,mazeb,mazed,mazee1,mazee2,mazee3,\
