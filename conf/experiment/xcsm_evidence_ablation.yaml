@@ -1,6 +1,6 @@
 # @package _global_
 # xcsm_evidence with one thing changed at a time.
-sweep: algorithm=xcsm_evidence env=woods102,maze10 seeds=range(3000,3008)
+sweep: algorithm=xcsm_evidence env=woods102,maze10,mazee2,mazef9,lab1 seeds=range(3000,3008)
 variants:
   whole: algorithm.memory_bits=6
   two_bits: algorithm.memory_bits=2
