@@ -1,9 +1,9 @@
 """Compiling the kernel once for each machine, however many processes ask at the same time."""
 
 import contextlib
+import contextvars
 import functools
 import gc
-import platform
 import sys
 import time
 import typing
@@ -13,10 +13,9 @@ from types import ModuleType
 from typing import Any
 
 import filelock
-import llvmlite.binding
 from numba import extending
 
-from xcs.kernel.compiler.jit import cache_folder
+from xcs.kernel.compiler.jit import cache_folder, mark_name
 from xcs.kernel.compiler.on_demand import ON_DEMAND, always
 from xcs.kernel.compiler.structs import numba_type
 from xcs.kernel.settings import Settings
@@ -25,6 +24,21 @@ from xcs.kernel.trial import curves, loop, policy, seeding
 _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
 _FURTHER = "further parts of the learner"
+_MAY_COMPILE = contextvars.ContextVar("may_compile", default=True)
+
+
+class NotCompiled(BaseException):
+    """Code must be compiled where that isn't `allowed`. It is no error, so it passes handlers."""
+
+
+@contextlib.contextmanager
+def allowed(may_compile: bool) -> Iterator[None]:
+    """Lets a caller that mustn't be held up learn of the wait instead."""
+    token = _MAY_COMPILE.set(may_compile)
+    try:
+        yield
+    finally:
+        _MAY_COMPILE.reset(token)
 
 
 def compile(*, everything: bool = True) -> None:
@@ -80,11 +94,11 @@ def _mechanisms(fields: Iterable[str]) -> dict[str, list[Any]]:
 
 def _load(called: str, parts: dict[str, list[Any]]) -> None:
     """Each part is a list of functions, and leaves a file behind once it has been compiled."""
-    # The nodes of a cluster may share the folder and differ in their processors.
-    processor = f"{platform.machine()}-{llvmlite.binding.get_host_cpu_name()}"
-    marks = [cache_folder() / f"{processor}-{part}.done" for part in parts]
+    marks = [cache_folder() / mark_name(part) for part in parts]
     entries = [entry for part in parts.values() for entry in part]
     if not all(map(Path.exists, marks)):
+        if not _MAY_COMPILE.get():
+            raise NotCompiled
         with _lease():
             if not all(map(Path.exists, marks)):
                 print(f"Compiling {called}, once for this machine ...", file=sys.stderr)

@@ -96,13 +96,16 @@ def save(file: File, saved: Saved) -> None:
 
 
 def load(file: File, run_code: bool) -> Saved:
-    compilation.load_kernel()  # here, so that a failure of it isn't blamed on the file
+    compilation.load_kernel()  # here, so that a failure of these isn't blamed on the file
+    compilation.load_seeding()
     with Path(file).open("rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as f:
         name = getattr(f, "name", "This file")
         try:
             with np.lib.npyio.NpzFile(f) as archive, np.errstate(all="ignore"):
                 header = json.loads(archive["header"].tobytes())
                 saved, version = _read(archive, header, run_code), header["results_version"]
+        except TimeoutError:  # of the wait for another process's compiling
+            raise
         except Exception as error:  # a damaged archive raises a dozen kinds, OSError among them
             raise ValueError(f"{name} can't be loaded as a learner: {error}") from error
     if version != RESULTS_VERSION:
@@ -134,7 +137,6 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
     conditions = np.ascontiguousarray(archive["conditions"], np.int64)
     _check(trial, conditions)
     trial.agent.population.lottery.is_void = bool(header.get("void_lottery"))
-    compilation.load_seeding()
     seeding.restore(trial.agent, conditions)
     measured = {
         int(problems): {name: float(value) for name, value in dict(values).items()}
@@ -189,7 +191,7 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
     most_fitness = 2 if settings.credit == "accuracy" else 1e100
     checks = {
         "slots": conditions.shape == (population.n_slots, settings.n_words)
-        and len(rules) == population.n_slots
+        and 0 <= population.n_slots <= len(population.conditions)
         and len(free_slots) == population.n_free
         and np.array_equal(free_slots, np.flatnonzero(is_free))
         and np.all(live["generation"] <= population.generation),

@@ -11,13 +11,13 @@ import threading
 from collections.abc import Callable, Iterator
 
 import xcs
-from xcs.kernel.compiler.jit import cache_folder
+from xcs.kernel.compiler.jit import cache_folder, mark_name
 
 
 @contextlib.contextmanager
 def meanwhile(say: Callable[[str], None]) -> Iterator[None]:
     """Compile, if this machine has yet to, for at most as long as the `with` block lasts."""
-    if any(cache_folder().glob("*-kernel.done")):
+    if (cache_folder() / mark_name("kernel")).exists():
         yield
         return
     # -P keeps a user's own xcs.py, in the working folder, from replacing ours.

@@ -191,6 +191,8 @@ class Schedule:
         member.appetite = min(1 + int(pace), _LARGEST_BATCH)
 
         rest = member.jobs[ended:]
+        if report.must_compile:
+            rest[0].alone = True
         if report.reached is not None:
             job = rest[0]
             self._reach(job, report.reached)

@@ -66,6 +66,8 @@ class Report(NamedTuple):
     seconds: float
     problems: int
     packed: Sequence[Packed] = ()
+    # The next task needs code to be compiled, and so an order of its own.
+    must_compile: bool = False
 
 
 class _Recipe:
@@ -174,6 +176,8 @@ class Worker:
         self._problems = 0
 
     def work(self, order: Order) -> Report:
+        from xcs.runtime import compilation  # The driver imports this file, but not the kernel.
+
         began = time.monotonic()
         for code, file in order.files.items():
             code.trust(file)
@@ -182,18 +186,24 @@ class Worker:
         self._problems = 0
         finished: list[Trial] = []
         overdue = set()
-        checkpoint = None
+        checkpoint, must_compile = None, False
         for task in order.tasks:
             if finished and time.monotonic() - began > order.seconds:
                 break
             try:
-                run = self._train(task, order, began + order.seconds)
+                # A batch that is silent for long counts as hung, so it mustn't wait for code.
+                with compilation.allowed(len(order.tasks) == 1):
+                    run = self._begun(task)
+                self._train(run, order, began + order.seconds)
                 if run.left:
                     if time.monotonic() - run.saved >= order.checkpoint_every:
                         checkpoint = run.checkpoint()
                     break
                 finished.append(run.outcome())
                 self._last = run if run.learner._bytes <= _MOST_REUSED_BYTES else None
+            except compilation.NotCompiled:
+                must_compile = True
+                break
             except (Exception, SystemExit) as error:  # a user's code may call sys.exit
                 finished.append(
                     Trial(*task[:3], error=traceback.format_exc(), machines=[machine()])
@@ -204,7 +214,9 @@ class Worker:
         reached = self._run.learner.problems if self._run else None
         packed, loose = batches.pack(finished, order.packing)
         seconds = time.monotonic() - began
-        return Report(loose, overdue, reached, checkpoint, seconds, self._problems, packed)
+        return Report(
+            loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile
+        )
 
     def cut_short(self) -> Trial:
         """The trial that is half done, as it stands."""
@@ -212,11 +224,13 @@ class Worker:
         run, self._run = self._run, None
         return run.outcome()
 
-    def _train(self, task: Task, order: Order, until: float) -> _Run:
+    def _begun(self, task: Task) -> _Run:
         if self._run is None or self._run.task.trial != task.trial:
             last, self._last = self._last, None
             self._run = _Run(task, self._recipes[task.configuration], last)
-        run = self._run
+        return self._run
+
+    def _train(self, run: _Run, order: Order, until: float) -> None:
         # A trial that has just begun may well be short: it isn't worth a round trip to the driver.
         until = max(until, run.began + order.seconds / 2)
         while run.left:
@@ -229,4 +243,3 @@ class Worker:
                 )
             if now > until:
                 break
-        return run

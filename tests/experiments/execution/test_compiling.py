@@ -1,10 +1,16 @@
-"""The first compilation, which goes on while Ray starts."""
+"""Compiling while Ray starts, and during a sweep."""
+
+import contextlib
+import time
 
 import psutil
 
+import tracking
 import xcs
-from experiments.execution.executors import compiling
+from experiments.execution.executors import compiling, pool, schedule
+from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
+from xcs.runtime import compilation
 
 
 def compilers():
@@ -26,3 +32,26 @@ def test_the_block_runs_during_the_compilation_and_its_end_stops_that(tmp_path, 
         (process,) = wait_until(compilers)
         assert wait_until(lambda: said)[0].startswith("Compiling the learner")
     assert not process.is_running()
+
+
+def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_path, monkeypatch):
+    xcs.compile()
+    waits, workers = [], []
+
+    def lease():
+        waits.append(time.sleep(3))
+        return contextlib.nullcontext()
+
+    def new_worker(is_timed):
+        workers.append(Worker(is_timed))
+        return workers[-1]
+
+    compilation.addresses.cache_clear()
+    monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(compilation, "_lease", lease)
+    monkeypatch.setattr(pool, "Worker", new_worker)
+    monkeypatch.setattr(schedule, "STALL_SECONDS", 2)
+    words = "env=mux6 algorithm=xcs,zcs problems=20 seeds=40"
+    assert shell(f"run {words} output={tmp_path / 'r'}")[0] == 0
+    assert (len(waits), len(workers)) == (1, 1)
+    assert tracking.Folder(tmp_path / "r").total() == (80, 0, 0)

@@ -1,6 +1,7 @@
 import collections
 import copy
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -254,3 +255,9 @@ def test_a_birth_must_leave_a_covering_rule_matching():
     flips = own("birth", "set_symbol(child.condition, 0, 1 - bit_at(situation, 0))")
     with pytest.raises(ValueError, match="must leave a covering rule matching"):
         trained(**flips)
+
+
+def test_the_standard_accuracy_can_be_tried_in_plain_python():
+    settings = SimpleNamespace(epsilon_0=0.01, accuracy="power", nu=5, alpha=0.1)
+    rules = [SimpleNamespace(prediction_error=error) for error in (0.005, 0.1)]
+    assert [operators.standard_accuracy(r, settings) for r in rules] == pytest.approx([1, 1e-6])

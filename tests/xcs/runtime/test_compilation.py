@@ -146,6 +146,12 @@ def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch,
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
+def test_a_processor_with_other_features_does_not_count_as_compiled_for(tmp_path):
+    script = "from xcs.kernel.compiler.jit import mark_name; print(mark_name('kernel'))"
+    kinds = [{}, {"NUMBA_CPU_FEATURES": "+sse2"}, {"NUMBA_CPU_NAME": "generic"}]
+    assert len({output(tmp_path, script, **kind)[0] for kind in kinds}) == 3
+
+
 def test_a_learner_loads_only_the_mechanisms_that_it_uses(tmp_path):
     xcs.compile()
     script = """

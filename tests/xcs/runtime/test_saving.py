@@ -12,6 +12,8 @@ import pytest
 import xcs
 from tests.support.paths import SAMPLES
 from tests.support.staging import assert_same_learners, learner_in
+from xcs.kernel.rules.rule import FREE, RULE
+from xcs.runtime import compilation
 
 SAMPLE = SAMPLES / "learner_v1.npz"
 
@@ -128,6 +130,35 @@ def with_header(arrays, **changes):
 def load_arrays(arrays):
     np.savez(stream := io.BytesIO(), **arrays)
     return xcs.Learner.load(stream)
+
+
+@pytest.mark.parametrize("n_slots", [32, 33])
+def test_a_file_may_fill_the_slots_but_not_the_blank_behind_them(n_slots):
+    arrays = dict(np.load(io.BytesIO(saved(small_learner()))))
+    state = json.loads(arrays["header"].tobytes())["state"]
+    used = len(arrays["conditions"])
+    for name in (*RULE.names, "conditions", "born", "origin"):
+        size = n_slots if name not in ("born", "origin") else min(n_slots, 32)
+        more = np.zeros((size - used, *arrays[name].shape[1:]), arrays[name].dtype)
+        arrays[name] = np.concatenate([arrays[name], more])
+    arrays["generation"][used:] = FREE
+    arrays["free_slots"] = np.flatnonzero(arrays["generation"] == FREE).astype(np.uint32)
+    state["agent.population"] |= {"n_slots": n_slots, "n_free": len(arrays["free_slots"])}
+    if n_slots == 32:
+        assert load_arrays(with_header(arrays, state=state)).digest() == small_learner().digest()
+    else:
+        with pytest.raises(ValueError, match="its slots are damaged"):
+            load_arrays(with_header(arrays, state=state))
+
+
+@pytest.mark.parametrize("loader", ["load_kernel", "load_seeding", "load_mechanisms"])
+def test_a_vain_wait_for_the_compiler_is_not_blamed_on_the_file(monkeypatch, loader):
+    def wait(*arguments):
+        raise TimeoutError("still compiling")
+
+    monkeypatch.setattr(compilation, loader, wait)
+    with pytest.raises(TimeoutError, match="still compiling"):
+        xcs.Learner.load(SAMPLE)
 
 
 @pytest.mark.bounds

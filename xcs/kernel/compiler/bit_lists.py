@@ -7,18 +7,17 @@ write several places at once, whether or not there are so many, and the surplus 
 from typing import Any
 
 from llvmlite import ir
-from numba import config, extending
-from numba.core import cgutils, codegen, types
+from numba import extending
+from numba.core import cgutils, types
 
 from xcs.kernel.compiler.bits import count_ones, trailing_zeros, unsigned, without_lowest
-from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.jit import FEATURES, inline
 from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Indices, Integers
 
 # The list needs this much room after its end.
 SURPLUS = 16
 GROUP = 64
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
 
 @inline
@@ -60,7 +59,7 @@ def add_by_compressing(bits: int, offset: int, places: Indices, size: int) -> in
     return size + count_ones(bits)
 
 
-_add_word = add_by_compressing if "+avx512vbmi2" in _FEATURES else add_in_rounds
+_add_word = add_by_compressing if "+avx512vbmi2" in FEATURES else add_in_rounds
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
@@ -68,7 +67,8 @@ def _filled_words(typing: Any, words: Any, first: Any) -> Any:
     """A bit for each of `words[first:][:GROUP]`, which is 1 unless that word is 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        group = builder.load(_line_at(context, builder, words, *values, WORD, GROUP), align=8)
+        array, start = values
+        group = builder.load(_line_at(context, builder, words, array, start, WORD, GROUP), align=8)
         return builder.bitcast(builder.icmp_unsigned("!=", group, group.type(None)), WORD)
 
     return types.int64(words, types.int64), emit

@@ -7,16 +7,19 @@ the package is installed, so a machine compiles each version once.
 
 import functools
 import os
+import platform
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import platformdirs
-from numba import extending
-from numba.core import caching
+from numba import config, extending
+from numba.core import caching, codegen
 
 from xcs.installation.version import source_hash
 from xcs.kernel.compiler.parts import ApartCompiler, PartCompiler
@@ -30,6 +33,8 @@ _IMPORTED = ("settings/*.py", "encoding/*.py", "user_code/*.py")
 _PART = _OPTIONS | {"pipeline_class": PartCompiler}
 # Unless it is told otherwise, Numba inlines all that an inlined function calls.
 _APART = _OPTIONS | {"pipeline_class": ApartCompiler, "forceinline": False}
+# The instructions that Numba may use.
+FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
 
 @functools.cache
@@ -40,7 +45,7 @@ def cache_folder() -> Path:
             source_hash("kernel/**/*.py", "parameters.py", *_IMPORTED),
             f"numba{numba.__version__}",
             f"py{sys.version_info.major}{sys.version_info.minor}",
-            "checked" if numba.config.BOUNDSCHECK else "unchecked",
+            "checked" if config.BOUNDSCHECK else "unchecked",
         ]
     )
     root = os.environ.get("XCSLAB_CACHE_DIR") or platformdirs.user_cache_dir("xcslab")
@@ -52,6 +57,16 @@ def cache_folder() -> Path:
         print(f"Compiled code can't be kept ({error}): set XCSLAB_CACHE_DIR.", file=sys.stderr)
         return Path(tempfile.mkdtemp(prefix="xcslab-"))
     return folder
+
+
+def mark_name(part: str) -> str:
+    """The cache has a file of this name once a part is compiled for this kind of processor.
+
+    A cluster's nodes may share the folder, and Numba keeps code for each name and set of features.
+    """
+    name = config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+    features = zlib.crc32(FEATURES.encode())
+    return f"{platform.machine()}-{name}-{features:08x}-{part}.done"
 
 
 class Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
@@ -83,9 +98,9 @@ def apart(function: F) -> F:
 
 def entry(function: F) -> F:
     """Compile a function that Python calls. It is cached, with all that it calls."""
-    usual = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
+    usual = config.CACHE_LOCATOR_CLASSES
+    config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual
+        config.CACHE_LOCATOR_CLASSES = usual

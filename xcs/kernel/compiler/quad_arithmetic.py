@@ -7,7 +7,7 @@ plain number beside a quad counts for all four lanes. A comparison gives a mask,
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import extending
@@ -102,15 +102,20 @@ _teach(operator.eq, _compared("=="), given=_MASK)
 _teach(operator.and_, ir.IRBuilder.and_, taken=_MASK, given=_MASK)
 
 
-def _where(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
-    given = QUAD if condition == _MASK else typing.unify_types(then, otherwise)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        typed = zip(values[1:], signature.args[1:], strict=True)
-        return builder.select(values[0], *(context.cast(builder, v, k, given) for v, k in typed))
-
-    return given(condition, then, otherwise), emit
+def where(condition: Any, then: float, otherwise: float) -> float:
+    """For quads, this chooses lane by lane."""
+    return then if condition else otherwise
 
 
-# `then if condition else otherwise`, lane by lane.
-where = cast(Callable[[Any, float, float], float], extending.intrinsic(_where))
+@extending.type_callable(where)  # type: ignore[untyped-decorator]
+def _type_of_where(typing: Any) -> Any:
+    def given(condition: Any, then: Any, otherwise: Any) -> Any:
+        return QUAD if condition == _MASK else typing.unify_types(then, otherwise)
+
+    return given
+
+
+@extending.lower_builtin(where, types.Any, types.Any, types.Any)  # type: ignore[untyped-decorator]
+def _emit_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    given, typed = signature.return_type, zip(values[1:], signature.args[1:], strict=True)
+    return builder.select(values[0], *(context.cast(builder, v, k, given) for v, k in typed))
