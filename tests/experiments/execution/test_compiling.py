@@ -10,6 +10,7 @@ import xcs
 from experiments.execution.executors import compiling, pool, schedule
 from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
+from xcs.kernel.compiler.jit import mark_name
 from xcs.runtime import compilation
 
 
@@ -46,6 +47,8 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
         workers.append(Worker(is_timed))
         return workers[-1]
 
+    for part in ("greedy_address", "seeding"):  # which leaves those that only ZCS needs
+        (tmp_path / mark_name(part)).touch()
     compilation.addresses.cache_clear()
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compilation, "_lease", lease)
