@@ -95,6 +95,8 @@ OTHER_VALUES = {
 
 LEAST_SQUARES = {"prediction": "linear", "fitting": "rls"}
 EVIDENCE = {"split_threshold": 2, "evidence_patience": 3, "drop_fitness": 0.01}
+# Splits alone make few rules, and a population must fill up before any is deleted.
+ONLY_SPLITS = {"ga": False, "specify": False, "drop_fitness": None, "population_size": 24}
 SUPERVISED = {"env": PLAIN_MUX, "credit": "supervised", "memory_bits": 0, "theta_mna": 2}
 
 # Changes to the busy run. Between them they meet and break every need.
@@ -122,7 +124,7 @@ CONTEXTS = {
     "computed": {"prediction": "linear"},
     "regression": {"env": RIDGE, "memory_bits": 0, "mu": 0.4} | LEAST_SQUARES,
     "evidence": EVIDENCE,
-    "only_splits": EVIDENCE | {"ga": False, "specify": False, "drop_fitness": None},
+    "only_splits": EVIDENCE | ONLY_SPLITS,
     "other_choices": {
         "covering": "low_prediction",
         "phi": 5,
