@@ -6,8 +6,6 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import EncodingDetector
-
 from xcs.mazes.facts import distances
 from xcs.mazes.grid import BLANK, FOODS, OBSTACLES, Grid
 from xcs.mazes.published import PUBLISHED
@@ -32,6 +30,8 @@ class _Line(NamedTuple):
 
 def read_maze(path: str | os.PathLike[str]) -> tuple[str, ...]:
     """The rows of the map in this file, the same however it was saved."""
+    from bs4.dammit import EncodingDetector
+
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(_MOST_BYTES + 1)

@@ -156,7 +156,7 @@ def test_help_lists_the_groups_and_imports_nothing_heavy():
         command = [sys.executable, "-X", "importtime", XCSLAB, *arguments]
         result = subprocess.run(command, capture_output=True, text=True, check=True)
         assert text in result.stdout and "experiments.errors" in result.stderr
-        assert not re.search(r" (numpy|numba|hydra|ray|mlflow|pyarrow)$", result.stderr, re.M)
+        assert not re.search(r" (numpy|numba|hydra|ray|mlflow|pyarrow|bs4)$", result.stderr, re.M)
 
 
 def test_a_closed_pipe_ends_quietly():
