@@ -1,6 +1,6 @@
 """UCS beside its peers and a forest, for docs/results/ucs.md: `python benchmarks/supervised.py`.
 
-Times are CPU seconds of one fit, in one run. The peers take about half an hour.
+Times are CPU seconds of one fit, in one run. The peers take about 20 minutes.
 """
 
 import argparse
