@@ -1,6 +1,6 @@
 """The timed figures of docs/results/evidence.md: `python benchmarks/evidence.py [large|data]`.
 
-The large multiplexers take about 25 minutes, and the data sets about 15. Times are CPU seconds.
+The large multiplexers take about 20 minutes, and the data sets about 15. Times are CPU seconds.
 """
 
 import argparse
