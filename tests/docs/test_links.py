@@ -63,6 +63,8 @@ def test_a_broken_link_is_found(tmp_path):
 @pytest.mark.parametrize("folder", SOURCE_FOLDERS)
 def test_pages_that_the_source_names_exist(folder):
     files = [file for file in (ROOT / folder).rglob("*") if file.suffix in SOURCE_SUFFIXES]
+    # The benchmarks install other libraries into hidden folders beside them.
+    files = [file for file in files if "/." not in file.relative_to(ROOT).as_posix()]
     assert files
     missing = [
         f"{file.relative_to(ROOT)}: {name}"
