@@ -117,7 +117,7 @@ def _reference() -> str:
     lines += _table("Parameters: `algorithm.`", settings.section(every, "algorithm"))
     lines += _head("Environments", "`env=`", "problems by default", "defaults that it replaces")
     lines += [_row(f"`{name}`", *_brought(name)) for name in CATALOGUE]
-    lines += ["", "The evidence presets [take less](configuration.md#which-value-wins) of these."]
+    lines += ["", "The evidence presets [ignore most of these](configuration.md#which-value-wins)."]
     for group in ("env", "solved", "executor", "tracking"):
         lines += _table(f"Options: `{group}.`", settings.section(every, group))
     return _text(lines)
