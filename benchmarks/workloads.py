@@ -66,7 +66,7 @@ def sampled_sets(learner: "xcs.Learner", problems: int, every: int = 101) -> Ite
     from xcs.kernel.trial import loop
 
     trial = learner._trial
-    sets = trial.agent.outlook.match_set, trial.agent.action_set
+    sets = trial.agent.matcher.match_set, trial.agent.action_set
     while learner.problems < problems:
         loop.run(trial, problems, every)
         yield tuple(one.slots[: one.size].copy() for one in sets)

@@ -175,7 +175,7 @@ class Learner(Inspection):
 
     def evaluate(self) -> dict[str, float]:
         """Test the learner without learning: its `test_accuracy`, `test_mae` or `policy_steps`."""
-        return evaluation.evaluate(self._trial.agent, self._outlook, self.environment)
+        return evaluation.evaluate(self._trial.agent, self._matcher, self.environment)
 
     def digest(self) -> str:
         """A hash of the population."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import xcs.kernel.trial.loop  # noqa: F401  (declares the hooks)
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import trailing_zeros
 from xcs.kernel.compiler.hooks import HOOKS
 from xcs.kernel.compiler.jit import inline
@@ -13,7 +14,6 @@ from xcs.kernel.rules import condition as conditions
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import HASH
 from xcs.kernel.rules.rule import COVERING, DROP, GA, INITIAL, SPECIFY, SPLIT
-from xcs.kernel.settings import Settings
 from xcs.parameters import OWN
 
 # What each hook does unless it is replaced: `standard_mutation` for `own_mutation`, and so on.

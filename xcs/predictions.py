@@ -16,14 +16,14 @@ from xcs.runtime import class_scores, estimates, rule_table
 
 def explained(learner: Learner, env: DataSet, inputs: Sequence[Column]) -> dict[str, list[Any]]:
     """Each row's `prediction`, and its `rule` with its `condition`: None if no rule decides it."""
-    agent, outlook = learner._trial.agent, learner._outlook
+    agent, matcher = learner._trial.agent, learner._matcher
     sensations = env.encoder.sensations(inputs, agent.settings.n_words)
     rules = learner.rules()
     if env.is_regression:
-        predictions = estimates.predicted(agent, outlook, sensations).tolist()
+        predictions = estimates.predicted(agent, matcher, sensations).tolist()
         actions, weights = np.zeros(len(sensations), np.int64), rules["fitness"]
     else:
-        actions = class_scores.scores(agent, outlook, env, sensations).argmax(1)
+        actions = class_scores.scores(agent, matcher, env, sensations).argmax(1)
         predictions = [env.action_names[action] for action in actions]
         # In XCS a rule adds its prediction, weighted by its fitness. Elsewhere fitness is its vote.
         weights = rules["fitness"] * (
@@ -45,11 +45,11 @@ def _deciding(
     weights: NDArray[np.float64],
 ) -> Iterator[int]:
     """For each row, the position of the weightiest matching rule that has its action, or -1."""
-    agent, outlook, unused = learner._trial.agent, learner._outlook, np.empty(1, np.int64)
+    agent, matcher, unused = learner._trial.agent, learner._matcher, np.empty(1, np.int64)
     positions = np.zeros(agent.population.n_slots, np.int64)
     positions[rule_table.live_slots(agent.population)] = range(len(weights))
     for sensation, action in zip(sensations, actions, strict=True):
-        policy.greedy_actions(agent.population, outlook, sensation[None], 0, unused, agent.settings)
-        matching = np.sort(positions[outlook.match_set.slots[: outlook.match_set.size]])
+        policy.greedy_actions(agent.population, matcher, sensation[None], 0, unused, agent.settings)
+        matching = np.sort(positions[matcher.match_set.slots[: matcher.match_set.size]])
         matching = matching[rules_actions[matching] == action]
         yield int(matching[weights[matching].argmax()]) if len(matching) else -1

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xcs.data.table import Column, Table
 from xcs.environments.data_set import DataSet
 from xcs.estimators.base import Estimator, Weights, weighted
-from xcs.kernel.matching.outlook import new_outlook
+from xcs.kernel.matching.matcher import new_matcher
 from xcs.runtime import class_scores
 from xcs.settings.declare import declarations
 
@@ -68,8 +68,8 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each class's predicted reward, as a share of all: a ranking, and not calibrated."""
         sensations, agent = self._sensations(X), self.learner_._trial.agent
-        outlook = new_outlook(agent.population, agent.settings)
-        scores = class_scores.scores(agent, outlook, self._data_set, sensations).clip(min=1e-12)
+        matcher = new_matcher(agent.population, agent.settings)
+        scores = class_scores.scores(agent, matcher, self._data_set, sensations).clip(min=1e-12)
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
     def _data(self, table: Table, weights: Weights) -> DataSet:

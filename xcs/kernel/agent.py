@@ -1,8 +1,10 @@
 """The learner's whole state, as compiled code sees it."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.structs import Floats, FloatTable, Struct, zeros
 from xcs.kernel.extensions.seams import Extensions, new_extensions
-from xcs.kernel.matching.outlook import Outlook, new_outlook
+from xcs.kernel.history import History, new_history
+from xcs.kernel.matching.matcher import Matcher, new_matcher
 from xcs.kernel.population.population import (
     Population,
     new_child,
@@ -12,8 +14,6 @@ from xcs.kernel.population.population import (
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules.batch import new_batches
 from xcs.kernel.rules.rule import Child, RuleSet
-from xcs.kernel.settings import Settings
-from xcs.kernel.trail import Trail, new_trail
 
 
 class Agent(Struct):
@@ -26,8 +26,8 @@ class Agent(Struct):
     explore: bool
     p_random: float
     has_strayed: bool  # whether an action that wasn't the best has changed the situation
-    outlook: Outlook
-    trail: Trail
+    matcher: Matcher
+    history: History
     action: int
     error_sum: float  # of the system's predictions against their payoffs
     error_count: int
@@ -57,8 +57,8 @@ def new_agent(settings: Settings, key: int) -> Agent:
         population=population,
         extensions=new_extensions(population, settings),
         rng=Rng(state=key),
-        outlook=new_outlook(population, settings),
-        trail=new_trail(settings),
+        matcher=new_matcher(population, settings),
+        history=new_history(settings),
         action_set=new_rule_set(population),
         accuracies=zeros(len(population.rules), float),
         batches=new_batches(len(population.rules)),

@@ -1,6 +1,6 @@
 """The learning step, in the papers' order. `act` and `learn` take turns until a problem ends."""
 
-from xcs.kernel import trail
+from xcs.kernel import history
 from xcs.kernel.acting import exploration
 from xcs.kernel.acting.action_selection import best_entry
 from xcs.kernel.agent import Agent
@@ -10,47 +10,47 @@ from xcs.kernel.credit import payment, supervision
 from xcs.kernel.discovery import covering, genetic_algorithm, specify, subsumption
 from xcs.kernel.extensions import seams
 from xcs.kernel.matching import register
-from xcs.kernel.matching.outlook import match_and_predict
+from xcs.kernel.matching.matcher import match_and_predict
 
 
 @jit
 def act(agent: Agent, sensation: Integers) -> int:
     """Match, cover, predict and select. Gives the external action, which the caller carries out."""
-    population, outlook, settings = agent.population, agent.outlook, agent.settings
+    population, matcher, settings = agent.population, agent.matcher, agent.settings
     agent.steps += 1
     genetic_algorithm.advance_clock(agent)
 
-    register.perceive(outlook.register, sensation, outlook.situation, settings)
-    match_and_predict(population, outlook, settings)
-    agent.specifications += seams.after_matching(agent.extensions, population, outlook, settings)
-    if covering.needs_covering(population, outlook.match_set, outlook.array, settings):
+    register.perceive(matcher.register, sensation, matcher.situation, settings)
+    match_and_predict(population, matcher, settings)
+    agent.specifications += seams.after_matching(agent.extensions, population, matcher, settings)
+    if covering.needs_covering(population, matcher.match_set, matcher.array, settings):
         covering.cover_and_predict(agent)
 
-    best = best_entry(outlook.array, agent.rng)
+    best = best_entry(matcher.array, agent.rng)
     chosen = exploration.choose(agent, best) if agent.explore else best
-    trail.add_action_set(agent.trail, population.rules, outlook, chosen, best)
-    agent.action = outlook.array.actions[chosen]
-    outlook.register.pending = register.internal_action(agent.action, settings)
+    history.add_action_set(agent.history, population.rules, matcher, chosen, best)
+    agent.action = matcher.array.actions[chosen]
+    matcher.register.pending = register.internal_action(agent.action, settings)
     return register.external_action(agent.action, settings)
 
 
 @jit
 def learn(agent: Agent, reward: float, terminated: bool, truncated: bool) -> None:
     """Reinforce and discover, in each action set whose payoff is now known."""
-    n_known = trail.settle(agent.trail, reward, terminated, truncated, agent.settings)
+    n_known = history.settle(agent.history, reward, terminated, truncated, agent.settings)
     payment.update_match_set(agent, terminated, truncated)
     for number in range(n_known):
         if payment.pay_action_set(agent, number):
             subsumption.in_action_set(agent)
         if agent.explore:
-            specify.in_action_set(agent, agent.trail.situations[number])
-            genetic_algorithm.in_action_set(agent, agent.trail.situations[number])
+            specify.in_action_set(agent, agent.history.situations[number])
+            genetic_algorithm.in_action_set(agent, agent.history.situations[number])
     if agent.explore:
         genetic_algorithm.in_match_set(agent)
         genetic_algorithm.in_population(agent)
 
     if n_known and not (terminated or truncated):
-        trail.keep_last(agent.trail)
+        history.keep_last(agent.history)
 
 
 @apart

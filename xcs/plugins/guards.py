@@ -7,6 +7,7 @@ error if the result would corrupt the learner.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import EVEN, shift_right
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers
@@ -14,7 +15,6 @@ from xcs.kernel.matching.prediction_array import PredictionArray
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.rule import COVERING, TINY, Child, Rule, Rules, RuleSet
-from xcs.kernel.settings import Settings
 from xcs.kernel.trial import boolean_functions
 from xcs.kernel.trial.world import World
 

@@ -11,12 +11,12 @@ from xcs.encoding.actions import SYMBOLS
 from xcs.encoding.notation import WrittenRule, parse_rules
 from xcs.environments import Environment
 from xcs.kernel.agent import Agent, new_agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules.extra_state import EXTRAS
-from xcs.kernel.settings import Settings
 from xcs.kernel.trial.curves import new_curves
-from xcs.kernel.trial.loop import Trial
-from xcs.kernel.trial.seeding import add_initial_rules
+from xcs.kernel.trial.loop import TrialState
+from xcs.kernel.trial.populating import add_initial_rules
 from xcs.parameters import OWN, USUAL_THETA_MNA, Parameters
 from xcs.runtime import compilation
 from xcs.runtime.snapshot import Snapshot
@@ -40,20 +40,20 @@ _FOR_CREDIT: dict[str, dict[str, Any]] = {
 }
 
 
-def new_trial(parameters: Parameters, env: Environment, seed: int) -> Trial:
+def new_trial(parameters: Parameters, env: Environment, seed: int) -> TrialState:
     """A trial before its first problem."""
     trial = empty_trial(parameters, env, seed)
     _populate(trial.agent, parameters, env)
     return trial
 
 
-def empty_trial(parameters: Parameters, env: Environment, seed: int) -> Trial:
+def empty_trial(parameters: Parameters, env: Environment, seed: int) -> TrialState:
     """A trial without its initial rules."""
     compilation.load_kernel()
     settings = new_settings(parameters, env)
     world = world_of(env, settings.n_words)
-    trial = Trial(agent=new_agent(settings, 0), world=world, curves=new_curves(), coin=Rng())
-    _sow(trial, seed)
+    trial = TrialState(agent=new_agent(settings, 0), world=world, curves=new_curves(), coin=Rng())
+    _set_seed(trial, seed)
     return trial
 
 
@@ -65,14 +65,14 @@ class Recycler:
         self._trial = empty_trial(parameters, env, 0)
         self._empty = Snapshot(self._trial)
 
-    def new_trial(self, seed: int) -> Trial:
+    def new_trial(self, seed: int) -> TrialState:
         self._empty.restore()
-        _sow(self._trial, seed)
+        _set_seed(self._trial, seed)
         _populate(self._trial.agent, self._parameters, self._env)
         return self._trial
 
 
-def _sow(trial: Trial, seed: int) -> None:
+def _set_seed(trial: TrialState, seed: int) -> None:
     """Set all that depends on the seed."""
     trial.agent.rng.state = _key(seed, "learner")
     trial.world_key = _key(seed, "problems")
@@ -90,7 +90,7 @@ def _populate(agent: Agent, parameters: Parameters, env: Environment) -> None:
         symbols = set(SYMBOLS[: actions.n_symbols])
         numbers = (n for n in range(actions.span) if set(actions.pair(n)[1]) <= symbols)
         rules = [WrittenRule("", number) for number in numbers]
-    compilation.load_seeding()
+    compilation.load_populating()
     add_initial_rules(
         agent,
         packing.condition_words([rule.symbols for rule in rules], settings.n_words),

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from xcs.encoding import packing
 from xcs.environments.data_set import DataSet
 from xcs.kernel.agent import Agent
-from xcs.kernel.matching.outlook import Outlook
+from xcs.kernel.matching.matcher import Matcher
 from xcs.kernel.trial import policy
 from xcs.runtime.worlds import test_sensations
 
 
 def scores(
-    agent: Agent, outlook: Outlook, env: DataSet, sensations: packing.Words
+    agent: Agent, matcher: Matcher, env: DataSet, sensations: packing.Words
 ) -> NDArray[np.float64]:
     """For each row and class, the predicted share of the reward.
 
@@ -20,7 +20,7 @@ def scores(
     the commonest class wins, and a class that is known to be wrong doesn't win for want of another.
     """
     merits = np.full((len(sensations), env.n_actions), -np.inf)
-    policy.highest_merits(agent.population, outlook, sensations, merits, agent.settings)
+    policy.highest_merits(agent.population, matcher, sensations, merits, agent.settings)
     answers = env.table.answers[~env.held_out]
     shares = np.bincount(answers, minlength=env.n_actions) / len(answers)
     is_absent = merits == -np.inf
@@ -29,20 +29,20 @@ def scores(
     return np.where(is_absent, shares, merits / env.payoff_range)
 
 
-def confusion(agent: Agent, outlook: Outlook, env: DataSet) -> NDArray[np.int64]:
+def confusion(agent: Agent, matcher: Matcher, env: DataSet) -> NDArray[np.int64]:
     """How many held-out rows of each class (rows) are given each class (columns)."""
     n_words, n_classes = agent.settings.n_words, env.n_actions
     columns = [column.rows(env.held_out) for column in env.table.inputs]
     sensations = test_sensations(env, columns, n_words)
-    given = scores(agent, outlook, env, sensations).argmax(axis=1)
+    given = scores(agent, matcher, env, sensations).argmax(axis=1)
     pairs = env.table.answers[env.held_out] * n_classes + given
     return np.bincount(pairs, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 
-def evaluate(agent: Agent, outlook: Outlook, env: DataSet) -> dict[str, float]:
+def evaluate(agent: Agent, matcher: Matcher, env: DataSet) -> dict[str, float]:
     if env.fold is None:
         return {}
-    matrix = confusion(agent, outlook, env)
+    matrix = confusion(agent, matcher, env)
     right, totals = matrix.diagonal(), matrix.sum(axis=1)
     return {
         "test_accuracy": float(right.sum() / totals.sum()),

@@ -15,11 +15,11 @@ from typing import Any
 import filelock
 from numba import extending
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import cache_folder, mark_name
 from xcs.kernel.compiler.on_demand import ON_DEMAND, always
 from xcs.kernel.compiler.structs import numba_type
-from xcs.kernel.settings import Settings
-from xcs.kernel.trial import curves, loop, policy, seeding
+from xcs.kernel.trial import curves, loop, policy, populating
 
 _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
@@ -49,7 +49,7 @@ def compile(*, everything: bool = True) -> None:
     """
     load_kernel()
     if everything:
-        _load(_FURTHER, {"seeding": _entries(seeding)} | _mechanisms(ON_DEMAND))
+        _load(_FURTHER, {"populating": _entries(populating)} | _mechanisms(ON_DEMAND))
 
 
 @functools.cache
@@ -60,9 +60,9 @@ def load_kernel() -> None:
 
 
 @functools.cache
-def load_seeding() -> None:
+def load_populating() -> None:
     """Load what sets a population up from given rules."""
-    _load(_FURTHER, {"seeding": _entries(seeding)})
+    _load(_FURTHER, {"populating": _entries(populating)})
 
 
 def load_mechanisms(settings: Settings) -> None:

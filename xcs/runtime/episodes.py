@@ -14,7 +14,7 @@ from xcs.encoding import packing
 from xcs.environments.gymnasium import making, spaces
 from xcs.environments.gymnasium.environment import Gymnasium
 from xcs.kernel.agent import Agent
-from xcs.kernel.matching.outlook import Outlook
+from xcs.kernel.matching.matcher import Matcher
 from xcs.kernel.trial import loop, policy
 
 TEST_EPISODES = 50
@@ -64,7 +64,7 @@ class Player:
 class Driver:
     """Runs a trial's problems."""
 
-    def __init__(self, trial: loop.Trial, env: Gymnasium) -> None:
+    def __init__(self, trial: loop.TrialState, env: Gymnasium) -> None:
         self._trial = trial
         self._player = Player(env, trial.world.sensations[0])
         trial.pauses = True
@@ -92,7 +92,7 @@ class Driver:
         loop.run(trial, 0, 1)
 
 
-def evaluate(agent: Agent, outlook: Outlook, env: Gymnasium) -> dict[str, float]:
+def evaluate(agent: Agent, matcher: Matcher, env: Gymnasium) -> dict[str, float]:
     """The greedy policy in a fixed set of episodes. Where no rule matches, it takes action 0."""
     settings, totals, lengths = agent.settings, [], []
     places = packing.places(env.encoder.n_bits, env.n_bits, settings.n_words)
@@ -104,7 +104,7 @@ def evaluate(agent: Agent, outlook: Outlook, env: Gymnasium) -> dict[str, float]
             while not is_over:
                 sensation = packing.with_random_bits(player.sensation, places, bits)
                 action = policy.greedy_step(
-                    agent.population, outlook, sensation, player.steps == 0, settings
+                    agent.population, matcher, sensation, player.steps == 0, settings
                 )
                 is_over = any(player.step(action)[1:])
             totals.append(player.total)

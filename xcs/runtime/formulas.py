@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.environments import Environment
-from xcs.kernel.settings import Settings
+from xcs.kernel.compiled_settings import Settings
 
 
 def formulas(weights: NDArray[Any], env: Environment, settings: Settings) -> NDArray[np.str_]:

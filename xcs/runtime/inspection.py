@@ -13,9 +13,9 @@ from xcs.environments import Environment
 from xcs.environments.data_set import DataSet
 from xcs.environments.gymnasium.environment import Gymnasium
 from xcs.environments.maze import Maze
-from xcs.kernel.matching.outlook import Outlook, new_outlook
+from xcs.kernel.matching.matcher import Matcher, new_matcher
 from xcs.kernel.rules.model import model_columns
-from xcs.kernel.trial import loop, policy, seeding
+from xcs.kernel.trial import loop, policy, populating
 from xcs.parameters import Parameters
 from xcs.runtime import (
     arguments,
@@ -39,7 +39,7 @@ class Inspection:
 
     environment: Environment
     parameters: Parameters
-    _trial: loop.Trial
+    _trial: loop.TrialState
     _hindrance: Exception | None = None  # why it can't learn any further
 
     def predict(self, inputs: ArrayLike, register: ArrayLike | None = None) -> NDArray[Any]:
@@ -49,9 +49,9 @@ class Inspection:
         regression each input gets its predicted number.
         """
         if self.environment.is_regression:
-            return estimates.predicted(self._trial.agent, self._outlook, self._sensations(inputs))
+            return estimates.predicted(self._trial.agent, self._matcher, self._sensations(inputs))
         if isinstance(self.environment, DataSet) and register is None:
-            looker = self._trial.agent, self._outlook, self.environment
+            looker = self._trial.agent, self._matcher, self.environment
             return np.asarray(class_scores.scores(*looker, self._sensations(inputs)).argmax(1))
         actions = self._greedy(inputs, register)
         return np.where(actions < 0, -1, actions % self._trial.agent.settings.n_external)
@@ -64,7 +64,7 @@ class Inspection:
         A `prediction` that a rule computes is the one for this input.
         """
         self._greedy([input], register)  # type: ignore[arg-type]
-        return self._table(self._match_set(self._outlook), as_frame)
+        return self._table(self._match_set(self._matcher), as_frame)
 
     def prediction_array(
         self, input: ArrayLike, register: ArrayLike | None = None, as_frame: bool = False
@@ -74,7 +74,7 @@ class Inspection:
         Actions are ranked by merit, which is the prediction unless `optimism` is set.
         """
         self._greedy([input], register)  # type: ignore[arg-type]
-        return self._table(self._predictions(self._outlook), as_frame)
+        return self._table(self._predictions(self._matcher), as_frame)
 
     def confusion(self) -> NDArray[np.int64]:
         """How many of a data set's held-out rows of each class (rows) get each class (columns)."""
@@ -82,7 +82,7 @@ class Inspection:
             raise ValueError(
                 f"A confusion matrix is for data sets with classes, not {self.environment.name}"
             )
-        return class_scores.confusion(self._trial.agent, self._outlook, self.environment)
+        return class_scores.confusion(self._trial.agent, self._matcher, self.environment)
 
     def intervals(self) -> dict[str, NDArray[np.float64]]:
         """For each real input that isn't binned, a row for each of `rules()` with its two ends."""
@@ -121,8 +121,8 @@ class Inspection:
             is_dropped[np.asarray(positions) if np.size(positions) else []] = False
         except IndexError as error:
             raise ValueError(f"These are no positions among {len(slots)} rules: {error}") from None
-        compilation.load_seeding()
-        seeding.remove_rules(twin._trial.agent, slots[is_dropped])
+        compilation.load_populating()
+        populating.remove_rules(twin._trial.agent, slots[is_dropped])
         return twin
 
     def policy(self, as_frame: bool = False) -> Any:
@@ -138,7 +138,7 @@ class Inspection:
         inputs = [sensation.ljust(maze.n_bits, "0") for sensation in maze.grid.sensations]
         registers = [_register_text(value, bits) for value in range(1 << bits)]
         actions = np.concatenate([self._greedy(inputs, register) for register in registers])
-        walks = evaluation.steps_to_food(self._trial.agent, self._outlook, maze)
+        walks = evaluation.steps_to_food(self._trial.agent, self._matcher, maze)
         with np.errstate(invalid="ignore"):
             steps = walks.sum(axis=0) / np.count_nonzero(walks, axis=0)
         rows, columns = np.tile(np.array(maze.grid.blanks).T, len(registers))
@@ -187,22 +187,22 @@ class Inspection:
 
     def _traced_step(self) -> dict[str, Any]:
         agent, world, env = self._trial.agent, self._trial.world, self.environment
-        settings, outlook = agent.settings, agent.outlook
+        settings, matcher = agent.settings, agent.matcher
         before = rule_table.rule_columns(agent, env)
         if self._driver:
             self._driver.decide()
         else:
             loop.run(self._trial, agent.population.problem + 1, 1)  # up to the decision
-        bits = "".join(map(str, packing.unpack(outlook.situation[None], settings.n_symbols)[0] - 1))
+        bits = "".join(map(str, packing.unpack(matcher.situation[None], settings.n_symbols)[0] - 1))
         external, internal = rule_table.split_actions([agent.action], settings)
         step: dict[str, Any] = {
             "explore": agent.explore,
-            "input": env.encoder.sensed_text(outlook.situation)
+            "input": env.encoder.sensed_text(matcher.situation)
             if env.encoder
             else bits[: settings.n_bits],
             "register": bits[settings.n_bits :],
-            "match_set": self._match_set(outlook),
-            "prediction_array": self._predictions(outlook),
+            "match_set": self._match_set(matcher),
+            "prediction_array": self._predictions(matcher),
             "action": external.item(),
             "internal_action": internal.item(),
         }
@@ -217,8 +217,8 @@ class Inspection:
         return step | rule_table.changes(before, after, step["match_set"])
 
     @functools.cached_property
-    def _outlook(self) -> Outlook:
-        return new_outlook(self._trial.agent.population, self._trial.agent.settings)
+    def _matcher(self) -> Matcher:
+        return new_matcher(self._trial.agent.population, self._trial.agent.settings)
 
     @functools.cached_property
     def _driver(self) -> episodes.Driver | None:
@@ -236,7 +236,7 @@ class Inspection:
         return packing.sensation_words(bits, n_words)
 
     def _greedy(self, inputs: ArrayLike, register: ArrayLike | None) -> NDArray[np.int64]:
-        """The best action's number for each input. `_outlook` then describes the last input."""
+        """The best action's number for each input. `_matcher` then describes the last input."""
         agent, settings = self._trial.agent, self._trial.agent.settings
         held = np.zeros((1, settings.memory_bits), np.uint8)
         if register is not None:
@@ -244,23 +244,23 @@ class Inspection:
         value = sum(int(bit) << place for place, bit in enumerate(held[0]))
         sensations = self._sensations(inputs)
         actions = np.empty(len(sensations), np.int64)
-        policy.greedy_actions(agent.population, self._outlook, sensations, value, actions, settings)
+        policy.greedy_actions(agent.population, self._matcher, sensations, value, actions, settings)
         return actions
 
-    def _match_set(self, outlook: Outlook) -> Columns:
-        agent, slots = self._trial.agent, outlook.match_set.slots[: outlook.match_set.size]
+    def _match_set(self, matcher: Matcher) -> Columns:
+        agent, slots = self._trial.agent, matcher.match_set.slots[: matcher.match_set.size]
         slots = slots[np.argsort(agent.population.rules["generation"][slots])]
         columns = rule_table.rule_columns(agent, self.environment, slots)
         if weights := model_columns(agent.settings).get("weights"):
-            terms = outlook.array.terms[: agent.settings.n_terms]
+            terms = matcher.array.terms[: agent.settings.n_terms]
             sums = (agent.population.extras[slots, weights] * terms).sum(axis=1)
             columns["prediction"] = (
                 agent.settings.payoff_offset + agent.settings.payoff_range * sums
             )
         return columns
 
-    def _predictions(self, outlook: Outlook) -> Columns:
-        array, settings = outlook.array, self._trial.agent.settings
+    def _predictions(self, matcher: Matcher) -> Columns:
+        array, settings = matcher.array, self._trial.agent.settings
         order = np.argsort(array.actions[: array.size])
         external, internal = rule_table.split_actions(array.actions[order], settings)
         columns: Columns = {"action": external}

@@ -10,11 +10,11 @@ from xcs.encoding import packing
 from xcs.encoding.actions import SYMBOLS
 from xcs.environments import Environment
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules.extra_state import extras_in_use
 from xcs.kernel.rules.model import model_columns
 from xcs.kernel.rules.rule import FREE, ORIGINS
-from xcs.kernel.settings import Settings
 from xcs.runtime.formulas import formulas
 
 Columns = dict[str, NDArray[Any]]

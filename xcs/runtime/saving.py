@@ -25,9 +25,9 @@ from xcs.kernel.rules import intervals
 from xcs.kernel.rules.extra_state import EXTRAS, extras_in_use
 from xcs.kernel.rules.model import model_columns
 from xcs.kernel.rules.rule import FREE, ORIGINS, RULE
-from xcs.kernel.trial import seeding
+from xcs.kernel.trial import populating
 from xcs.kernel.trial.curves import MOST_ROWS
-from xcs.kernel.trial.loop import Trial
+from xcs.kernel.trial.loop import TrialState
 from xcs.parameters import Parameters
 from xcs.plugins.own_measure import Measured
 from xcs.runtime import arguments, building, compilation
@@ -51,7 +51,7 @@ _NUMBERS = {
 
 
 class Saved(NamedTuple):
-    trial: Trial
+    trial: TrialState
     parameters: Parameters
     environment: Environment
     seed: int
@@ -97,7 +97,7 @@ def save(file: File, saved: Saved) -> None:
 
 def load(file: File, run_code: bool) -> Saved:
     compilation.load_kernel()  # here, so that a failure of these isn't blamed on the file
-    compilation.load_seeding()
+    compilation.load_populating()
     with Path(file).open("rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as f:
         name = getattr(f, "name", "This file")
         try:
@@ -137,7 +137,7 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
     conditions = np.ascontiguousarray(archive["conditions"], np.int64)
     _check(trial, conditions)
     trial.agent.population.lottery.is_void = bool(header.get("void_lottery"))
-    seeding.restore(trial.agent, conditions)
+    populating.restore(trial.agent, conditions)
     measured = {
         int(problems): {name: float(value) for name, value in dict(values).items()}
         for problems, values in dict(header.get("measured", {})).items()
@@ -145,7 +145,7 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
     return Saved(trial, parameters, env, seed, measured)
 
 
-def _arrays(trial: Trial) -> dict[str, NDArray[Any]]:
+def _arrays(trial: TrialState) -> dict[str, NDArray[Any]]:
     """Views of the arrays that are saved, as far as they are in use."""
     population, curves = trial.agent.population, trial.curves
     rules, births = population.rules[: population.n_slots], population.births[: population.n_slots]
@@ -175,7 +175,7 @@ def _arrays(trial: Trial) -> dict[str, NDArray[Any]]:
     }
 
 
-def _check(trial: Trial, conditions: packing.Words) -> None:
+def _check(trial: TrialState, conditions: packing.Words) -> None:
     """Refuse a state that the kernel, which checks no index, could crash or hang on."""
     population, settings, curves = trial.agent.population, trial.agent.settings, trial.curves
     rules = population.rules[: population.n_slots]
@@ -228,7 +228,7 @@ def _check(trial: Trial, conditions: packing.Words) -> None:
         raise ValueError("its tallies are damaged")
 
 
-def _tallies_are_sound(trial: Trial, conditions: packing.Words) -> bool:
+def _tallies_are_sound(trial: TrialState, conditions: packing.Words) -> bool:
     """Whether each rule could have counted this. Otherwise it might split on a bit that it has."""
     population, evidence = trial.agent.population, trial.agent.extensions.evidence
     used, n_symbols = slice(population.n_slots), trial.agent.settings.n_symbols

@@ -84,7 +84,7 @@ class _Fit(Look):
 
     def __call__(self) -> Finding:
         sensations, targets = self._sample
-        given = estimates.predicted(self._agent, self.learner._outlook, sensations)
+        given = estimates.predicted(self._agent, self.learner._matcher, sensations)
         losses, cost = np.abs(given - targets) ** self._power, _DECISION * len(targets)
         if losses.mean() > self._most + policy.CLEARLY * losses.std() / math.sqrt(len(losses)):
             return Finding(False, cost)
@@ -102,7 +102,7 @@ class _Turns(Look):
         self.advance = _ADVANCE_OF_A_MAZE * _MOVE * turns.n_walks(self._maze) * self._maze.length
 
     def __call__(self) -> Finding:
-        tested = self.learner._trial.agent, self.learner._outlook, self._maze
+        tested = self.learner._trial.agent, self.learner._matcher, self._maze
         level, cost = self.goal.level, 0.0
         if self._maze.is_noisy and self.goal.measure == "right_turns":
             sample = turns.evaluate(*tested, _FIRST_WALKS)
@@ -121,7 +121,7 @@ class _Compiled(Look):
         agent = learner._trial.agent
         self._settings = agent.settings
         world = world_to_test_in(learner.environment, agent.settings.n_words)
-        self._tested = agent.population, learner._outlook, world
+        self._tested = agent.population, learner._matcher, world
 
 
 class _Answers(_Compiled):

@@ -47,7 +47,7 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
         workers.append(Worker(is_timed))
         return workers[-1]
 
-    for part in ("greedy_address", "seeding"):  # which leaves those that only ZCS needs
+    for part in ("greedy_address", "populating"):  # which leaves those that only ZCS needs
         (tmp_path / mark_name(part)).touch()
     compilation.addresses.cache_clear()
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)

@@ -153,7 +153,7 @@ def test_any_options_keep_the_totals_of_zcs_ucs_and_xcsf_and_go_on_alike_from_a_
 @pytest.mark.parametrize("case", range(20))
 def test_any_options_keep_intervals_whole_and_the_index_true(case):
     learner = drawn_learner(case, Examples()).train(STEPS)
-    agent, outlook = agent_of(learner), learner._outlook
+    agent, matcher = agent_of(learner), learner._matcher
     slots = rule_table.live_slots(agent.population)
     conditions = agent.population.conditions[slots]
     for attribute, words in zip(Examples.attributes, conditions.T[1:].tolist(), strict=True):
@@ -164,9 +164,9 @@ def test_any_options_keep_intervals_whole_and_the_index_true(case):
             assert not attribute.ordered or "1" not in "".join(values).strip("1")
     for sensation in learner._trial.world.sensations[:10]:
         arguments = sensation[None], 0, np.zeros(1, np.int64), agent.settings
-        policy.greedy_actions(agent.population, outlook, *arguments)
-        scanned = slots[~(conditions & outlook.situation).any(axis=1)]
-        assert sorted(outlook.match_set.slots[: outlook.match_set.size]) == sorted(scanned)
+        policy.greedy_actions(agent.population, matcher, *arguments)
+        scanned = slots[~(conditions & matcher.situation).any(axis=1)]
+        assert sorted(matcher.match_set.slots[: matcher.match_set.size]) == sorted(scanned)
 
 
 @pytest.mark.parametrize("niche", ["action_set", "match_set"])

@@ -41,7 +41,7 @@ NICHE = [
 def looked_at(learner):
     """The learner's match set and prediction array in the pantry."""
     learner.matching(PANTRY_INPUT)
-    return learner._outlook
+    return learner._matcher
 
 
 def parents(**values):

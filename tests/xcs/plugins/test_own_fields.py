@@ -9,9 +9,9 @@ import pytest
 
 import xcs
 from tests.support.own_files import SELF_ADAPTIVE, write
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.rules.rule import RULE, Child
-from xcs.kernel.settings import Settings
 from xcs.operators import standard_mutation
 from xcs.plugins import compiling
 from xcs.user_code import code, own_numbers

@@ -1,11 +1,11 @@
 """Choosing an entry of the prediction array: the best one, or a random one."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.matching.prediction_array import PredictionArray
 from xcs.kernel.matching.register import external_action, internal_action
 from xcs.kernel.rng import Rng, below, chance, uniform
-from xcs.kernel.settings import Settings
 
 _ANY = -1
 

@@ -1,11 +1,11 @@
 """Which problems explore, and which of their steps take a random action."""
 
-from xcs.kernel import trail
+from xcs.kernel import history
 from xcs.kernel.acting.action_selection import select_action, vary_internal_action
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.rng import chance
-from xcs.kernel.settings import Settings
 
 
 @inline
@@ -22,8 +22,8 @@ def plan_problem(agent: Agent, coin: float) -> None:
 @inline
 def choose(agent: Agent, best: int) -> int:
     """The entry of the prediction array that a step of an explore problem takes."""
-    array, settings, rng = agent.outlook.array, agent.settings, agent.rng
-    if settings.p_random_again < 1 and trail.strayed(agent.trail, agent.outlook.situation):
+    array, settings, rng = agent.matcher.array, agent.settings, agent.rng
+    if settings.p_random_again < 1 and history.strayed(agent.history, agent.matcher.situation):
         agent.has_strayed = True
     p_random = agent.p_random * (settings.p_random_again if agent.has_strayed else 1.0)
     chosen = select_action(array, best, settings, rng) if chance(rng, p_random) else best

@@ -2,11 +2,11 @@
 
 import math
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.rules.rule import Rule
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_accuracy")

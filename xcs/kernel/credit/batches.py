@@ -4,6 +4,7 @@ That file's five passes become two. The first does all that needs no sum over th
 second the rest. Between them the rules wait in batches (see `rules/batch.py`).
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import standard
 from xcs.kernel.compiler.jit import jit
 from xcs.kernel.compiler.quad_arithmetic import where
@@ -15,7 +16,6 @@ from xcs.kernel.population.deletion import issue_batch_tickets
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules.batch import add_in_turn, batch_at, fetch, fill_up, put_back, slots_of
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, RuleSet
-from xcs.kernel.settings import Settings
 
 _update, _accuracy = standard(reinforcement.update), standard(accuracy.accuracy)
 

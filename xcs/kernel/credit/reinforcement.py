@@ -1,5 +1,6 @@
 """Updating the rules of an action set towards a payoff (Wilson 1995, sections 3.2 and 3.4)."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.on_demand import on_demand
@@ -8,7 +9,6 @@ from xcs.kernel.compiler.structs import Floats
 from xcs.kernel.credit.accuracy import accuracy, generality_bonus
 from xcs.kernel.population.population import Population, note_changes, sums_of
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Rule, RuleSet, learning_rate
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_update")

@@ -4,21 +4,21 @@ The rules of [M] that give that answer are the correct set [C], which then stand
 rule's error is the share of its matches in which it was wrong, and its accuracy is the rest.
 """
 
-from xcs.kernel import trail
+from xcs.kernel import history
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.credit.accuracy import accuracy
 from xcs.kernel.population.population import note_changes, sums_of
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Rule
-from xcs.kernel.settings import Settings
 
 
 @on_demand("supervision_address", when=lambda settings: settings.credit == "supervised")
 def update_match_set(agent: Agent, answer: int, settings: Settings) -> None:
-    """Update every rule of [M], and put [C] on the trail. [M] must have a rule for the answer."""
-    population, outlook = agent.population, agent.outlook
-    rules, match_set = population.rules, outlook.match_set
+    """Update every rule of [M], and put [C] on the history. [M] must have a rule for the answer."""
+    population, matcher = agent.population, agent.matcher
+    rules, match_set = population.rules, matcher.match_set
     was, size = sums_of(rules, match_set), 0
     for slot in match_set:
         size += rules[slot].numerosity * (rules[slot].action == answer)
@@ -45,10 +45,10 @@ def update_match_set(agent: Agent, answer: int, settings: Settings) -> None:
     note_changes(population, match_set, was, settings)
 
     entry = 0
-    while outlook.array.actions[entry] != answer:
+    while matcher.array.actions[entry] != answer:
         entry += 1
-    agent.trail.length = 0
-    trail.add_action_set(agent.trail, rules, outlook, entry, entry)
+    agent.history.length = 0
+    history.add_action_set(agent.history, rules, matcher, entry, entry)
 
 
 @inline

@@ -1,11 +1,12 @@
 """Covering: making new rules when too few of the population's rules match the situation."""
 
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.extensions import seams
-from xcs.kernel.matching.outlook import match_and_predict
+from xcs.kernel.matching.matcher import match_and_predict
 from xcs.kernel.matching.prediction_array import PredictionArray, has_action
 from xcs.kernel.population.birth import finish, start_afresh
 from xcs.kernel.population.population import Population, delete_down_to, insert, sums_of
@@ -13,7 +14,6 @@ from xcs.kernel.rng import Rng, below, chance
 from xcs.kernel.rules import intervals, wide_attributes
 from xcs.kernel.rules.condition import HASH, bit_at, set_symbol
 from xcs.kernel.rules.rule import COVERING, RuleSet
-from xcs.kernel.settings import Settings
 
 # In a small population, deletion may remove rules as fast as covering adds them. So that a step
 # always ends, it makes at most θ_mna plus this many rules.
@@ -36,37 +36,37 @@ def needs_covering(
 @jit
 def cover_and_predict(agent: Agent) -> None:
     """Add rules that match the situation, and form [M] and the prediction array again."""
-    population, outlook, settings = agent.population, agent.outlook, agent.settings
+    population, matcher, settings = agent.population, agent.matcher, agent.settings
     repeats = settings.covering == "missing_actions" or settings.covering_repeats
     for _ in range(settings.theta_mna + _SPARE_COVERINGS if repeats else 1):
         _add_rule(agent, _ANY)
-        if not needs_covering(population, outlook.match_set, outlook.array, settings):
+        if not needs_covering(population, matcher.match_set, matcher.array, settings):
             return
 
 
 @inline
 def cover_action(agent: Agent, action: int) -> None:
     """Add a rule with this action, unless [M] has one."""
-    if not has_action(agent.outlook.array, action):
+    if not has_action(agent.matcher.array, action):
         _add_rule(agent, action)
 
 
 @apart
 def _add_rule(agent: Agent, action: int) -> None:
-    population, outlook, settings, rng = agent.population, agent.outlook, agent.settings, agent.rng
+    population, matcher, settings, rng = agent.population, agent.matcher, agent.settings, agent.rng
     child = agent.first_child
     start_afresh(child, population, settings)
-    cover(child.condition, outlook.situation, settings, rng)
-    child.action = covering_action(outlook.array, settings, rng) if action == _ANY else action
-    seams.at_birth(agent.extensions, child, outlook.situation, settings)
-    finish(child, COVERING, outlook.situation, settings, rng)
+    cover(child.condition, matcher.situation, settings, rng)
+    child.action = covering_action(matcher.array, settings, rng) if action == _ANY else action
+    seams.at_birth(agent.extensions, child, matcher.situation, settings)
+    finish(child, COVERING, matcher.situation, settings, rng)
     if action != _ANY:  # whatever a user's own_birth has made of it
         child.action = action
     # Room is made first, so that [M] holds the new rule at least.
     delete_down_to(population, settings.population_size - 1, settings, rng)
     insert(population, child, COVERING, settings)
     agent.coverings += 1
-    match_and_predict(population, outlook, settings)
+    match_and_predict(population, matcher, settings)
 
 
 @replaceable("own_covering")

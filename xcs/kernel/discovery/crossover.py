@@ -1,11 +1,11 @@
 """Crossover of two conditions, the internal ones included. Actions stay with their rules."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import EVEN
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.rng import Rng, below, random_word
 from xcs.kernel.rules.rule import Child
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_crossover")

@@ -1,6 +1,7 @@
 """The genetic algorithm, which breeds within a niche such as [A] (Wilson 1995, section 3.3)."""
 
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.discovery.crossover import crossover
@@ -13,7 +14,6 @@ from xcs.kernel.population.duplicates import ABSENT
 from xcs.kernel.population.population import Population, add_copies, delete_down_to, insert
 from xcs.kernel.rng import chance
 from xcs.kernel.rules.rule import FREE, GA, Child, RuleSet, keep_survivors
-from xcs.kernel.settings import Settings
 
 
 @inline
@@ -30,11 +30,11 @@ def in_action_set(agent: Agent, situation: Integers) -> None:
 
 @inline
 def in_match_set(agent: Agent) -> None:
-    population, outlook, settings = agent.population, agent.outlook, agent.settings
+    population, matcher, settings = agent.population, agent.matcher, agent.settings
     if settings.ga and settings.ga_niche == "match_set":
-        keep_survivors(population.rules, outlook.match_set)
-        if ga_is_due(population, outlook.match_set, settings):
-            run_ga(agent, outlook.match_set, outlook.situation)
+        keep_survivors(population.rules, matcher.match_set)
+        if ga_is_due(population, matcher.match_set, settings):
+            run_ga(agent, matcher.match_set, matcher.situation)
 
 
 @inline
@@ -46,7 +46,7 @@ def in_population(agent: Agent) -> None:
         for slot in range(population.n_slots):
             everyone.slots[everyone.size] = slot
             everyone.size += population.rules[slot].generation != FREE
-        run_ga(agent, everyone, agent.outlook.situation)
+        run_ga(agent, everyone, agent.matcher.situation)
 
 
 @inline

@@ -1,5 +1,6 @@
 """Mutation of a child's condition, internal condition and actions, each at its own rate."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.structs import Integers
@@ -8,7 +9,6 @@ from xcs.kernel.rng import Rng, chance, failures, other_than
 from xcs.kernel.rules import intervals, wide_attributes
 from xcs.kernel.rules.condition import HASH, bit_at, set_symbol, symbol_at
 from xcs.kernel.rules.rule import Child
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_mutation")

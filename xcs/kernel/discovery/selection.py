@@ -2,11 +2,11 @@
 
 import math
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.rng import Rng, below, failures, uniform
 from xcs.kernel.rules.rule import Rules, RuleSet
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_selection")

@@ -1,6 +1,7 @@
 """Specify (Lanzi 1997): adding a more specific rule where errors stay high."""
 
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
@@ -10,7 +11,6 @@ from xcs.kernel.rng import Rng, chance, uniform
 from xcs.kernel.rules import intervals, wide_attributes
 from xcs.kernel.rules.condition import HASH, bit_at, set_symbol, symbol_at
 from xcs.kernel.rules.rule import SPECIFY, Rules, RuleSet, keep_survivors
-from xcs.kernel.settings import Settings
 
 # A mean error below this is only rounding, which mustn't set Specify off.
 _NO_ERROR = 1e-9

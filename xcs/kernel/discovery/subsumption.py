@@ -1,6 +1,7 @@
 """Subsumption: an accurate, experienced rule absorbs more specific ones (Butz and Wilson 2002)."""
 
 from xcs.kernel.agent import Agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline
 from xcs.kernel.population.duplicates import ABSENT
@@ -8,7 +9,6 @@ from xcs.kernel.population.population import Population, add_copies
 from xcs.kernel.rng import Rng, below
 from xcs.kernel.rules.condition import is_more_general
 from xcs.kernel.rules.rule import Child, Rule, RuleSet, keep_survivors
-from xcs.kernel.settings import Settings
 
 
 @replaceable("own_subsumption")

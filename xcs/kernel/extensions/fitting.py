@@ -1,5 +1,6 @@
 """Fitting the rules' models to a payoff, by NLMS or by recursive least squares (XCSF)."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.quads import load, padded, quad, store, total
@@ -7,7 +8,6 @@ from xcs.kernel.compiler.structs import Floats, Integers, Struct, zeros
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules import model
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Child, RuleSet, learning_rate
-from xcs.kernel.settings import Settings
 
 
 class Fitting(Struct):

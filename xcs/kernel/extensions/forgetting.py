@@ -5,11 +5,11 @@ long what it learnt under an earlier policy. So its experience is lowered: while
 the rule's estimates are plain averages, which move faster.
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import jit
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules.extra_state import LAST_UPDATES
 from xcs.kernel.rules.rule import RuleSet
-from xcs.kernel.settings import Settings
 
 
 @jit

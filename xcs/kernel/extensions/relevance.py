@@ -12,18 +12,18 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import EVEN
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers, Struct, array_of, zeros
-from xcs.kernel.matching.outlook import Outlook, match_and_predict
+from xcs.kernel.history import History
+from xcs.kernel.matching.matcher import Matcher, match_and_predict
 from xcs.kernel.matching.register import external_action
 from xcs.kernel.population.birth import inherit
 from xcs.kernel.population.population import Population, add_copies, insert, new_child
 from xcs.kernel.rules.condition import bit_at, copy_words
 from xcs.kernel.rules.rule import SPECIFY, Child
-from xcs.kernel.settings import Settings
-from xcs.kernel.trail import Trail
 
 EVIDENCE = np.dtype([("count", float), ("ones", float), ("sum", float), ("squares", float)])
 
@@ -47,27 +47,27 @@ def new_relevance(population: Population, settings: Settings) -> Relevance:
 
 @on_demand("narrowing_address", when=lambda settings: settings.relevance_threshold)
 def narrow_match_set(
-    relevance: Relevance, population: Population, outlook: Outlook, settings: Settings
+    relevance: Relevance, population: Population, matcher: Matcher, settings: Settings
 ) -> int:
     """Replace each rule that ignores a relevant bit by one with this situation's value there."""
     child, narrowed = relevance.child, 0
-    for slot in outlook.match_set:
+    for slot in matcher.match_set:
         if _ignores_relevant(relevance, population.conditions[slot]):
             inherit(child, population, slot, settings)
             child.fitness = population.rules[slot].fitness
-            heed_relevant(relevance, child.condition, outlook.situation)
+            heed_relevant(relevance, child.condition, matcher.situation)
             add_copies(population, slot, -population.rules[slot].numerosity, settings)
             insert(population, child, SPECIFY, settings)
             narrowed += 1
     if narrowed:
-        match_and_predict(population, outlook, settings)
+        match_and_predict(population, matcher, settings)
     return narrowed
 
 
 @on_demand("relevance_address", when=lambda settings: settings.relevance_threshold)
-def weigh_evidence(relevance: Relevance, trail: Trail, number: int, settings: Settings) -> None:
+def weigh_evidence(relevance: Relevance, history: History, number: int, settings: Settings) -> None:
     """Count by how much a step's payoff missed the system's prediction, for each bit's value."""
-    step, situation = trail.steps[number], trail.situations[number]
+    step, situation = history.steps[number], history.situations[number]
     external, miss = external_action(step.action, settings), step.payoff - step.prediction
     if _repeats(relevance.last_situation, situation, settings):
         return  # bumping into a wall twenty times is one piece of evidence

@@ -4,16 +4,16 @@ To add a mechanism, write a file in this folder and call it from one of the func
 for the whole learner goes in `Extensions`, and state for each rule in `rules/extra_state.py`.
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers, Struct
 from xcs.kernel.extensions import fitting, forgetting, relevance, strength
 from xcs.kernel.extensions.evidence import tallies, weighing
-from xcs.kernel.matching.outlook import Outlook
+from xcs.kernel.history import History, is_repeat
+from xcs.kernel.matching.matcher import Matcher
 from xcs.kernel.population.population import Population
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules.rule import Child, RuleSet
-from xcs.kernel.settings import Settings
-from xcs.kernel.trail import Trail, is_repeat
 
 
 class Extensions(Struct):
@@ -32,27 +32,27 @@ def new_extensions(population: Population, settings: Settings) -> Extensions:
 
 @inline
 def after_matching(
-    extensions: Extensions, population: Population, outlook: Outlook, settings: Settings
+    extensions: Extensions, population: Population, matcher: Matcher, settings: Settings
 ) -> int:
     """May replace rules of [M], and then matches again. Gives the number that it replaced."""
     if settings.relevance_threshold:
-        return relevance.narrow_match_set(extensions.relevance, population, outlook, settings)
+        return relevance.narrow_match_set(extensions.relevance, population, matcher, settings)
     return 0
 
 
 @inline
 def after_acting(
     population: Population,
-    outlook: Outlook,
-    trail: Trail,
+    matcher: Matcher,
+    history: History,
     scratch: RuleSet,
     updates_last: bool,
     settings: Settings,
 ) -> None:
-    """The trail's last step has its reward. That step's own rules change only if `updates_last`."""
+    """The history's last step has its reward. Its own rules change only if `updates_last`."""
     if settings.credit == "strength":
         strength.bucket_brigade(
-            population, outlook.match_set, trail, scratch, updates_last, settings
+            population, matcher.match_set, history, scratch, updates_last, settings
         )
 
 
@@ -61,21 +61,21 @@ def before_paying(
     extensions: Extensions,
     population: Population,
     action_set: RuleSet,
-    trail: Trail,
+    history: History,
     number: int,
     settings: Settings,
     rng: Rng,
 ) -> tuple[int, int]:
-    """The action set of this step of the trail is about to be updated, and may lose members.
+    """The action set of this step of the history is about to be updated, and may lose members.
 
     Gives how many rules were made more specific, and how many were absorbed.
     """
-    situation, payoff = trail.situations[number], trail.steps[number].payoff
+    situation, payoff = history.situations[number], history.steps[number].payoff
     if settings.experience_horizon:
         forgetting.forget(population, action_set, settings)
     if settings.n_terms:
         fitting.fit(extensions.fitting, population, action_set, situation, payoff, settings)
-    elif settings.split_threshold and not is_repeat(trail, number):
+    elif settings.split_threshold and not is_repeat(history, number):
         # Bumping into a wall twenty times is one piece of evidence.
         return weighing.weigh(
             extensions.evidence, population, action_set, situation, payoff, settings, rng
@@ -84,10 +84,10 @@ def before_paying(
 
 
 @inline
-def after_paying(extensions: Extensions, trail: Trail, number: int, settings: Settings) -> None:
-    """The action set of this step of the trail has just been updated."""
+def after_paying(extensions: Extensions, history: History, number: int, settings: Settings) -> None:
+    """The action set of this step of the history has just been updated."""
     if settings.relevance_threshold:
-        relevance.weigh_evidence(extensions.relevance, trail, number, settings)
+        relevance.weigh_evidence(extensions.relevance, history, number, settings)
 
 
 @inline

@@ -4,26 +4,26 @@ It is kept as the rule's prediction, and again as its fitness, in units of the p
 covering, selection and deletion go by it without further code. It never falls below zero.
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
+from xcs.kernel.history import History, recall
 from xcs.kernel.population.population import Population, note_change
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Child, RuleSet
-from xcs.kernel.settings import Settings
-from xcs.kernel.trail import Trail, recall
 
 
 @on_demand("brigade_address", when=lambda settings: settings.credit == "strength")
 def bucket_brigade(
     population: Population,
     match_set: RuleSet,
-    trail: Trail,
+    history: History,
     members: RuleSet,
     updates_last: bool,
     settings: Settings,
 ) -> None:
     """[A] pays into a bucket for [A]₋₁ and shares the reward, and the rest of [M] is taxed."""
-    rules, last = population.rules, trail.length - 1
-    step = trail.steps[last]
+    rules, last = population.rules, history.length - 1
+    step = history.steps[last]
     income = settings.beta * step.reward / (step.end - step.start)
     bucket = 0.0
     for slot in match_set:
@@ -35,7 +35,7 @@ def bucket_brigade(
             rule.experience = min(rule.experience + is_chosen, MOST_EXPERIENCE)
             _add(population, slot, income * is_chosen - paid, settings)
     if last:
-        recall(trail, last - 1, rules, members)
+        recall(history, last - 1, rules, members)
         for slot in members:
             _add(population, slot, settings.gamma * bucket / members.size, settings)
 

@@ -1,5 +1,6 @@
 """The prediction arrays of ZCS, UCS and XCSF. Each starts from the entries that XCS would have."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
@@ -7,7 +8,6 @@ from xcs.kernel.matching.prediction_array import PredictionArray
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules import model
 from xcs.kernel.rules.rule import RuleSet
-from xcs.kernel.settings import Settings
 
 # In payoff ranges. Models that learn from each other's predictions could otherwise overflow.
 _MOST_PREDICTED = 1e6

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.quads import lanes, load, padded, quad
 from xcs.kernel.compiler.structs import Floats, Indices, Struct, array_of, zeros
 from xcs.kernel.rules.rule import Rules, RuleSet
-from xcs.kernel.settings import Settings
 
 _FEW_ACTIONS = 32
 _OF_ACTION = np.array([1, 1, 0, 0, 0, 0, 1, 1], float)

@@ -1,9 +1,9 @@
 """The register, XCSM's bits of memory (Lanzi 1998, sections 2.2 and 7.2.1). Plain XCS has none."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers, Struct, zeros
 from xcs.kernel.rules.condition import HASH, copy_words, same_words, set_bit
-from xcs.kernel.settings import Settings
 
 _NONE = -1
 

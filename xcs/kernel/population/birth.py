@@ -1,5 +1,6 @@
 """What a new rule starts with: the initial values, or those of its parent."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers
@@ -8,7 +9,6 @@ from xcs.kernel.rng import Rng
 from xcs.kernel.rules.condition import copy_words
 from xcs.kernel.rules.extra_state import copy_extras
 from xcs.kernel.rules.rule import Child
-from xcs.kernel.settings import Settings
 
 
 @inline

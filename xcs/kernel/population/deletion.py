@@ -14,6 +14,7 @@ A user's own vote may be higher than its tickets allow for. Once a draw finds su
 lottery is "void": from then on, each deletion works out every rule's vote.
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.hooks import replaceable, standard
 from xcs.kernel.compiler.jit import apart, inline
@@ -23,7 +24,6 @@ from xcs.kernel.compiler.structs import Integers, Struct, zeros
 from xcs.kernel.rng import Rng, below, uniform
 from xcs.kernel.rules.batch import Batch, Four
 from xcs.kernel.rules.rule import FREE, Rule, Rules
-from xcs.kernel.settings import Settings
 
 # Low fitness raises a vote by at most this factor, which keeps the tickets within 63 bits.
 MOST_RAISED = 1e6

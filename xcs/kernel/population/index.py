@@ -16,6 +16,7 @@ from numba import extending
 from numba.core import cgutils, types
 from numpy.typing import NDArray
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import GROUP, list_ones
 from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import inline, jit
@@ -23,7 +24,6 @@ from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.rule import RuleSet
-from xcs.kernel.settings import Settings
 
 BLOCK_WORDS = 32
 BLOCK_SLOTS = 64 * BLOCK_WORDS

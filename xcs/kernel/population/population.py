@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import SURPLUS
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
@@ -27,7 +28,6 @@ from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import copy_words, generality
 from xcs.kernel.rules.extra_state import copy_extras, initial_extras
 from xcs.kernel.rules.rule import BIRTH, FREE, RULE, TINY, Births, Child, Rule, Rules, RuleSet
-from xcs.kernel.settings import Settings
 
 
 class Population(Struct):

@@ -7,11 +7,11 @@ takes two bits. An input with more values takes a whole word (see `wide_attribut
 The last words may hold exact intervals, which work differently (see `intervals.py`).
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import count_ones
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.rules import intervals
-from xcs.kernel.settings import Settings
 
 # The symbols, in the order of `xcs.encoding.actions.SYMBOLS`.
 ZERO, ONE, HASH = 0, 1, 2

@@ -8,10 +8,10 @@ follow in further columns, and then those of the rule's model, if it has one.
 
 from typing import NamedTuple
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Floats
 from xcs.kernel.rules.model import initial_model
-from xcs.kernel.settings import Settings
 
 
 class Extra(NamedTuple):

@@ -6,11 +6,11 @@ end, and from its upper end. So 0 is `#`. An input beyond the range counts as be
 """
 
 from xcs.encoding.shape import INPUT_BITS, MARGIN_BITS
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import wrapping_add
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.rng import Rng, uniform
-from xcs.kernel.settings import Settings
 
 TOP = 2**MARGIN_BITS - 1
 MARGINS = TOP | TOP << 32

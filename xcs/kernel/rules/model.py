@@ -9,11 +9,11 @@ Zeros pad the terms, the weights and each row of the matrix to a multiple of fou
 import numpy as np
 
 from xcs.encoding.shape import INPUT_BITS
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.quads import load, padded, quad, total
 from xcs.kernel.compiler.structs import Floats, Integers
 from xcs.kernel.rules.condition import bit_at
-from xcs.kernel.settings import Settings
 
 
 def model_columns(settings: Settings) -> dict[str, slice]:

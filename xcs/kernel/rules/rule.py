@@ -7,9 +7,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Floats, Indices, Integers, Struct, array_of
-from xcs.kernel.settings import Settings
 
 # The fields that a step reads and writes. They fill 64 bytes, which the processor fetches at once.
 # A batch copies the first four as one quad.

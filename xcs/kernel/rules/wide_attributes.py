@@ -5,10 +5,10 @@ An attribute of n values takes one word of a condition: bit v rejects value v, a
 return the attribute's word of the condition, and `sensed` is its word of the situation.
 """
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import leading_zeros, trailing_zeros
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.rng import Rng, below, chance
-from xcs.kernel.settings import Settings
 
 
 @inline

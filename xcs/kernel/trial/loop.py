@@ -11,7 +11,7 @@ from xcs.kernel.trial.curves import Curves, add_row, count_problem, next_row_at
 from xcs.kernel.trial.world import World, advance, answer, reset
 
 
-class Trial(Struct):
+class TrialState(Struct):
     agent: Agent
     world: World
     curves: Curves
@@ -28,7 +28,7 @@ class Trial(Struct):
 
 
 @entry
-def run(trial: Trial, until_problem: int, most_steps: int) -> None:
+def run(trial: TrialState, until_problem: int, most_steps: int) -> None:
     """Learn until this many problems are done in all, or stop after this many more steps.
 
     A trial that `pauses` also stops at each decision, and the next call carries it out.
@@ -55,17 +55,17 @@ def run(trial: Trial, until_problem: int, most_steps: int) -> None:
 
 
 @inline
-def start_problem(trial: Trial) -> None:
+def start_problem(trial: TrialState) -> None:
     agent = trial.agent
     restart(trial.coin, trial.coin_key, agent.population.problem)
     plan_problem(agent, uniform(trial.coin))
-    register.clear(agent.outlook.register)
-    agent.error_sum, agent.error_count, agent.trail.length = 0.0, 0, 0
+    register.clear(agent.matcher.register)
+    agent.error_sum, agent.error_count, agent.history.length = 0.0, 0, 0
     trial.in_problem = True
 
 
 @inline
-def finish_problem(trial: Trial, score: float, capped: bool) -> None:
+def finish_problem(trial: TrialState, score: float, capped: bool) -> None:
     trial.in_problem = False
     trial.agent.population.problem += 1
     count_problem(trial.curves, trial.agent, score, capped)

@@ -2,15 +2,15 @@
 
 import math
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import entry
 from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import Floats, FloatTable, Integers, IntegerTable
 from xcs.kernel.matching import register
-from xcs.kernel.matching.outlook import Outlook, match_and_predict
+from xcs.kernel.matching.matcher import Matcher, match_and_predict
 from xcs.kernel.population.population import Population
 from xcs.kernel.rng import restart
 from xcs.kernel.rules.condition import copy_words, set_bit
-from xcs.kernel.settings import Settings
 from xcs.kernel.trial.world import World, advance, answer, enter, reset
 
 NO_ACTION = -1
@@ -24,14 +24,14 @@ CLEARLY = 1.0
 
 @on_demand("greedy_address", when=always)
 def greedy_action(
-    population: Population, outlook: Outlook, sensation: Integers, settings: Settings
+    population: Population, matcher: Matcher, sensation: Integers, settings: Settings
 ) -> int:
     """The action of highest merit, and of equal ones the lowest. NO_ACTION if no rule matches."""
-    register.perceive(outlook.register, sensation, outlook.situation, settings)
-    match_and_predict(population, outlook, settings)
+    register.perceive(matcher.register, sensation, matcher.situation, settings)
+    match_and_predict(population, matcher, settings)
     best, highest = NO_ACTION, 0.0
-    for number in range(outlook.array.size):
-        action, merit = int(outlook.array.actions[number]), outlook.array.merits[number]
+    for number in range(matcher.array.size):
+        action, merit = int(matcher.array.actions[number]), matcher.array.merits[number]
         if best == NO_ACTION or merit > highest or (merit == highest and action < best):
             best, highest = action, merit
     return best
@@ -40,17 +40,17 @@ def greedy_action(
 @entry
 def greedy_actions(
     population: Population,
-    outlook: Outlook,
+    matcher: Matcher,
     sensations: IntegerTable,
     bits: int,
     actions: Integers,
     settings: Settings,
 ) -> None:
-    """The action for each sensation, with these bits in the register. The outlook has the last."""
-    register.clear(outlook.register)
-    outlook.register.bits = bits
+    """The action for each sensation, with these bits in the register. The matcher has the last."""
+    register.clear(matcher.register)
+    matcher.register.bits = bits
     for row in range(len(sensations)):
-        actions[row] = greedy_action(population, outlook, sensations[row], settings)
+        actions[row] = greedy_action(population, matcher, sensations[row], settings)
 
 
 @entry
@@ -62,39 +62,39 @@ def sample_sensations(world: World, sensations: IntegerTable) -> None:
 
 @entry
 def greedy_step(
-    population: Population, outlook: Outlook, sensation: Integers, begins: bool, settings: Settings
+    population: Population, matcher: Matcher, sensation: Integers, begins: bool, settings: Settings
 ) -> int:
     """The next external action in a problem that Python steps: 0 if no rule matches."""
     if begins:
-        register.clear(outlook.register)
-    action = greedy_action(population, outlook, sensation, settings)
+        register.clear(matcher.register)
+    action = greedy_action(population, matcher, sensation, settings)
     if action == NO_ACTION:
         return 0
-    outlook.register.pending = register.internal_action(action, settings)
+    matcher.register.pending = register.internal_action(action, settings)
     return register.external_action(action, settings)
 
 
 @entry
 def highest_merits(
     population: Population,
-    outlook: Outlook,
+    matcher: Matcher,
     sensations: IntegerTable,
     merits: FloatTable,
     settings: Settings,
 ) -> None:
     """For each sensation and external action, write the best merit of any internal action."""
-    register.clear(outlook.register)
+    register.clear(matcher.register)
     for row in range(len(sensations)):
-        greedy_action(population, outlook, sensations[row], settings)
-        for number in range(outlook.array.size):
-            action = register.external_action(outlook.array.actions[number], settings)
-            merits[row, action] = max(merits[row, action], outlook.array.merits[number])
+        greedy_action(population, matcher, sensations[row], settings)
+        for number in range(matcher.array.size):
+            action = register.external_action(matcher.array.actions[number], settings)
+            merits[row, action] = max(merits[row, action], matcher.array.merits[number])
 
 
 @entry
 def count_right(
     population: Population,
-    outlook: Outlook,
+    matcher: Matcher,
     world: World,
     n_inputs: int,
     every: bool,
@@ -105,13 +105,13 @@ def count_right(
 
     It gives up early once the share of right answers is clearly under `level`.
     """
-    register.clear(outlook.register)
+    register.clear(matcher.register)
     right = 0
     for number in range(n_inputs):
         reset(world, _SAMPLE_KEY, number)
         for place in range(settings.n_bits if every else 0):
             set_bit(world.sensation, place, number * _SHUFFLE >> place & 1)
-        action = greedy_action(population, outlook, world.sensation, settings)
+        action = greedy_action(population, matcher, world.sensation, settings)
         if action != NO_ACTION and register.external_action(action, settings) == answer(world):
             right += 1
             continue
@@ -124,7 +124,7 @@ def count_right(
 @entry
 def walk(
     population: Population,
-    outlook: Outlook,
+    matcher: Matcher,
     world: World,
     limit: int,
     steps: Integers,
@@ -135,26 +135,26 @@ def walk(
     for number in range(len(steps)):
         restart(world.rng, _SAMPLE_KEY, number)
         enter(world, number % len(world.sensations))
-        register.clear(outlook.register)
+        register.clear(matcher.register)
         steps[number] = 0
         # Brent's test for going in circles: mark steps 1, 2, 4, 8 ... and stop on meeting the mark.
         mark = (-1, -1)
         for step in range(1, limit + 1):
-            action = greedy_action(population, outlook, world.sensation, settings)
-            here = (world.state, outlook.register.bits)
+            action = greedy_action(population, matcher, world.sensation, settings)
+            here = (world.state, matcher.register.bits)
             if action == NO_ACTION or (here == mark and not is_noisy):
                 break
             mark = here if step & step - 1 == 0 else mark
-            outlook.register.pending = register.internal_action(action, settings)
+            matcher.register.pending = register.internal_action(action, settings)
             if advance(world, register.external_action(action, settings))[1]:
                 steps[number] = step
                 break
 
 
 @entry
-def take_turns(
+def walk_t_maze(
     population: Population,
-    outlook: Outlook,
+    matcher: Matcher,
     world: World,
     n_walks: int,
     totals: Floats,
@@ -167,13 +167,13 @@ def take_turns(
     for number in range(n_walks):
         restart(world.rng, _SAMPLE_KEY, number)
         enter(world, number % len(world.shares))
-        register.clear(outlook.register)
+        register.clear(matcher.register)
         world.steps, world.score, terminated = 0, 0.0, False
         while not terminated and world.steps < world.max_steps:
-            action = greedy_action(population, outlook, world.sensation, settings)
+            action = greedy_action(population, matcher, world.sensation, settings)
             if action == NO_ACTION:
                 break
-            outlook.register.pending = register.internal_action(action, settings)
+            matcher.register.pending = register.internal_action(action, settings)
             reward, terminated = advance(world, register.external_action(action, settings))
             totals[1] += reward
         totals[0] += world.score

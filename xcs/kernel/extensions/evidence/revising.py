@@ -1,5 +1,6 @@
 """What the evidence leads to: splitting a rule, trying more general ones, or absorbing it."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import apart, inline
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.extensions.evidence.tallies import Evidence, open_tally
@@ -11,7 +12,6 @@ from xcs.kernel.rng import Rng
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import is_more_general
 from xcs.kernel.rules.rule import DROP, SPLIT, Rule, RuleSet
-from xcs.kernel.settings import Settings
 
 # A new rule's first prediction counts as at most this many payoffs, unless `inherit_experience`.
 _FIRST_EXPERIENCE = 4

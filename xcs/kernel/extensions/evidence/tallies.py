@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.encoding.shape import REAL_CELLS
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import trailing_zeros
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
@@ -19,7 +20,6 @@ from xcs.kernel.population.population import Population, new_child
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import bit_at
 from xcs.kernel.rules.rule import Child
-from xcs.kernel.settings import Settings
 
 CELL_WIDTH = (intervals.TOP + 1) // REAL_CELLS
 # A cell's numbers are single precision, for speed, and can't count any further than this.

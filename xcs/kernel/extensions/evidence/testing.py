@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.extensions.evidence.tallies import CELL_WIDTH, Evidence
 from xcs.kernel.rules import intervals
-from xcs.kernel.settings import Settings
 
 NO_CUT = -1
 

@@ -1,5 +1,6 @@
 """Weighing an action set's evidence, each time that it is paid."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
@@ -9,7 +10,6 @@ from xcs.kernel.extensions.evidence.testing import NO_CUT, strongest_cut
 from xcs.kernel.population.population import Population, add_copies
 from xcs.kernel.rng import Rng
 from xcs.kernel.rules.rule import RuleSet, keep_survivors
-from xcs.kernel.settings import Settings
 
 # A test is dearer than a payoff, so it waits for this many more, or for this share more.
 _TEST_GAP, _TEST_SHARE = 8, 1 / 16

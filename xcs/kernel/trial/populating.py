@@ -19,7 +19,7 @@ def add_initial_rules(
     agent: Agent, conditions: IntegerTable, actions: Integers, n_random: int
 ) -> None:
     """Add the given rules, and random ones, each as covering would make it for a random input."""
-    child, situation, settings = agent.first_child, agent.outlook.situation, agent.settings
+    child, situation, settings = agent.first_child, agent.matcher.situation, agent.settings
     for number in range(len(actions) + n_random):
         start_afresh(child, agent.population, settings)
         if number < len(actions):
@@ -33,7 +33,7 @@ def add_initial_rules(
             for word in range(settings.first_interval, settings.n_words):
                 situation[word] = below(agent.rng, 2**INPUT_BITS)
             cover(child.condition, situation, settings, agent.rng)
-            child.action = covering_action(agent.outlook.array, settings, agent.rng)
+            child.action = covering_action(agent.matcher.array, settings, agent.rng)
         seams.at_birth(agent.extensions, child, situation, settings)
         finish(child, INITIAL, situation, settings, agent.rng)
         insert(agent.population, child, INITIAL, settings)

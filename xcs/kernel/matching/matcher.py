@@ -1,5 +1,6 @@
-"""The outlook: one situation, the rules that match it, and their prediction for each action."""
+"""The matcher holds one situation, the rules that match it, and their prediction array."""
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import jit
 from xcs.kernel.compiler.structs import Integers, Struct, zeros
 from xcs.kernel.matching import other_arrays
@@ -7,11 +8,10 @@ from xcs.kernel.matching.prediction_array import PredictionArray, new_prediction
 from xcs.kernel.matching.register import Register, new_register
 from xcs.kernel.population.population import Population, match, new_rule_set
 from xcs.kernel.rules.rule import RuleSet
-from xcs.kernel.settings import Settings
 
 
-class Outlook(Struct):
-    """Code that only inspects a learner makes its own outlook, so as not to disturb learning."""
+class Matcher(Struct):
+    """Code that only inspects a learner makes its own matcher, so as not to disturb learning."""
 
     register: Register
     situation: Integers  # the sensation, joined to the register
@@ -19,8 +19,8 @@ class Outlook(Struct):
     array: PredictionArray
 
 
-def new_outlook(population: Population, settings: Settings) -> Outlook:
-    return Outlook(
+def new_matcher(population: Population, settings: Settings) -> Matcher:
+    return Matcher(
         register=new_register(settings),
         situation=zeros(settings.n_words),
         match_set=new_rule_set(population),
@@ -29,10 +29,10 @@ def new_outlook(population: Population, settings: Settings) -> Outlook:
 
 
 @jit
-def match_and_predict(population: Population, outlook: Outlook, settings: Settings) -> None:
-    match(population, outlook.situation, outlook.match_set, settings)
-    predict(population.rules, outlook.match_set, outlook.array, settings)
+def match_and_predict(population: Population, matcher: Matcher, settings: Settings) -> None:
+    match(population, matcher.situation, matcher.match_set, settings)
+    predict(population.rules, matcher.match_set, matcher.array, settings)
     if settings.n_terms or settings.credit != "accuracy":
         other_arrays.revise(
-            population, outlook.situation, outlook.match_set, outlook.array, settings
+            population, matcher.situation, matcher.match_set, matcher.array, settings
         )
