@@ -29,7 +29,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Without reference counting (`_nrt`) a step is twice as fast. `fastmath` stays off, so that results
 # don't depend on the processor's vector width.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_IMPORTED = ("settings/*.py", "encoding/*.py", "user_code/*.py")
+_IMPORTED = ("settings/*.py", "encoding/*.py")
 _PART = _OPTIONS | {"pipeline_class": PartCompiler}
 # Unless it is told otherwise, Numba inlines all that an inlined function calls.
 _APART = _OPTIONS | {"pipeline_class": ApartCompiler, "forceinline": False}
