@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from experiments.errors import Refused
+from tracking import addresses
 from xcs.environments import CATALOGUE
 from xcs.parameters import MOST_PROBLEMS, Parameters
 from xcs.settings import declare
@@ -128,6 +129,13 @@ class ExecutorSettings(declare.Checked):
     checkpoint_every: float = setting(
         60.0, "Seconds between saves of a long trial, so that it can resume.", low=0, high=10**9
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.address and addresses.public(self.address) != self.address:
+            raise SettingError(
+                "address", "must be HOST:PORT or auto; put a token in RAY_AUTH_TOKEN"
+            )
 
 
 _MLFLOW = Need("tracking=mlflow", lambda tracking: tracking.kind == "mlflow")

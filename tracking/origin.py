@@ -5,12 +5,13 @@ import functools
 import importlib.metadata
 import os
 import platform
-import re
 import socket
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from tracking.addresses import public_command, public_record
 
 _PACKAGES = ("xcslab", "numba", "llvmlite", "numpy", "ray", "hydra-core", "mlflow", "pyarrow")
 _USED_BY_A_TRIAL = ("xcslab", "numba", "llvmlite", "numpy", "gymnasium")
@@ -22,8 +23,8 @@ def provenance(
     """The record of an invocation, one use of a command, that starts now in this process."""
     return {
         "started": now(),
-        "command": rewritten(list(command), without_passwords),
-        "config": rewritten(config, without_passwords),
+        "command": public_command(command),
+        "config": public_record(config),
         "source_hash": source_hash,
         "results_version": results_version,
         "versions": {"python": platform.python_version()} | {n: _version(n) for n in _PACKAGES},
@@ -43,12 +44,6 @@ def machine() -> dict[str, str]:
 def node_name() -> str:
     """What this machine is called on its cluster."""
     return os.environ.get("SLURMD_NODENAME") or socket.gethostname()
-
-
-def without_passwords(text: str) -> str:
-    """The text with no user and password in any address."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"(?i)([?&]\w*(?:password|pwd|token|secret)=)[^&\s]*", r"\1hidden", text)
 
 
 def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:

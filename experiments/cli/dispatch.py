@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from experiments.cli.catalogue import COMMANDS
 from experiments.errors import FAILED, INTERRUPTED, PIPE_CLOSED, REFUSED, Refused
 from tracking import FolderError, TrackingError, WriteError
+from tracking.addresses import public_command, without_secrets
 from xcs.settings.declare import SettingError, suggestion
 
 
@@ -29,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (WriteError, TrackingError, OSError) as error:
         return _complain(error, FAILED)
     except (Refused, SettingError, FolderError) as error:
-        return _complain(error, REFUSED)
+        return _complain(without_secrets(str(error)), REFUSED)
     return status
 
 
@@ -64,8 +65,10 @@ def _dispatch(argv: list[str]) -> int:
             if options
             else ""
         )
-        parser.error(f"unrecognized arguments: {' '.join(options or unknown)}{hint}")
-    arguments.command_line = ["xcslab", *argv]
+        parser.error(
+            f"unrecognized arguments: {' '.join(options or public_command(unknown))}{hint}"
+        )
+    arguments.command_line = ["xcslab", *public_command(argv)]
     if sys.__stderr__:  # With executor=inline, a crash in a user's code ends this process.
         faulthandler.enable(sys.__stderr__)
     # A scheduler's SIGTERM then unwinds as Ctrl-C does, closing whatever is open.

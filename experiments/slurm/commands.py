@@ -16,8 +16,8 @@ class Queued(NamedTuple):
     task: int | None
 
 
-def ask(program: str, *words: str) -> str:
-    """What a command prints. If it fails, the error has its own words."""
+def ask(program: str, *words: str, **more: str) -> str:
+    """What a command prints. If it fails, the error has its own words. `more` are variables."""
     if not shutil.which(program):
         raise Refused(
             f"there is no `{program}` here. Submit on a login node of a Slurm cluster, "
@@ -26,15 +26,15 @@ def ask(program: str, *words: str) -> str:
     # These would override a script's options, or change what squeue prints.
     ours = {"SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_SIGNAL", "SBATCH_NO_REQUEUE"}
     variables = {k: v for k, v in os.environ.items() if k not in ours and "SQUEUE_" not in k}
-    answer = subprocess.run([program, *words], capture_output=True, text=True, env=variables)
+    answer = subprocess.run([program, *words], capture_output=True, text=True, env=variables | more)
     if answer.returncode:
         raise ChildProcessError(f"{program} failed: {' '.join(answer.stderr.split())}")
     return answer.stdout.strip()
 
 
-def submit(script: Path, *options: str) -> str:
+def submit(script: Path, *options: str, **variables: str) -> str:
     """The new job's id."""
-    if not (answer := ask("sbatch", "--parsable", *options, str(script))):
+    if not (answer := ask("sbatch", "--parsable", *options, str(script), **variables)):
         raise ChildProcessError("sbatch accepted the script, but queued no job.")
     return answer.splitlines()[-1].partition(";")[0]
 

@@ -31,6 +31,8 @@ class Request:
     further: Sequence[str]
     # How many seconds the nodes may take to join Ray.
     patience: float
+    # The variables that the job must inherit.
+    variables: Sequence[str] = ()
 
 
 def sweep(request: Request, output: Path, words: Sequence[str], among: int | None = None) -> str:
@@ -86,6 +88,7 @@ def _script(
             raise Refused(f"--sbatch: xcslab sets {name} itself; `xcslab submit --help` says how")
         directives.append(_directive(name, value if has_value else None))
     start = ["set -eu", f"cd {shlex.quote(str(Path.cwd()))}"]
+    start += [f': "${{{name}:?must be set when you run sbatch}}"' for name in request.variables]
     return "\n".join(["#!/bin/bash", *directives, *start, *lines, ""])
 
 

@@ -14,6 +14,7 @@ from experiments.sweep import reuse, shards
 from experiments.sweep.planning import Sweep
 from experiments.text import counted, listed
 from experiments.trials import Plan
+from tracking import addresses
 from tracking.storage.layout import SHARDS
 
 
@@ -36,16 +37,28 @@ class Submission:
         mirror = self.sweep.tracking
         return mirror is not None and settings.names_store(mirror["uri"])
 
+    @property
+    def secrets(self) -> dict[str, str]:
+        """An address with a password reaches the job as a variable, and never stands in a file."""
+        uri = self.sweep.tracking and self.sweep.tracking["uri"]
+        return {"MLFLOW_TRACKING_URI": uri} if uri and addresses.public(uri) != uri else {}
+
     def scripts(self) -> dict[str, str]:
         """The text of each, under its file's name."""
         is_live = self.is_tracked and not self.among
         dropped = ("output",) if is_live else ("output", "tracking")
         words = [word for word in self.words if not word.lstrip("+~").startswith(dropped)]
         words += [] if is_live else ["tracking=none"]
-        texts = {"job.sh": scripts.sweep(self.request, self.output, words, self.among)}
+        if is_live and self.secrets:
+            words = [w for w in words if not w.lstrip("+").startswith("tracking.uri=")]
+            words.append("tracking.uri=null")
+        request = dataclasses.replace(self.request, variables=tuple(self.secrets))
+        texts = {"job.sh": scripts.sweep(request, self.output, words, self.among)}
         if self.among:
             mirror = self.sweep.tracking if self.is_tracked else None
-            texts["merge.sh"] = scripts.merge(self.request, self.output, mirror)
+            if mirror and self.secrets:
+                mirror = mirror | {"uri": None}
+            texts["merge.sh"] = scripts.merge(request, self.output, mirror)
         return texts
 
     def send(self, command_line: Sequence[str]) -> list[str]:
@@ -62,16 +75,17 @@ class Submission:
             return []
         paths = {name: self._write(name, text) for name, text in texts.items()}
         if not self.among:
-            return [f"Submitted job {commands.submit(paths['job.sh'])}."]
+            return [f"Submitted job {commands.submit(paths['job.sh'], **self.secrets)}."]
 
         tasks = sorted(set(self._unfinished_shards()) - {job.task for job in queue})
         news = []
         if tasks:
-            waiting.append(commands.submit(paths["job.sh"], f"--array={_ranges(tasks)}"))
+            array = f"--array={_ranges(tasks)}"
+            waiting.append(commands.submit(paths["job.sh"], array, **self.secrets))
             news.append(f"Submitted array {waiting[-1]}, with {counted(len(tasks), 'task')}.")
         after = [f"--dependency=afterany:{':'.join(waiting)}"] if waiting else []
         try:
-            merging = commands.submit(paths["merge.sh"], *after)
+            merging = commands.submit(paths["merge.sh"], *after, **self.secrets)
         except ChildProcessError as error:
             advice = "The job that merges the shards isn't queued; type the same command again."
             raise ChildProcessError(" ".join([*news, advice, str(error)])) from None
@@ -101,7 +115,6 @@ class Submission:
     def _write(self, name: str, text: str) -> Path:
         path = self.output / places.JOBS / name
         path.parent.mkdir(exist_ok=True)
-        path.touch(0o600)  # An address of MLflow may hold a password.
         path.write_bytes(os.fsencode(text))
         return path
 

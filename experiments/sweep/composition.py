@@ -21,6 +21,7 @@ from experiments.errors import Refused
 from experiments.sweep import limits
 from experiments.sweep.config_groups import PACKAGED, options
 from experiments.text import listed
+from tracking import addresses
 from xcs import environment
 from xcs.settings import declare
 
@@ -183,5 +184,9 @@ def interpolated(references: Mapping[str, Any], known: Mapping[str, Any]) -> dic
             found[key] = OmegaConf.select(config, key)
     except OmegaConfBaseException as error:
         key = next(key for key in references if key not in found)
+        if key in addresses.KEYS:  # The error may quote a password.
+            raise Refused(
+                f"{key}: can't resolve its ${{...}}; in a password, write %24 for $"
+            ) from None
         raise Refused(f"{key}: {str(error).splitlines()[0]}") from None
     return found

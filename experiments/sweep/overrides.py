@@ -24,6 +24,7 @@ from hydra.errors import HydraException
 
 from experiments import settings
 from experiments.errors import Refused
+from tracking import addresses
 from xcs.settings.declare import Declaration
 from xcs.user_code import own_numbers
 
@@ -65,7 +66,10 @@ def parse(overrides: Iterable[str], options: Options) -> dict[str, Axis]:
     for text in overrides:
         key = text.partition("=")[0].lstrip("+~")
         if "=" not in text and not text.startswith("~"):
-            raise Refused(f"{text!r} is no override: write KEY=VALUE, with no spaces")
+            word = "a word with an @" if "@" in text else repr(text)  # It may end a password.
+            raise Refused(f"{word} is no override: write KEY=VALUE, with no spaces")
+        if "://" in key:
+            raise Refused("an address is no override: write tracking.uri=ADDRESS")
         settings.check_key(key)
         if key in axes:
             raise Refused(f"{key}: is given twice; for a grid, write {key}=A,B")
@@ -127,6 +131,8 @@ def _axis(key: str, text: str, options: Options) -> Axis:
         raise Refused(f"{key}: can't read the value {typed!r}{detail}") from None
 
     value = override.value()
+    if key in addresses.KEYS and not isinstance(value, str | None):  # as with a comma in a password
+        return (typed,)
     if isinstance(value, IntervalSweep):
         return _interval(key, value)
     if not override.is_sweep_override():

@@ -15,7 +15,7 @@ from experiments.sweep.composition import interpolated, nested, refers
 from experiments.sweep.configurations import Resolver
 from experiments.sweep.overrides import Axis
 from experiments.trials import Plan
-from tracking import Configuration
+from tracking import Configuration, addresses
 from xcs.settings import declare
 
 T = TypeVar("T")
@@ -130,7 +130,7 @@ class Planner:
             remarks.append("a shard is copied to MLflow only if you name a store")
 
         config = nested(_merged(plan)) | {"experiment": values["experiment"], "output": output}
-        config |= {"executor": vars(executor), "tracking": vars(tracking)}
+        config |= {"executor": vars(executor), "tracking": addresses.public_record(vars(tracking))}
         config |= {"shard": run.shard} if shard else {}
         mirror = {key: value for key, value in vars(tracking).items() if key != "kind"}
         return Sweep(

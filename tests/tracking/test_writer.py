@@ -226,7 +226,7 @@ def test_provenance_has_the_git_state_and_no_password(tmp_path, monkeypatch):
     for words in ("init -q", "add notes", "commit -qm first"):
         subprocess.run([*git, *words.split()], check=True)
     (tmp_path / "notes").write_text("22")
-    address = "postgresql://ann:p@ss@127.0.0.1/runs"
+    address = "postgresql://ann:p/ss@127.0.0.1/runs"
     found = tracking.provenance([f"tracking.uri={address}"], {"uri": address}, "abc", 1)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     assert found["git"] == {"commit": commit, "dirty": True}
@@ -234,7 +234,7 @@ def test_provenance_has_the_git_state_and_no_password(tmp_path, monkeypatch):
     assert "ann" not in found["command"][0]
     query = "postgresql://127.0.0.1/runs?password=hush&sslmode=require"
     assert tracking.provenance([query], {}, "abc", 1)["command"] == [
-        query.replace("hush", "hidden")
+        query.replace("password=hush&", "")
     ]
 
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import filelock
 
+from tracking.addresses import HIDDEN
 from tracking.mirroring import schema, sqlite_file
 from tracking.mirroring.target import ARTIFACT_ROOT, OFFLINE, Store, TrackingError
-from tracking.origin import without_passwords
 from tracking.records import FolderError
 from tracking.storage import claims
 
@@ -43,12 +43,18 @@ _DRIVERS = {
     "google.cloud": "google-cloud-storage",
     "azure": "azure-storage-blob azure-identity",
 }
+_HOW_TO_WRITE = (
+    "Write sqlite:///FILE, http://HOST or postgresql://USER:PASSWORD@HOST/DATABASE, and in a "
+    "password write %40 for @, %2F for /, %3F for ? and %23 for #."
+)
 
 _T = TypeVar("_T")
 
 
 def connect(store: Store) -> "MlflowClient":
     """A client of the store, which is made first if it is a new database."""
+    if str(store) == HIDDEN and "@" in store.uri:  # A piece of a password might pass for the host.
+        raise TrackingError(f"MLflow's address can't be read. {_HOW_TO_WRITE}")
     os.environ.update(_DEFAULTS | dict(os.environ) | OFFLINE)
     import mlflow
 
@@ -67,10 +73,8 @@ def connect(store: Store) -> "MlflowClient":
     elif store.uri.startswith(("sqlite", "postgres:")) or (
         "://" not in store.uri and store.uri != "databricks"
     ):
-        raise TrackingError(
-            f"{store} is no MLflow address: write sqlite:///FILE, http://HOST or "
-            "postgresql://HOST/DATABASE."
-        )
+        named = "That" if str(store) == HIDDEN else store
+        raise TrackingError(f"{named} is no MLflow address. {_HOW_TO_WRITE}")
     elif store.is_database:
         if found := schema.revision(store):
             schema.make_current(store, found)
@@ -105,7 +109,11 @@ def explained(store: Store) -> Iterator[None]:
     except (TrackingError, FolderError):
         raise
     except Exception as error:
-        raise TrackingError(f"MLflow at {store} failed: {_reason(error, store)}.") from error
+        if str(store) == HIDDEN:
+            message = f"MLflow failed with {type(error).__name__}. {_HOW_TO_WRITE}"
+        else:
+            message = f"MLflow at {store} failed: {_reason(error, store)}."
+        raise TrackingError(message) from None  # The cause may quote a password.
 
 
 def insisting(client: "MlflowClient", make: Callable[[], _T]) -> _T:
@@ -187,5 +195,5 @@ def _reason(error: BaseException, store: Store) -> str:
         if isinstance(cause, ModuleNotFoundError) and cause.name in _DRIVERS:
             return f"it needs {cause.name}. Run `pip install {_DRIVERS[cause.name]}`"
     cause = causes[-1] if store.is_server else error
-    first = without_passwords(str(cause).strip() or repr(cause)).splitlines()[0]
+    first = store.without_secrets(str(cause).strip() or repr(cause)).splitlines()[0]
     return textwrap.shorten(first, 1000).rstrip(".")

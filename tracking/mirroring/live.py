@@ -112,7 +112,9 @@ class Mirror:
                 advance(news["done"], news["due"])
                 problem = f"still lacks {news['due'] - news['done']:,} configurations"
             self._errors.seek(0)
-            last = last_line(self._errors.read().decode(errors="replace"))
+            last = last_line(
+                self._store.without_secrets(self._errors.read().decode(errors="replace"))
+            )
             return {"error": f"The process that writes to MLflow ended early. {last}".strip()}
         return {"error": f"MLflow at {self._store} {problem}."}
 

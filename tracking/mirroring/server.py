@@ -15,7 +15,7 @@ import psutil
 
 from tracking.folder import Folder
 from tracking.mirroring import artifacts, catalogue, connection
-from tracking.mirroring.target import OFFLINE, VIEW_TAG, Store, TrackingError, link
+from tracking.mirroring.target import ARTIFACT_ROOT, OFFLINE, VIEW_TAG, Store, TrackingError, link
 from tracking.mirroring.transfer import track
 from tracking.records import last_line
 
@@ -64,9 +64,11 @@ def serve(store: Store, port: int, root: str | None) -> Iterator["subprocess.Pop
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--workers=1"]
     command += [f"--host={_HOST}", f"--port={port}"]
     # An experiment that is made in the UI must take artifacts when no server runs, too.
-    command += ["--no-serve-artifacts", *[f"--default-artifact-root={root}"] * bool(root)]
-    # The address goes through the environment, where others can't read its password.
+    command += ["--no-serve-artifacts"]
+    # Addresses go through the environment, where others can't read their passwords.
     environment = os.environ | OFFLINE | {"MLFLOW_BACKEND_STORE_URI": store.uri}
+    if root:
+        environment[ARTIFACT_ROOT] = root
     # In an empty folder, no file of the user's is imported in place of one of MLflow's.
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as log:
         server = subprocess.Popen(command, cwd=empty, env=environment, stdout=log, stderr=log)
@@ -75,7 +77,7 @@ def serve(store: Store, port: int, root: str | None) -> Iterator["subprocess.Pop
             while not _answers(port):
                 if server.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
-                    last = last_line(log.read().decode(errors="replace"))
+                    last = last_line(store.without_secrets(log.read().decode(errors="replace")))
                     raise TrackingError(f"MLflow's server didn't start. {last}")
                 time.sleep(0.2)
             family = psutil.Process(server.pid).children(recursive=True)

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, unquote
 
 import platformdirs
 
-from tracking.origin import without_passwords
+from tracking import addresses
 
 if TYPE_CHECKING:
     from mlflow.entities import Experiment
@@ -34,7 +34,6 @@ _QUERY = "workflowType=machine_learning"
 VIEW_QUERY = f"{_QUERY}&viewStateShareKey=xcslab"
 
 _SQLITE = re.compile(r"sqlite(?:\+pysqlite)?://(?:/(?P<path>[^?]*))?(?:\?(?P<options>.*))?")
-_DATABASE = re.compile(r"(sqlite|postgresql|mysql|mssql)(\+\w+)?://")
 
 
 class TrackingError(Exception):
@@ -45,7 +44,7 @@ class TrackingError(Exception):
 class Store:
     """An MLflow store: a SQLite file, a server or another database."""
 
-    uri: str
+    uri: str = dataclasses.field(repr=False)
 
     @classmethod
     def of(cls, uri: str | None) -> "Store":
@@ -66,7 +65,11 @@ class Store:
         return cls.at(platformdirs.user_data_path("xcslab") / "mlflow.db")
 
     def __str__(self) -> str:
-        return without_passwords(self.uri)
+        return addresses.public(self.uri)
+
+    def without_secrets(self, text: str) -> str:
+        """What MLflow or a database said, fit to be shown."""
+        return addresses.without_secrets(text, self.uri, os.environ.get(ARTIFACT_ROOT, ""))
 
     @property
     def file(self) -> Path | None:
@@ -80,7 +83,7 @@ class Store:
     @property
     def is_database(self) -> bool:
         """Whether xcslab itself writes to the tables, with no server between."""
-        return bool(_DATABASE.match(self.uri))
+        return bool(addresses.DATABASE.match(self.uri))
 
     @property
     def is_server(self) -> bool:

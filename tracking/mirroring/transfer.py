@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tracking.addresses import public_record
 from tracking.folder import Folder
 from tracking.mirroring import connection
 from tracking.mirroring.live import progress_bar
@@ -86,7 +87,7 @@ def _assemble(places: list[Path], into: Path) -> None:
             raise TrackingError("A newer xcslab wrote this experiment: upgrade yours.")
         known = {each.pop("number"): each for each in record["invocations"]}
         for number in sorted({trial["invocation"] for trial in record["trials"]}):
-            provenance = known.get(number, {})
+            provenance = public_record(known.get(number, {}))
             provenance.pop("ended", None)
             shares.setdefault(json.dumps(provenance), []).append((place, record, number))
     for provenance, parts in shares.items():

@@ -5,6 +5,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
+from tracking.addresses import public_record
 from tracking.records import Configuration
 from tracking.storage import layout
 from tracking.storage.files import read_lines
@@ -33,7 +34,8 @@ class History:
             lines = read_lines(path)
             invocation: dict[str, Any] = {"number": number}
             for record in lines.records:
-                invocation |= record.get("invocation", {})
+                # Format 2 let some passwords through.
+                invocation |= public_record(record.get("invocation", {}))
                 history.apply(record)
                 if "configuration" in record:
                     history.planners[record["configuration"]["id"]] = invocation
