@@ -3,8 +3,10 @@
 Run it with `make generate`, after changing a parameter, a preset or an environment.
 """
 
+import collections
 import inspect
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,8 @@ from experiments import settings
 from experiments.sweep.config_groups import PACKAGED
 from xcs.environments import CATALOGUE
 from xcs.presets import PRESETS
-from xcs.settings import declare
-from xcs.settings.declare import Declaration
+from xcs.settings import declare, needs
+from xcs.settings.declare import Declaration, Need
 
 ROOT = PACKAGED.parent
 _MARK = "Written by `make generate`."
@@ -28,13 +30,21 @@ _ALGORITHM = """\
 preset: {name}
 """
 _HOW_TO_READ = """\
-Set any key below as `KEY=VALUE`, as in `xcslab run env=mux11 algorithm.beta=0.1`. A heading gives
-its keys' prefix, such as `algorithm.`. [Configuration](configuration.md) has the syntax.
+Set any key below as `KEY=VALUE`, with the prefix that its heading gives, as in `algorithm.beta=0.1`.
+[Configuration](configuration.md) has the syntax. An [environment](#environments) or an
+[algorithm](algorithms.md) may replace a default, and `--cfg job` shows what a run would use.
 
-An algorithm or an environment may replace a default with the value that its own row lists. Add
-`--cfg job` to see what a run would use. Where a meaning describes several choices, they are in the
-order of the values. "Only with" says what else must hold for the key to have any effect.
+A range includes its ends, unless it says "above". Where a meaning describes several choices, they
+are in the order of the values. "Only with" says what else must hold for a key to have any effect.
 [M] stands for the rules that match the input, and [A] for those of them with the chosen action."""
+# The parameters that have one of these needs get a table of their own.
+_TOPICS = {
+    needs.REGISTER: "Memory",
+    needs.GA: "The genetic algorithm",
+    needs.COMPUTED: "Computed predictions",
+    needs.BY_ACCURACY: "Learning by accuracy",
+    needs.WITH_ERROR: "Accuracy, subsumption and deletion",
+}
 _EXECUTORS = {
     "auto": "Runs in this process, and moves to Ray once that would save time.",
     "ray": "Runs on long-lived Ray actors.",
@@ -105,22 +115,36 @@ def _kind(cls: type, kind: str, doc: str) -> str:
 
 
 def _reference() -> str:
-    lines = ["# Settings", "", f"<!-- {_MARK} -->", "", _HOW_TO_READ]
     every = settings.declared()
-    lines += _table("The run", {k: v for k, v in every.items() if "." not in k})
+    lines = ["# Settings", "", f"<!-- {_MARK} -->", "", _HOW_TO_READ, "", "## The run"]
+    lines += _table(one for key, one in every.items() if "." not in key)
     for key, (default, doc) in settings.LISTS.items():
         lines.append(_row(f"`{key}`", f"`{_yaml(default)}`", "", doc))
-    lines += _head("Algorithms", "`algorithm=`", "what it is", "defaults that it replaces")
-    for name, preset in PRESETS.items():
-        changes = declare.without_defaults(xcs.Parameters, {**preset.typical, **preset.defining})
-        lines.append(_row(f"`{name}`", preset.doc, _overrides(changes)))
-    lines += _table("Parameters: `algorithm.`", settings.section(every, "algorithm"))
-    lines += _head("Environments", "`env=`", "problems by default", "defaults that it replaces")
-    lines += [_row(f"`{name}`", *_brought(name)) for name in CATALOGUE]
-    lines += ["", "The evidence presets [ignore most of these](configuration.md#which-value-wins)."]
+    lines += ["", "## Parameters: `algorithm.`", *_parameters(settings.section(every, "algorithm"))]
+    lines += ["", "## Environments", *_environments()]
     for group in ("env", "solved", "executor", "tracking"):
-        lines += _table(f"Options: `{group}.`", settings.section(every, group))
+        lines += ["", f"## Options: `{group}.`", *_table(settings.section(every, group).values())]
     return _text(lines)
+
+
+def _parameters(declared: Mapping[str, Declaration]) -> list[str]:
+    by_topic = collections.defaultdict(list)
+    for one in declared.values():
+        by_topic[next((need for need in _TOPICS if need in one.needs), None)].append(one)
+    lines = _table(by_topic[None])
+    for need, topic in reversed(_TOPICS.items()):
+        lines += ["", f"### {topic}", "", f"These have an effect only with {need.what}."]
+        lines += _table(by_topic[need], understood=need)
+    return lines
+
+
+def _environments() -> list[str]:
+    """Those that bring the same defaults share a row."""
+    alike = collections.defaultdict(list)
+    for name in CATALOGUE:
+        alike[_brought(name)].append(f"`{name}`")
+    rows = (_row(", ".join(names), *brought) for brought, names in alike.items())
+    return [*_head("`env=`", "problems by default", "defaults that it replaces"), *rows]
 
 
 def _brought(name: str) -> tuple[str, str]:
@@ -131,17 +155,23 @@ def _brought(name: str) -> tuple[str, str]:
     return f"{env.problems:,}", _overrides(env.defaults())
 
 
-def _head(title: str, *columns: str) -> list[str]:
-    return ["", f"## {title}", "", _row(*columns), "|---" * len(columns) + "|"]
+def _head(*columns: str) -> list[str]:
+    return ["", _row(*columns), "|---" * len(columns) + "|"]
 
 
-def _table(title: str, declared: Mapping[str, Declaration]) -> list[str]:
-    lines = _head(title, "key", "default", "values", "meaning")
-    for key, one in declared.items():
-        needs = " and ".join(need.what for need in one.needs)
-        doc = f"{one.doc} Only with {needs}." if needs else one.doc
-        lines.append(_row(f"`{key}`", f"`{_yaml(one.default)}`", one.allowed, doc))
+def _table(declared: Iterable[Declaration], understood: Need | None = None) -> list[str]:
+    lines = _head("key", "default", "values", "meaning")
+    for one in declared:
+        further = " and ".join(need.what for need in one.needs if need != understood)
+        doc = f"{one.doc} Only with {further}." if further else one.doc
+        lines.append(_row(f"`{one.name}`", f"`{_yaml(one.default)}`", _values(one), doc))
     return lines
+
+
+def _values(one: Declaration) -> str:
+    """What is allowed, without the words that a message needs and a table doesn't."""
+    short = re.sub(r"^(one of|a number from|a number|a) | and up(?= to)", "", one.allowed)
+    return short.replace("whole number from", "integer")
 
 
 def _overrides(values: Mapping[str, Any]) -> str:
