@@ -71,6 +71,11 @@ def _alone(code: Code, key: str, taken: dict[str, Any], gives_number: bool) -> A
     except Exception as error:
         raise SettingError(key, _explained(error, code.files, start)) from None
 
+    # Numba's generators are seeded by the system, and are no part of a saved learner.
+    if any("_random_state" in text for text in own.inspect_llvm().values()):
+        problem = "draws from `random` or `np.random`, so no trial would repeat"
+        advice = "use `rng` with uniform, below, chance or gaussian of xcs.operators"
+        raise SettingError(key, f"{start}: {code.name} {problem}; {advice}")
     if not any(step.opname.startswith("RETURN") for step in dis.get_instructions(function)):
         # It always raises, and its guard still wants a number.
         return numba.njit(lambda *arguments: (own(*arguments), 0)[1])

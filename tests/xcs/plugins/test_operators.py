@@ -159,6 +159,14 @@ def test_a_wrong_name_is_refused(name, message):
         trained(own_selection=name)
 
 
+@pytest.mark.parametrize("draw", ["np.random.randint(size)", "int(random.random() * size)"])
+def test_random_numbers_that_no_seed_fixes_are_refused(draw):
+    helper = f"import random\nimport numpy as np\ndef draw(size): return {draw}\n"
+    pick = "def pick(rules, niche, settings, rng): return niche.slots[draw(niche.size)]"
+    with pytest.raises(xcs.SettingError, match=r"line 4: pick draws from .* no trial would repeat"):
+        trained(own_selection=write("mine.py", helper + pick) + ":pick")
+
+
 VOTES = {
     "falls with the mean": "rule.numerosity / mean_fitness",
     "peaks": "1 + 30 * (abs(math.sin(900 * mean_fitness * rule.generation)) > 0.9)",
