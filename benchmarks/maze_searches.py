@@ -3,6 +3,7 @@
     python benchmarks/maze_searches.py mazef9 mazee1 mazee2 mazee3 woods7 --seconds 20
 
 Each search starts from what the record holds, so a longer one can only improve it.
+The row of mazee2 with six bits comes from no search: `xcsm_evidence` learns that policy.
 """
 
 import argparse

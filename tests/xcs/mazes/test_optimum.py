@@ -95,6 +95,12 @@ def test_the_record_agrees_with_a_search_and_serves_larger_registers():
     assert long_searches.as_record(long_searches.recorded()) == long_searches.RECORD.read_text()
 
 
+def test_the_record_has_the_policy_that_a_learner_found_and_the_search_did_not():
+    learner = xcs.Learner("mazee2", "xcsm_evidence", seed=3001).train()
+    best = optimum(PUBLISHED["mazee2"], 6, seconds=0, write_on_change=True)
+    assert learner.evaluate()["policy_steps"] == pytest.approx(best.found)
+
+
 def test_aliased_cells_conflict_only_if_they_need_different_moves():
     grid = Grid(PUBLISHED["woods101"])
     found = {tuple(grid.blanks[c] for c in a.cells): a.conflicting for a in facts.aliases(grid)}
