@@ -30,7 +30,7 @@ _ALGORITHM = """\
 preset: {name}
 """
 _HOW_TO_READ = """\
-Set any key below as `KEY=VALUE`, with the prefix that its heading gives, as in `algorithm.beta=0.1`.
+Set any key below as `KEY=VALUE`, with the prefix in its heading, as in `algorithm.beta=0.1`.
 [Configuration](configuration.md) has the syntax. An [environment](#environments) or an
 [algorithm](algorithms.md) may replace a default, and `--cfg job` shows what a run would use.
 
