@@ -56,6 +56,14 @@ class Inspection:
         actions = self._greedy(inputs, register)
         return np.where(actions < 0, -1, actions % self._trial.agent.settings.n_external)
 
+    def predict_internal(
+        self, inputs: ArrayLike, register: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """The greedy internal action for each input, such as `1#`, or "" where there is none."""
+        actions = self._greedy(inputs, register)
+        _, internal = rule_table.split_actions(actions, self._trial.agent.settings)
+        return np.where(actions < 0, "", internal)
+
     def matching(
         self, input: ArrayLike, register: ArrayLike | None = None, as_frame: bool = False
     ) -> Any:

@@ -3,11 +3,14 @@
 import collections
 import heapq
 import itertools
-from collections.abc import Iterator, Mapping
+import random
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from xcs.environments.boolean import BooleanFunction
+from xcs.environments.data_set import DataSet
 from xcs.environments.maze import Maze
 from xcs.environments.t_maze import TMaze
 
@@ -15,7 +18,11 @@ if TYPE_CHECKING:
     from xcs import Learner
 
 _SAMPLED_INPUTS = 10_000
+_MOST_BITS_LISTED = 16
 _COMPARED = ("rule", "prediction", "prediction_error")
+
+_Situation = tuple[Any, str | None]  # an input, and the register if there is one
+_Choice = tuple[float, str]  # an external action or a predicted number, and an internal action
 
 
 class _Niche(NamedTuple):
@@ -28,21 +35,70 @@ class _Niche(NamedTuple):
 
 
 def compact(learner: "Learner") -> "Learner":
-    """A copy with few rules that still predicts for each situation and action.
+    """A copy with few rules that chooses as the learner does, and predicts for every action.
 
-    For each situation and action it keeps the fittest rule, or another that always agrees with the
-    fittest. The situations are a maze's sensations, or a sample of the training inputs, each with
-    every register value. Call `evaluate()` on both learners to see what the copy has lost.
+    That holds for each of `_inputs` with each register value. In a regression, the prediction
+    stays within ε0 there. Call `evaluate()` on both learners to see what is lost elsewhere.
     """
-    niches = list(_niches(learner))
+    bits = learner.parameters.memory_bits
+    registers = ["".join(value) or None for value in itertools.product("01", repeat=bits)]
+    count = max(1000, _SAMPLED_INPUTS // len(registers))
+    inputs = list({repr(each): each for each in _inputs(learner, count)}.values())
+    sample = random.Random(0).sample(inputs, min(count, len(inputs)))
+    kept = _representatives(learner, itertools.product(sample, registers))
+    # Given no register, `predict` also weighs the classes for which no rule matches.
+    wanted = {register: _choices(learner, inputs, register) for register in {None, *registers}}
+    numbers = learner.rules()["rule"]
+    # Rules vote together, so dropping some can change the winner. This ends, since a situation
+    # that has all its rules back has its choice back.
+    while True:
+        small = learner.subset(np.isin(numbers, list(kept)))
+        missed = {
+            _most_missed(learner.matching(input, register), kept, old, new)
+            for register in wanted
+            for input, old, new in zip(
+                inputs, wanted[register], _choices(small, inputs, register), strict=True
+            )
+            if _differ(learner, old, new)
+        }
+        if not missed:
+            return small
+        kept |= missed
+
+
+def _choices(learner: "Learner", inputs: list[Any], register: str | None) -> list[_Choice]:
+    parts = learner.predict(inputs, register), learner.predict_internal(inputs, register)
+    return list(zip(*(part.tolist() for part in parts), strict=True))
+
+
+def _differ(learner: "Learner", old: _Choice, new: _Choice) -> bool:
+    env = learner.environment
+    if env.is_regression:
+        return abs(old[0] - new[0]) > learner.parameters.epsilon_0 * env.payoff_range
+    return old != new
+
+
+def _most_missed(rules: Mapping[str, Any], kept: set[int], old: _Choice, new: _Choice) -> int:
+    """The fittest rule that isn't kept: for the old choice if there is one, or else for the new."""
+    rows = zip(_actions(rules), rules["fitness"], rules["rule"].tolist(), strict=True)
+    return int(max((a == old, a == new, fit, n) for a, fit, n in rows if n not in kept)[-1])
+
+
+def _actions(rules: Mapping[str, Any]) -> list[_Choice]:
+    internal = rules.get("internal_action", np.full(len(rules["action"]), ""))
+    return list(zip(rules["action"].tolist(), internal.tolist(), strict=True))
+
+
+def _representatives(learner: "Learner", situations: Iterable[_Situation]) -> set[int]:
+    """For each situation and action the fittest rule, or another that always agrees with it."""
+    niches = list(_niches(learner, situations))
     doubtful = {rule for niche in niches for rule in niche.others}
     served = collections.defaultdict(set)
     for number, niche in enumerate(niches):
         for rule in (niche.agreeing - doubtful) | {niche.fittest}:
             served[rule].add(number)
     rules = learner.rules()
-    kept = _cover(served, dict(zip(rules["rule"].tolist(), rules["fitness"], strict=True)))
-    return learner.subset(np.flatnonzero(np.isin(rules["rule"], kept)))
+    return set(_cover(served, dict(zip(rules["rule"].tolist(), rules["fitness"], strict=True))))
 
 
 def _cover(served: Mapping[int, set[int]], fitness: Mapping[int, float]) -> list[int]:
@@ -65,12 +121,11 @@ def _cover(served: Mapping[int, set[int]], fitness: Mapping[int, float]) -> list
     return kept
 
 
-def _niches(learner: "Learner") -> Iterator[_Niche]:
+def _niches(learner: "Learner", situations: Iterable[_Situation]) -> Iterator[_Niche]:
     tolerance, unit = learner.parameters.epsilon_0, learner.environment.payoff_range
-    for situation in _situations(learner):
+    for situation in situations:
         rules = learner.matching(*situation)
-        names = [name for name in ("action", "internal_action") if name in rules]
-        actions = list(zip(*(rules[name].tolist() for name in names), strict=True))
+        actions = _actions(rules)
         number, prediction, error = (rules[name].tolist() for name in _COMPARED)
         by_action = collections.defaultdict(list)
         for row in np.argsort(-rules["fitness"], kind="stable").tolist():
@@ -86,14 +141,18 @@ def _niches(learner: "Learner") -> Iterator[_Niche]:
             yield _Niche(number[best], agreeing, frozenset(number[row] for row in rows) - agreeing)
 
 
-def _situations(learner: "Learner") -> Iterator[tuple[Any, str | None]]:
-    env, bits = learner.environment, learner.parameters.memory_bits
-    registers = ["".join(value) or None for value in itertools.product("01", repeat=bits)]
+def _inputs(learner: "Learner", count: int) -> list[Any]:
+    """All the inputs of training where they can be listed, and otherwise a sample."""
+    env = learner.environment
     if isinstance(env, Maze) and not env.irrelevant_bits:
-        inputs = env.grid.sensations
-    else:
-        inputs = learner.sample_inputs(max(1000, _SAMPLED_INPUTS // len(registers)))
+        return list(env.grid.sensations)
+    if isinstance(env, DataSet):
+        columns = [column.objects() for column in env.training_inputs()]
+        return [list(row) for row in zip(*columns, strict=True)]
+    if isinstance(env, BooleanFunction) and not env.encoder and env.n_bits <= _MOST_BITS_LISTED:
+        return [format(value, f"0{env.n_bits}b") for value in range(2**env.n_bits)]
+    inputs = learner.sample_inputs(count)
     if isinstance(env, TMaze):  # Its problems begin with only two of its sensations.
         sensations = dict.fromkeys(state.sensation for state in env.states())
-        inputs = [seen + first[len(seen) :] for seen in sensations for first in inputs]
-    return itertools.product({repr(each): each for each in inputs}.values(), registers)
+        return [seen + first[len(seen) :] for seen in sensations for first in inputs]
+    return inputs
