@@ -92,6 +92,13 @@ class Parameters(declare.Checked):
         low=1,
         high=MOST_RULES,
     )
+    cover_every_move: bool = setting(
+        False,
+        "[M] must also have every external action, which θ_mna random pairs may leave out.",
+        chosen("covering", "missing_actions"),
+        BY_REWARD,
+        Need("a θ_mna that can leave a move out", lambda p, env: p.can_miss_a_move(env)),
+    )
     phi: float = setting(
         0.5, "φ, the threshold in `covering`.", LOW_PREDICTION, BY_REWARD, low=0, high=100
     )
@@ -581,6 +588,16 @@ class Parameters(declare.Checked):
         null = self.null_action and self.memory_bits > 0 and env.has_null_action
         n_symbols = 3 if self.internal_actions == "ternary" else 2
         return ActionSpace(env.n_actions + null, self.memory_bits, n_symbols)
+
+    def usual_theta_mna(self, env: Shape) -> int:
+        actions = self.actions(env)
+        most = max(USUAL_THETA_MNA, actions.n_external)
+        return min(actions.count, most, self.population_size // 2)
+
+    def can_miss_a_move(self, env: Shape) -> bool:
+        """Whether all moves but one have θ_mna pairs between them."""
+        actions, theta_mna = self.actions(env), self.theta_mna or self.usual_theta_mna(env)
+        return theta_mna <= actions.count - actions.count // actions.n_external
 
     def n_terms(self, env: Shape) -> int:
         """How many weights a rule's computed prediction has."""

@@ -12,6 +12,7 @@ preset: xcs1995
 # initial_fitness: 0.01
 # covering: low_prediction  # fixed
 # theta_mna: null
+# cover_every_move: false
 # phi: 0.5
 # covering_repeats: false
 # covering_prediction: initial

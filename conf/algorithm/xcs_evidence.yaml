@@ -12,6 +12,7 @@ preset: xcs_evidence
 # initial_fitness: 0.01
 # covering: missing_actions
 # theta_mna: null
+# cover_every_move: false
 # phi: 0.5
 # covering_repeats: false
 # covering_prediction: initial

@@ -12,6 +12,7 @@ preset: xcsm1998
 # initial_fitness: 0.00012  # fixed
 # covering: low_prediction  # fixed
 # theta_mna: null
+# cover_every_move: false
 # phi: 0.58  # fixed
 # covering_repeats: false
 # covering_prediction: initial

@@ -12,6 +12,7 @@ preset: xcsmh
 # initial_fitness: 4e-05  # fixed
 # covering: low_prediction  # fixed
 # theta_mna: null
+# cover_every_move: false
 # phi: 5.8  # fixed
 # covering_repeats: false
 # covering_prediction: initial

@@ -12,6 +12,7 @@ preset: xcsmh_table
 # initial_fitness: 0.001  # fixed
 # covering: low_prediction  # fixed
 # theta_mna: null
+# cover_every_move: false
 # phi: 1.0  # fixed
 # covering_repeats: false
 # covering_prediction: initial

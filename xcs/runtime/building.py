@@ -17,7 +17,7 @@ from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.trial.curves import new_curves
 from xcs.kernel.trial.loop import TrialState
 from xcs.kernel.trial.populating import add_initial_rules
-from xcs.parameters import OWN, USUAL_THETA_MNA, Parameters
+from xcs.parameters import OWN, Parameters
 from xcs.runtime import compilation
 from xcs.runtime.snapshot import Snapshot
 from xcs.runtime.worlds import world_of
@@ -114,10 +114,9 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
 
         values |= compiling.addresses(codes)
     first_interval = symbol_words + len(env.attributes)
-    usual_theta_mna = min(actions.count, max(USUAL_THETA_MNA, actions.n_external))
     mu_action = values["mu"] if values["mu_action"] is None else values["mu_action"]
     for name, meaning_of_null in {
-        "theta_mna": min(usual_theta_mna, parameters.population_size // 2),
+        "theta_mna": parameters.usual_theta_mna(env),
         "explore_until": _NEVER,
         "condense_from": _NEVER,
         "theta_del": -1,

@@ -49,6 +49,33 @@ def test_covering_adds_missing_actions_up_to_theta_mna(values, pairs):
     assert len(rules) == len({rule.pair for rule in rules}) == pairs
 
 
+def test_the_seed_whose_72_random_pairs_lack_a_move_gets_it_and_reaches_food():
+    unhelped = xcs.Learner("woods101", "xcsm_evidence", seed=710, cover_every_move=False)
+    assert len(set(unhelped.train(1).rules()["action"])) == 7
+    learner = xcs.Learner("woods101", "xcsm_evidence", seed=710).train(5000)
+    assert len(set(learner.rules()["action"])) == 8
+    assert learner.evaluate()["policy_arrivals"] > 0
+
+
+@pytest.mark.parametrize("algorithm", ["xcsm_evidence", "xcsmt"])
+def test_every_move_is_covered_and_only_seeds_that_would_miss_one_change(algorithm):
+    values, missed = {"theta_mna": 16, "population_size": 50}, 0
+    for seed in range(40):
+        learner = xcs.Learner(PANTRY, algorithm, seed=seed, **values).train(1)
+        assert (len(set(learner.rules()["action"])), learner.summary()["coverings"]) == (8, 16)
+        plain = xcs.Learner(PANTRY, algorithm, seed=seed, **values, cover_every_move=False).train(1)
+        misses = len(set(plain.rules()["action"])) < 8
+        assert (plain.digest() != learner.digest()) == misses
+        missed += misses
+    assert 0 < missed < 40
+
+
+def test_a_move_that_a_full_match_set_has_lost_is_covered_again():
+    rules = [Rule(action=move, internal_action=bit) for move in range(7) for bit in "01"]
+    values = FROZEN | {"memory_bits": 1, "theta_mna": 10, "cover_every_move": True}
+    assert [rule.action for rule in born(after_a_step(rules, **values), "covering")] == [7]
+
+
 @pytest.mark.parametrize(
     ("values", "coverings"),
     [

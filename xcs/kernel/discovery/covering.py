@@ -7,7 +7,8 @@ from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.extensions import seams
 from xcs.kernel.matching.matcher import match_and_predict
-from xcs.kernel.matching.prediction_array import PredictionArray, has_action
+from xcs.kernel.matching.prediction_array import PredictionArray, has_action, has_move
+from xcs.kernel.matching.register import external_action
 from xcs.kernel.population.birth import finish, start_afresh
 from xcs.kernel.population.population import Population, delete_down_to, insert, sums_of
 from xcs.kernel.rng import Rng, below, chance
@@ -26,11 +27,20 @@ def needs_covering(
     population: Population, match_set: RuleSet, array: PredictionArray, settings: Settings
 ) -> bool:
     if settings.covering == "missing_actions":  # Butz and Wilson 2002
-        return bool(array.size < settings.theta_mna)
+        return array.size < settings.theta_mna or _missing_moves(array, settings) > 0
     if match_set.size == 0:  # Wilson 1995, sections 3.3 and 3.6
         return True
     mean_prediction = population.total_prediction / population.numerosity
     return bool(sums_of(population.rules, match_set).prediction < settings.phi * mean_prediction)
+
+
+@inline
+def _missing_moves(array: PredictionArray, settings: Settings) -> int:
+    """How many external actions [M] must still get, whatever θ_mna says."""
+    missing = 0
+    for move in range(settings.n_external if settings.cover_every_move else 0):
+        missing += not has_move(array, move, settings)
+    return missing
 
 
 @jit
@@ -89,7 +99,13 @@ def cover(condition: Integers, situation: Integers, settings: Settings, rng: Rng
 def covering_action(array: PredictionArray, settings: Settings, rng: Rng) -> int:
     """A random action: where covering is for missing actions, one that [M] lacks."""
     action = _random_action(settings.p_hash_action, settings, rng)
-    while settings.covering == "missing_actions" and has_action(array, action):
+    # The last of the θ_mna entries are kept for the moves that have none yet.
+    needs_new_move = _missing_moves(array, settings) >= max(settings.theta_mna - array.size, 1)
+    while settings.covering == "missing_actions" and (
+        has_move(array, external_action(action, settings), settings)
+        if needs_new_move
+        else has_action(array, action)
+    ):
         # Further tries give 0, 1 and `#` the same chance, or P# = 1 could never find another.
         action = _random_action(1 / 3, settings, rng)
     return action

@@ -9,7 +9,8 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.quads import lanes, load, padded, quad
-from xcs.kernel.compiler.structs import Floats, Indices, Struct, array_of, zeros
+from xcs.kernel.compiler.structs import Floats, Indices, Integers, Struct, array_of, zeros
+from xcs.kernel.matching.register import external_action
 from xcs.kernel.rules.rule import Rules, RuleSet
 
 _FEW_ACTIONS = 32
@@ -24,6 +25,7 @@ class PredictionArray(Struct):
     merits: Floats  # what actions are ranked by: the prediction, plus any optimism
     weighted: Annotated[NDArray[Any], array_of(_WEIGHTED)]  # fitness-weighted sums, by action
     terms: Floats  # see rules/model.py
+    last_pairs: Integers  # for each move, the pair with which `has_move` last found it
 
 
 def new_prediction_array(settings: Settings) -> PredictionArray:
@@ -35,6 +37,7 @@ def new_prediction_array(settings: Settings) -> PredictionArray:
         merits=zeros(most, float),
         weighted=zeros(span, _WEIGHTED),
         terms=zeros(padded(settings.n_terms), float),
+        last_pairs=np.arange(settings.n_external),
     )
 
 
@@ -93,3 +96,15 @@ def _add_up_two_actions(rules: Rules, match_set: RuleSet, array: PredictionArray
 @inline
 def has_action(array: PredictionArray, action: int) -> bool:
     return bool(array.weighted[action].fitness > 0)
+
+
+@inline
+def has_move(array: PredictionArray, move: int, settings: Settings) -> bool:
+    """Whether some entry has this external action."""
+    if has_action(array, array.last_pairs[move]):
+        return True
+    for entry in range(array.size):
+        if external_action(array.actions[entry], settings) == move:
+            array.last_pairs[move] = array.actions[entry]
+            return True
+    return False
