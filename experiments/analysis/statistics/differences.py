@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from experiments.analysis.statistics import exact
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.statistics.unseen import Limits, Reach
 from tracking.means import LEVEL, Floats
@@ -52,7 +53,7 @@ class Difference:
         return float(self.second.mean() - self.first.mean()) if self.seeds else math.nan
 
     def interval(self, level: float = LEVEL) -> Estimate:
-        """Student's interval, which excludes zero when the test at this level says so."""
+        """Student's interval, which excludes zero when the t-test at this level says so."""
         if self.seeds < 2 or self._is_constant:
             return Estimate(self.value)
         errors, freedoms = self._tests
@@ -60,8 +61,13 @@ class Difference:
         return Estimate(self.value, self.value - half, self.value + half)
 
     def p_different(self) -> float:
-        """The two-sided p-value against "the means are equal"."""
-        return float(np.minimum(1, 2 * self._p_beyond(abs(self.value))))
+        """The two-sided p-value against "the means are equal".
+
+        Sides that share a value, such as a ceiling or the budget, aren't normal, and the t-test
+        overrates them. The p-value is then at least that of the exact permutation test.
+        """
+        p = float(np.minimum(1, 2 * self._p_beyond(abs(self.value))))
+        return max(p, self._p_exact() or 0) if p < 1 and self._sides_tie else p
 
     def p_equivalent(self, margin: float) -> float:
         """The p-value of two one-sided tests against "the means differ by the margin or more"."""
@@ -94,6 +100,17 @@ class Difference:
     @functools.cached_property
     def _rounding(self) -> float:
         return float(1e-12 * max(abs(self.first).max(), abs(self.second).max()))
+
+    @property
+    def _sides_tie(self) -> bool:
+        ordered = np.sort(self.first)
+        below = ordered.searchsorted(self.second - self._rounding)
+        return bool(np.any(below < ordered.searchsorted(self.second + self._rounding, "right")))
+
+    def _p_exact(self) -> float | None:
+        if self.paired:
+            return exact.p_of_signs(self.second - self.first)
+        return exact.p_of_sides(self.first, self.second)
 
     @functools.cached_property
     def _is_constant(self) -> bool:

@@ -5,15 +5,18 @@ better.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 import scipy  # which loads `stats`, a second's work, only when a ranking uses it
 
+from experiments.analysis.statistics import exact
 from tracking.means import LEVEL, Floats
 
 _RESAMPLES = 2000
+_SHUFFLES = 19_999
 
 
 def mean_ranks(scores: Floats) -> Floats:
@@ -22,33 +25,56 @@ def mean_ranks(scores: Floats) -> Floats:
 
 
 def friedman(scores: Floats) -> float:
-    """The p-value against "all algorithms rank alike". It takes three, so two give NaN."""
-    if scores.shape[1] < 3:
+    """The p-value against "all algorithms rank alike". It takes three, so two give NaN.
+
+    It is the chance that shuffling each problem's ranks sets the algorithms' totals this far apart.
+    """
+    if (count := scores.shape[1]) < 3:
         return math.nan
-    if not np.ptp(scores, axis=1).any():
-        return 1.0
-    return float(scipy.stats.friedmanchisquare(*scores.T).pvalue)
+    rows = scipy.stats.rankdata(scores[np.ptp(scores, axis=1) > 0], axis=1)
+    seen = np.square(rows.sum(axis=0)).sum()
+    totals, chances, ways = np.zeros((1, count)), np.ones(1), 0
+    for row in rows:
+        if (ways := ways + len(totals) * math.factorial(count)) > exact.MOST_WAYS:
+            return _p_of_shuffles(rows, seen)
+        orders = np.array(list(itertools.permutations(row)))
+        totals = np.sort(totals[:, None] + orders).reshape(-1, count)
+        totals, places = np.unique(totals, axis=0, return_inverse=True)
+        chances = np.bincount(places, chances.repeat(len(orders))).astype(float)
+    return float(chances[np.square(totals).sum(axis=1) >= seen].sum() / chances.sum())
+
+
+def _p_of_shuffles(rows: Floats, seen: float) -> float:
+    """The chi-squared approximation would find false differences where most algorithms tie."""
+    random = np.random.default_rng(0)
+    totals = sum(random.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1) for row in rows)
+    return float((np.square(totals).sum(axis=1) >= seen).sum() + 1) / (_SHUFFLES + 1)
 
 
 def wilcoxon(first: Floats, second: Floats) -> float:
-    """The two-sided p-value of the signed-rank test, which leaves ties out."""
-    if (first == second).all():
-        return 1.0
-    gaps = first - second
-    sizes = np.sort(abs(gaps))
-    return _p_of_places(tuple(np.sort(np.sign(gaps) * (1 + sizes.searchsorted(abs(gaps))))))
+    """The two-sided p-value of the signed-rank test, which leaves out the problems that tie."""
+    return _p_of_ranks(tuple(np.sort(_signed_ranks(first, second))))
 
 
 @functools.lru_cache(maxsize=2**16)
-def _p_of_places(places: tuple[float, ...]) -> float:
-    """The test sees only the signs and the order of the gaps, which many pairs have in common."""
-    return float(scipy.stats.wilcoxon(places).pvalue)
+def _p_of_ranks(signed: tuple[float, ...]) -> float:
+    """The test sees only the signed ranks, which many pairs have in common."""
+    p = exact.p_of_signs(np.array(signed))
+    return float(scipy.stats.wilcoxon(signed, correction=True).pvalue) if p is None else p
 
 
 def leads(first: Floats, second: Floats) -> bool:
-    """Whether the first has the larger sum of those signed ranks."""
+    """Whether the first has the larger sum of signed ranks."""
+    return bool(_signed_ranks(first, second).sum() > 0)
+
+
+def _signed_ranks(first: Floats, second: Floats) -> Floats:
+    """Gaps whose sizes differ only by rounding, such as 0.3 - 0.1 and 0.4 - 0.2, share a rank."""
     gaps = (first - second)[first != second]
-    return bool(np.sign(gaps) @ scipy.stats.rankdata(abs(gaps)) > 0)
+    sizes = np.sort(abs(gaps))
+    smaller = sizes.searchsorted(abs(gaps) * (1 - 1e-9))
+    no_larger = sizes.searchsorted(abs(gaps) * (1 + 1e-9), "right")
+    return np.asarray(np.sign(gaps) * (smaller + 1 + no_larger) / 2)
 
 
 def profile(runs: Sequence[Floats], thresholds: Floats) -> tuple[Floats, Floats, Floats]:

@@ -91,13 +91,6 @@ def test_the_tests_of_a_difference_are_scipys(kind):
         assert unpaired.improvement(False).value == pytest.approx(wins)
 
 
-@pytest.mark.parametrize(("problems", "values"), [(4, 3), (7, 4), (12, 10**6), (20, 5), (60, 50)])
-def test_the_signed_rank_test_is_scipys_with_and_without_ties(problems, values):
-    scores = np.random.default_rng(0).integers(values, size=(4, problems)) / 7
-    for first, second in itertools.permutations(scores, 2):
-        assert ranks.wilcoxon(first, second) == pytest.approx(stats.wilcoxon(first, second).pvalue)
-
-
 def test_a_profile_is_the_bootstrap_of_the_shares_of_runs():
     def shares(*samples, axis=-1):
         return np.mean([np.less_equal.outer(levels, one).mean(axis=axis) for one in samples], 0)

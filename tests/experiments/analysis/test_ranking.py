@@ -41,7 +41,7 @@ def test_the_ranks_and_p_values_are_scipys(study, xcslab):
     assert found["mean_ranks"] == pytest.approx(
         means.rank(axis=1, ascending=False).mean().to_dict()
     )
-    assert found["friedman_p"] == pytest.approx(stats.friedmanchisquare(*means.T.values).pvalue)
+    assert found["friedman_p"] == ranks.friedman(means.to_numpy())
     pairs = list(itertools.combinations(ALGORITHMS, 2))
     p_values = [stats.wilcoxon(means[a], means[b]).pvalue for a, b in pairs]
     table = pd.DataFrame(found["pairs"])
@@ -78,6 +78,12 @@ def test_a_clear_order_is_shown_and_drawn(tmp_path):
     }
     best, worst, _ = drawn(plot_profiles, found).axes[0].lines
     assert set(best.get_ydata()) == {1} and worst.get_ydata()[:2].tolist() == [1, 0]
+
+
+def test_five_wins_among_eleven_ties_show_no_difference(tmp_path, xcslab):
+    made_up(tmp_path, [[0.5, 0.5]] * 11 + [[0.6 + n / 20, 0.5] for n in range(5)])
+    (pair,) = json.loads(xcslab("rank", tmp_path, "--json").out)["pairs"]
+    assert (pair["ties"], pair["p"], pair["verdict"]) == (11, 0.0625, "no difference shown")
 
 
 def test_ties_everywhere_show_nothing(tmp_path):

@@ -1,0 +1,51 @@
+"""Two-sided p-values from all the ways in which a sample could have fallen, ties included.
+
+Ways with the same sum are merged as they arise, so ties make larger samples possible. Each test
+gives None where too many ways remain.
+"""
+
+import numpy as np
+
+from tracking.means import Floats
+
+MOST_WAYS = 2**17
+_ROUNDING = 1e-9
+
+
+def p_of_signs(gaps: Floats) -> float | None:
+    """Against "each gap was as likely to have the other sign"."""
+    gaps = gaps[gaps != 0] / abs(gaps).max(initial=0)
+    if not (found := _subset_sums(abs(gaps))):
+        return None
+    return _two_sided(*found, gaps[gaps > 0].sum())
+
+
+def p_of_sides(first: Floats, second: Floats) -> float | None:
+    """Against "each value was as likely to be in the other sample"."""
+    values = np.concatenate([first, second])
+    # Each value also adds a step that is larger than all of them, so that a sum shows its count.
+    step = len(values) + 1
+    values = step + (values - values.min()) / (np.ptp(values) or 1)
+    if not (found := _subset_sums(values)):
+        return None
+    sums, chances = found
+    as_many = (sums + 0.5) // step == len(first)
+    return _two_sided(sums[as_many], chances[as_many], values[: len(first)].sum())
+
+
+def _subset_sums(values: Floats) -> tuple[Floats, Floats] | None:
+    """The different sums of all subsets, and the chance of each."""
+    sums, chances, ways = np.zeros(1), np.ones(1), 0
+    for value in np.sort(values):
+        if (ways := ways + 2 * len(sums)) > MOST_WAYS:
+            return None
+        sums = np.concatenate([sums, sums + value])
+        _, firsts, places = np.unique(np.round(sums / _ROUNDING), True, True)
+        sums, chances = sums[firsts], np.bincount(places, np.tile(chances, 2)) / 2
+    return sums, chances
+
+
+def _two_sided(sums: Floats, chances: Floats, seen: float) -> float:
+    """Twice the smaller tail."""
+    tails = chances[sums >= seen - _ROUNDING].sum(), chances[sums <= seen + _ROUNDING].sum()
+    return min(1.0, float(2 * min(tails) / chances.sum()))
