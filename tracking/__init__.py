@@ -2,6 +2,7 @@
 
 from tracking.bundles import bundle, opened
 from tracking.folder import Folder
+from tracking.mirroring.analysis import Analysis
 from tracking.mirroring.live import Mirror
 from tracking.mirroring.server import ui
 from tracking.mirroring.target import RUNS, TrackingError
@@ -13,6 +14,7 @@ from tracking.writer import Writer
 
 __all__ = [
     "RUNS",
+    "Analysis",
     "Configuration",
     "Counts",
     "Folder",

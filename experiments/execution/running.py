@@ -8,7 +8,7 @@ from typing import Any
 import tracking
 import xcs
 from experiments.execution.executors import Executor, Outcome
-from experiments.execution.mlflow_pictures import PICTURES
+from experiments.execution.mlflow_analysis import ANALYSIS
 from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
 from xcs.installation.version import source_hash
@@ -28,7 +28,7 @@ def recording(sweep: Sweep, command_line: Sequence[str]) -> Iterator[tracking.Wr
         if sweep.tracking is None:
             yield writer
             return
-        with tracking.Mirror(writer, **{"pictures": PICTURES} | sweep.tracking) as mirrored:
+        with tracking.Mirror(writer, **sweep.tracking, analysis=ANALYSIS) as mirrored:
             yield writer
         print(mirrored.message, file=sys.stderr)
 

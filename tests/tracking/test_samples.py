@@ -42,9 +42,7 @@ def write_samples():
                 tracking.Trial("new", "made-up", 1, first.results, first.curves, first.rules)
             )
             writer.save_checkpoint("unfinished", b"state")
-            shutil.copytree(
-                anonymous.path, target, ignore=shutil.ignore_patterns(claims.LOCK, claims.LEASE)
-            )
+            shutil.copytree(anonymous.path, target, ignore=shutil.ignore_patterns(claims.LEASE))
 
 
 @pytest.mark.parametrize("version", range(1, layout.FORMAT + 1))

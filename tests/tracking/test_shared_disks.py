@@ -1,9 +1,9 @@
 """What network file systems do, imitated by replacing system calls."""
 
 import errno
-import fcntl
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -19,11 +19,10 @@ from tracking.storage import claims, files
 from xcs.runtime import compilation
 
 ONE = Configuration("c", {"env": "mux6"}, {"data": "x" * 3000})
-# A writer on another machine, which neither shares this one's `flock` nor is among its processes.
+# A writer on another machine, which isn't among this one's processes.
 ELSEWHERE = """
-import fcntl, socket, sys
-fcntl.flock = lambda *_: None
-socket.gethostname = lambda: "elsewhere"
+import socket, sys
+socket.gethostname = lambda: sys.argv[2]
 import tracking
 from tracking.storage import claims
 claims.LEASE_SECONDS, claims._TOUCH_SECONDS = 2.0, 0.1
@@ -38,7 +37,7 @@ with tracking.Writer(sys.argv[1], {}) as writer:
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(files, "_FIRST_PAUSE", 0)
     with tracking.Writer(tmp_path, {}) as writer:
         writer.plan([(ONE, range(2))])
         writer.add(Trial("t0", "c", 0, {"digest": "a"}))
@@ -96,18 +95,14 @@ def test_a_file_that_cannot_be_read_is_left_alone(folder, monkeypatch, read, num
     assert resume(folder) == ([], True, b"half way")
 
 
-@pytest.fixture(params=[errno.ENOSYS, errno.ENOLCK, None], ids=["noflock", "nolockd", "localflock"])
+@pytest.fixture
 def other_host(request, tmp_path, monkeypatch):
-    def refuse(*_):
-        raise OSError(request.param, "no locks here")
-
-    if request.param:
-        monkeypatch.setattr(fcntl, "flock", refuse)
+    name = getattr(request, "param", "elsewhere")
     monkeypatch.setattr(claims, "LEASE_SECONDS", 2.0)
     monkeypatch.setattr(claims, "_TOUCH_SECONDS", 0.1)
-    monkeypatch.setattr(claims, "_PATIENCE", 0.2)
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-c", ELSEWHERE, tmp_path], text=True, **pipes) as other:
+    command = [sys.executable, "-c", ELSEWHERE, tmp_path, name]
+    with subprocess.Popen(command, text=True, **pipes) as other:
         assert other.stdout.readline()
         yield other
         other.kill()
@@ -132,7 +127,20 @@ def test_a_sweep_that_was_killed_on_another_host_is_resumed(other_host, tmp_path
     assert "seems to have been killed" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("other_host", [None], indirect=True)
+@pytest.mark.parametrize("other_host", [socket.gethostname()], indirect=True, ids=["here"])
+def test_here_a_suspended_writer_keeps_its_folder_and_a_killed_one_loses_it_at_once(
+    other_host, tmp_path, capsys
+):
+    other_host.send_signal(signal.SIGSTOP)
+    with pytest.raises(tracking.FolderError, match=f"process {other_host.pid} on"):
+        tracking.Writer(tmp_path, {})
+    other_host.kill()
+    other_host.wait()
+    assert not tracking.Folder(tmp_path).running
+    tracking.Writer(tmp_path, {}).close()
+    assert "Waiting" not in capsys.readouterr().err
+
+
 def test_a_writer_that_stood_still_too_long_spoils_nothing_when_it_wakes(other_host, tmp_path):
     other_host.send_signal(signal.SIGSTOP)
     with tracking.Writer(tmp_path, {}) as writer:

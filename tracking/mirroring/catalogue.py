@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tracking.folder import Folder
 from tracking.mirroring import artifacts
-from tracking.mirroring.connection import insisting, paged
+from tracking.mirroring.connection import create_with_retries, paged
 from tracking.mirroring.target import Store, TrackingError, shortened
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def adopt(client: "MlflowClient", store: Store, folder: Folder, name: str | None
         made = client.create_experiment(name or _free_name(client, folder), place, tags)
         return client.get_experiment(made)
 
-    experiment = insisting(client, found_or_made)
+    experiment = create_with_retries(client, found_or_made)
     if experiment.lifecycle_stage != "active":
         raise TrackingError(f"The experiment {name!r} was deleted: restore it, or name another.")
     for key, value in tags.items():

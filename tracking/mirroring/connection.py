@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import textwrap
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,8 +28,8 @@ _DEFAULTS = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-_LONGEST_INSISTENCE = 120.0  # seconds
-_PATIENCE = 300.0  # seconds
+_RETRY_SECONDS = 120.0
+_LOCK_SECONDS = 300.0
 # What to install, by the name of the module that is missing.
 _DRIVERS = {
     "boto3": "'xcslab[s3]'",
@@ -62,7 +61,7 @@ def connect(store: Store) -> "MlflowClient":
     if store.file and store.artifacts:
         file = store.file.resolve()
         file.parent.mkdir(parents=True, exist_ok=True)
-        with _alone(file):
+        with _locked(file):
             if not file.exists():
                 sqlite_file.create(file, store.artifacts)
             sqlite_file.suit_disk(file)
@@ -84,7 +83,7 @@ def connect(store: Store) -> "MlflowClient":
 
 
 def check_answers(store: Store) -> None:
-    """Raise at once if no server is there. One that answers, even with an error, gets patience."""
+    """Raise at once if no server is there. One that answers, even with an error, is asked again."""
     from mlflow.utils.credentials import get_default_host_creds
     from mlflow.utils.rest_utils import http_request
 
@@ -102,7 +101,7 @@ def get(store: Store, endpoint: str, **query: str) -> Any:
 
 
 @contextlib.contextmanager
-def explained(store: Store) -> Iterator[None]:
+def errors_in_one_line(store: Store) -> Iterator[None]:
     """Put whatever MLflow, its database or the network raises into one line."""
     try:
         yield
@@ -116,31 +115,33 @@ def explained(store: Store) -> Iterator[None]:
         raise TrackingError(message) from None  # The cause may quote a password.
 
 
-def insisting(client: "MlflowClient", make: Callable[[], _T]) -> _T:
+def create_with_retries(client: "MlflowClient", make: Callable[[], _T]) -> _T:
     """Make a run or an experiment. After a server's error MLflow repeats any request but these.
 
     The request may have worked all the same, so the caller must find or remove what it made.
     """
+    import tenacity
     from mlflow import environment_variables as variables
     from mlflow.exceptions import MlflowException
 
-    is_server = Store(client.tracking_uri).is_server
-    deadline = time.monotonic() + _LONGEST_INSISTENCE
-    for failures in range(variables.MLFLOW_HTTP_REQUEST_MAX_RETRIES.get()):
-        try:
-            return make()
-        except MlflowException as error:
-            is_busy = is_server and error.get_http_status_code() >= 500
-            was_overtaken = error.error_code == "RESOURCE_ALREADY_EXISTS"
-            if not (is_busy or was_overtaken) or time.monotonic() > deadline:
-                raise
-        time.sleep(variables.MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR.get() * 2**failures)
-    return make()
+    def is_passing(error: BaseException) -> bool:
+        if not isinstance(error, MlflowException):
+            return False
+        is_busy = Store(client.tracking_uri).is_server and error.get_http_status_code() >= 500
+        return bool(is_busy or error.error_code == "RESOURCE_ALREADY_EXISTS")
+
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception(is_passing),
+        wait=tenacity.wait_exponential(variables.MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR.get()),
+        stop=tenacity.stop_after_attempt(1 + variables.MLFLOW_HTTP_REQUEST_MAX_RETRIES.get())
+        | tenacity.stop_after_delay(_RETRY_SECONDS),
+        reraise=True,
+    )(make)
 
 
 def create_run(client: "MlflowClient", experiment_id: str, tags: dict[str, str]) -> "Run":
     """A new run. A request whose answer got lost leaves a twin, which `Sync` removes."""
-    return insisting(client, lambda: client.create_run(experiment_id, tags=tags))
+    return create_with_retries(client, lambda: client.create_run(experiment_id, tags=tags))
 
 
 def paged(search: Callable[..., Any], *arguments: Any, **options: Any) -> Iterator[Any]:
@@ -162,14 +163,14 @@ def settle(store: Store) -> None:
             database.execute("PRAGMA wal_checkpoint")
 
 
-def _alone(file: Path) -> contextlib.AbstractContextManager[object]:
+def _locked(file: Path) -> contextlib.AbstractContextManager[object]:
     """Keep other processes from making, moving or upgrading the store, on any kind of disk."""
     lease = claims.lease(file.with_name(f"{file.name}{claims.LEASE}"))
     try:
-        return lease.acquire(timeout=_PATIENCE)
+        return lease.acquire(timeout=_LOCK_SECONDS)
     except filelock.Timeout:
         raise TrackingError(
-            f"{file} is still being set up after {_PATIENCE / 60:.0f} minutes, by another "
+            f"{file} is still being set up after {_LOCK_SECONDS / 60:.0f} minutes, by another "
             f"xcslab{claims.holder(lease)}. End that one, or name another store."
         ) from None
 

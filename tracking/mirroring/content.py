@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tracking import frames
 from tracking.folder import Folder
-from tracking.means import RESAMPLES, mean_band
+from tracking.mirroring.analysis import Analysis
 from tracking.mirroring.target import shortened
 from tracking.records import Trial
 from tracking.spreadsheet import write_csv
@@ -25,8 +25,6 @@ TABLES = {"curves": "curves.parquet", "rules": "populations.parquet"}
 LONGEST_NAME = 250
 
 _AXIS = "problems"
-_WITH_INTERVAL = ("performance", "system_error", "macroclassifiers")
-_FINAL_WITH_INTERVAL = ("policy_steps", "test_accuracy", "test_mae", "right_turns")
 # Ten points cost MLflow as much as a short trial costs the learner. The artifacts have them all.
 _MOST_POINTS = 40
 _LONGEST_VALUE = 6000
@@ -59,8 +57,8 @@ def curve_key(name: str) -> str:
     return f"curves/{safe_name(name)}"
 
 
-def metrics(trials: Sequence[Trial]) -> list[Point]:
-    """The curves and final results of one trial, or their means over seeds with 95% intervals.
+def metrics(trials: Sequence[Trial], analysis: Analysis) -> list[Point]:
+    """The curves and final results of one trial, or their means over seeds with intervals.
 
     The UI gives each prefix a section, and draws a metric that has only step 0 as bars.
     """
@@ -75,13 +73,13 @@ def metrics(trials: Sequence[Trial]) -> list[Point]:
     latest = [(t.curves, _latest_rows(t, steps)) for t in done if _AXIS in t.curves]
     for name, values in done[0].curves.items():
         # Counts and running totals make dull charts, so they get their final value alone.
-        if name in _WITH_INTERVAL or (values.dtype.kind == "f" and not name.endswith("_total")):
+        if name in analysis.curves or (values.dtype.kind == "f" and not name.endswith("_total")):
             curves = np.array([its[name][at] for its, at in latest if name in its])
-            points += _means(name, curves, steps.tolist(), is_curve=True)
+            points += _means(name, curves, steps.tolist(), analysis, is_curve=True)
     for name, value in done[0].results.items():
         if isinstance(value, int | float):
             finals = np.array([[trial.results.get(name)] for trial in done], dtype=float)
-            points += _means(name, finals, [0], is_curve=False)
+            points += _means(name, finals, [0], analysis, is_curve=False)
     return points
 
 
@@ -125,15 +123,17 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
     (directory / RECORD).write_text(json.dumps(record), encoding="utf-8")
 
 
-def _means(name: str, values: NDArray[Any], steps: Sequence[int], is_curve: bool) -> list[Point]:
+def _means(
+    name: str, values: NDArray[Any], steps: Sequence[int], analysis: Analysis, is_curve: bool
+) -> list[Point]:
     """`values` has a row for each seed."""
     seeds, key = len(values), safe_name(name)
+    wanted = analysis.curves if is_curve else analysis.results
     with np.errstate(all="ignore"):
         mean = values.mean(axis=0)
         series = {curve_key(name) if is_curve else key: mean}
-        if seeds > 1 and name in (_WITH_INTERVAL if is_curve else _FINAL_WITH_INTERVAL):
-            band = mean_band(values) if is_curve else mean_band(values, resamples=RESAMPLES)
-            low, high = np.where(np.isnan(mean), mean, band[1:])
+        if seeds > 1 and name in wanted and analysis.interval:
+            low, high = np.where(np.isnan(mean), mean, analysis.interval(values, is_curve))
             series |= {f"intervals/{key}_low": low, f"intervals/{key}_high": high}
     return [
         # Without the last digits, the UI shows a mean as 0.92 and not as 0.9199999999999999.

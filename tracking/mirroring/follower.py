@@ -1,6 +1,6 @@
 """The process that keeps MLflow up to date while a sweep runs. `live.py` starts it.
 
-It reads its settings as a line of JSON, and then waits for a second line, which says that the
+It reads its settings as a pickle, and then waits for more input, which says that the
 sweep is over. From then on it prints its progress, and last of all the outcome. If its input ends
 early, or it gets SIGTERM, it ends the runs that are open and exits.
 """
@@ -8,6 +8,7 @@ early, or it gets SIGTERM, it ends the runs that are open and exits.
 import contextlib
 import json
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -15,8 +16,8 @@ import time
 from typing import Any
 
 from tracking.folder import Folder
-from tracking.mirroring.connection import explained
-from tracking.mirroring.live import GRACE
+from tracking.mirroring.connection import errors_in_one_line
+from tracking.mirroring.live import GRACE_SECONDS
 from tracking.mirroring.sync import Sync, exclusive
 from tracking.mirroring.target import Store, TrackingError, link
 from tracking.records import FolderError
@@ -28,7 +29,7 @@ _NICENESS = 5
 
 def main() -> None:
     """Follow the folder until the sweep is over."""
-    settings = json.loads(sys.stdin.readline())
+    settings = pickle.load(sys.stdin.buffer)
     reports, sys.stdout = sys.stdout, sys.stderr
     over = threading.Event()
     signal.signal(signal.SIGTERM, _stop)
@@ -45,7 +46,7 @@ def main() -> None:
         try:
             with (
                 exclusive(folder, store),
-                explained(store),
+                errors_in_one_line(store),
                 Sync(folder, store, **settings) as sync,
             ):
                 final = False
@@ -63,11 +64,11 @@ def main() -> None:
 
 
 def _listen(over: threading.Event) -> None:
-    if sys.stdin.readline():
+    if sys.stdin.buffer.read(1):
         over.set()
-        sys.stdin.read()
+        sys.stdin.buffer.read()
     os.kill(os.getpid(), signal.SIGTERM)  # the sweep was stopped, or the driver is gone
-    time.sleep(GRACE)
+    time.sleep(GRACE_SECONDS)
     os._exit(1)
 
 

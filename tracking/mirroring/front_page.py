@@ -1,14 +1,15 @@
 """What an experiment shows of a folder as a whole: its saved view, and a run with its report."""
 
-import pkgutil
 import re
 import tempfile
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracking.folder import Folder
 from tracking.mirroring import connection, content, overview
+from tracking.mirroring.analysis import Overview
 from tracking.mirroring.target import VIEW_QUERY, shortened
 
 if TYPE_CHECKING:
@@ -24,10 +25,14 @@ _OUR_DESCRIPTION = re.compile(r"\[The table of results\]\(\S+\) · \[The report\
 
 
 class FrontPage:
-    """`function` names what gives the folder's `Overview`. Its errors cost no run its numbers."""
+    """`function` gives the folder's `Overview`. Its errors cost no run its numbers."""
 
     def __init__(
-        self, client: "MlflowClient", experiment_id: str, folder: Folder, function: str
+        self,
+        client: "MlflowClient",
+        experiment_id: str,
+        folder: Folder,
+        function: Callable[[Folder], Overview],
     ) -> None:
         self._client, self._experiment_id = client, experiment_id
         self._folder, self._function = folder, function
@@ -58,11 +63,11 @@ class FrontPage:
         found = self._save_view()
         if self.run.data.tags.get(_REPORTED) != state or self.run.info.status != "FINISHED":
             self._attach(found, state)
-        return dict(found.ranks) if isinstance(found, overview.Overview) else {}
+        return dict(found.ranks) if isinstance(found, Overview) else {}
 
-    def _save_view(self) -> overview.Overview | Exception:
+    def _save_view(self) -> Overview | Exception:
         try:
-            found: overview.Overview = pkgutil.resolve_name(self._function)(self._folder)
+            found = self._function(self._folder)
         except Exception as error:
             return error
         if found.measures:
@@ -70,7 +75,7 @@ class FrontPage:
             self._has_view = True
         return found
 
-    def _attach(self, found: overview.Overview | Exception, state: str) -> None:
+    def _attach(self, found: Overview | Exception, state: str) -> None:
         try:
             if isinstance(found, Exception):
                 raise found

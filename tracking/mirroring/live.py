@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import pickle
 import queue
 import shlex
 import subprocess
@@ -13,20 +14,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+from tracking.mirroring.analysis import NO_ANALYSIS, Analysis
 from tracking.mirroring.target import Store
 from tracking.records import last_line
 from tracking.writer import Writer
 
-_PATIENCE = 180.0  # how many seconds a sweep that is over waits for MLflow
-GRACE = 5.0  # how many more the process then gets, to end the runs that are open
+_WAIT_SECONDS = 180.0  # how long a sweep that is over waits for MLflow
+GRACE_SECONDS = 5.0  # how much longer the process then gets, to end the runs that are open
 
 
 class Mirror:
     """Keeps MLflow up to date with a folder for as long as its `with` block lasts.
 
-    It never raises on MLflow's account: afterwards `message` says how it went. `pictures` names
-    a `module:function` that takes the folder and a configuration's id, and gives named figures.
-    `overview` names one that takes the folder, and gives an `Overview` for the experiment's page.
+    It never raises on MLflow's account: afterwards `message` says how it went.
     """
 
     def __init__(
@@ -35,20 +35,14 @@ class Mirror:
         uri: str | None = None,
         experiment: str | None = None,
         runs: str = "auto",
-        pictures: str | None = None,
-        overview: str | None = None,
+        analysis: Analysis = NO_ANALYSIS,
     ) -> None:
         self._folder = str(writer.path)
         here = Path.cwd()
         inside = writer.path.is_relative_to(here)
         self._shown = str(writer.path.relative_to(here) if inside else writer.path)
         self._store = Store.of(uri)
-        self._settings = {
-            "experiment": experiment,
-            "runs": runs,
-            "pictures": pictures,
-            "overview": overview,
-        }
+        self._settings = {"experiment": experiment, "runs": runs, "analysis": analysis}
         self._uri_option = ["--uri", str(self._store)] if uri else []
         self._process: subprocess.Popen[bytes] | None = None
         self.message = self._behind("MLflow may be behind, as the sweep was stopped.")
@@ -84,14 +78,14 @@ class Mirror:
         try:
             process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(GRACE)
+                process.wait(GRACE_SECONDS)
         finally:
             process.kill()
 
     def _tell(self, news: Any) -> None:
         assert self._process and self._process.stdin
         with contextlib.suppress(OSError):
-            self._process.stdin.write(json.dumps(news).encode() + b"\n")
+            self._process.stdin.write(pickle.dumps(news))
 
     def _wait(self, process: subprocess.Popen[bytes]) -> dict[str, Any]:
         lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -103,7 +97,7 @@ class Mirror:
             lines.put(b"")
 
         threading.Thread(target=read, daemon=True).start()
-        deadline, problem = time.monotonic() + _PATIENCE, "doesn't answer"
+        deadline, problem = time.monotonic() + _WAIT_SECONDS, "doesn't answer"
         with progress_bar() as advance, contextlib.suppress(queue.Empty):
             while line := lines.get(timeout=max(0, deadline - time.monotonic())):
                 news: dict[str, Any] = json.loads(line)

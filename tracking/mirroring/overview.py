@@ -4,9 +4,10 @@ A saved view is an experiment's tag. It holds the state of the UI's own code, wh
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from tracking.mirroring.analysis import Overview
 from tracking.mirroring.content import curve_key, safe_name
 from tracking.mirroring.target import VIEW_TAG
 
@@ -18,20 +19,6 @@ RANK = "rank"
 LISTED = "trials"
 _MOST_PARAMETERS = 20
 _MOST_MEASURES = 12
-
-
-class Overview(NamedTuple):
-    """What matters in a folder, which `tracking` can't know by itself.
-
-    `measures` and `curves` are names, the leading one first. `ranks` has a text for each
-    configuration, and orders them where no one measure can. `report` makes an HTML page.
-    """
-
-    measures: Sequence[str]
-    curves: Sequence[str]
-    lower_is_better: bool
-    ranks: Mapping[str, str]
-    report: Callable[[], bytes]
 
 
 def save(
@@ -53,7 +40,7 @@ def _table(swept: Sequence[str], overview: Overview) -> dict[str, Any]:
     measures = [*overview.measures[:_MOST_MEASURES], "seeds", "failed"]
     metrics = [f"metrics.`{safe_name(name)}`" for name in measures]
     parameters = [f"params.`{safe_name(key)}`" for key in swept[:_MOST_PARAMETERS]]
-    rank = [f"tags.`{RANK}`"] * bool(overview.ranks)
+    rank = [f"tags.`{RANK}`"] if overview.ranks else []
     columns = [*rank, *parameters, *metrics]
     widths = {column: min(max(7 * len(column.split("`")[1]) + 40, 90), 240) for column in columns}
     widths = {"attributes.`Run Name`": 240} | widths | dict.fromkeys(rank, 130)

@@ -37,7 +37,7 @@ def make_current(store: Store, found: str | None) -> None:
         )
     if not store.file or store.file != Store.default().file:
         shown = shlex.quote(str(store))
-        login = ", with the user and password in the address" * (str(store) != store.uri)
+        login = "" if str(store) == store.uri else ", with the user and password in the address"
         raise TrackingError(
             f"{store} was written by an older MLflow than {ours}. Back it up, and run "
             f"`mlflow db upgrade {shown}`{login}. Older MLflows can't open it after that, so if "

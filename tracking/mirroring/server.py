@@ -15,13 +15,14 @@ import psutil
 
 from tracking.folder import Folder
 from tracking.mirroring import artifacts, catalogue, connection
+from tracking.mirroring.analysis import NO_ANALYSIS, Analysis
 from tracking.mirroring.target import ARTIFACT_ROOT, OFFLINE, VIEW_TAG, Store, TrackingError, link
 from tracking.mirroring.transfer import track
 from tracking.records import last_line
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 5000
-_PATIENCE = 180.0
+_START_SECONDS = 180.0
 
 
 class Page(NamedTuple):
@@ -36,19 +37,18 @@ def ui(
     folder: Folder | None = None,
     uri: str | None = None,
     port: int | None = None,
-    pictures: str | None = None,
-    overview: str | None = None,
+    analysis: Analysis = NO_ANALYSIS,
 ) -> Iterator[Page]:
     """Serve the runs of a folder, which is tracked if it is new there, or of the latest sweep."""
     store = Store.of(uri)
     port = None if store.is_server else _free_port(port)
-    with connection.explained(store):
+    with connection.errors_in_one_line(store):
         client = connection.connect(store)
         found = catalogue.find(client, folder)
-        lacks_view = found and overview and VIEW_TAG not in found.tags
+        lacks_view = found and analysis.overview and VIEW_TAG not in found.tags
         if folder and (not found or (lacks_view and not folder.running)):
             runs = "configurations" if found else "auto"  # trials that have a run keep it
-            tracked = track(folder, store.uri, None, runs, pictures, overview)
+            tracked = track(folder, store.uri, None, runs, analysis)
             found = client.get_experiment(tracked.experiment_id)
         root = artifacts.root(client, store) if store.is_database else None
     if port is None:
@@ -73,7 +73,7 @@ def serve(store: Store, port: int, root: str | None) -> Iterator["subprocess.Pop
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile() as log:
         server = subprocess.Popen(command, cwd=empty, env=environment, stdout=log, stderr=log)
         try:
-            deadline = time.monotonic() + _PATIENCE
+            deadline = time.monotonic() + _START_SECONDS
             while not _answers(port):
                 if server.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)

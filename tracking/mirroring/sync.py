@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import pkgutil
 import shlex
 import tempfile
 import traceback
@@ -14,6 +13,7 @@ import filelock
 
 from tracking.folder import Folder
 from tracking.mirroring import artifacts, catalogue, connection, content, overview
+from tracking.mirroring.analysis import Analysis
 from tracking.mirroring.front_page import REPORT, FrontPage
 from tracking.mirroring.target import Store, TrackingError, shortened
 from tracking.records import Counts, Trial
@@ -53,13 +53,11 @@ class Sync:
         store: Store,
         experiment: str | None,
         runs: str,
-        pictures: str | None,
-        overview: str | None,
+        analysis: Analysis,
     ) -> None:
         if folder.id is None:
             raise TrackingError(f"{folder.path} has lost its id. Run the sweep's command again.")
-        self._folder, self._mode, self._pictures = folder, runs, pictures
-        self._store, self._overview = store, overview
+        self._folder, self._store, self._mode, self._analysis = folder, store, runs, analysis
         self._front: FrontPage | None = None
         self._artifacts_arrive = False
         self._client = connection.connect(store)
@@ -82,7 +80,7 @@ class Sync:
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         # After an error the store may be out of reach, and the first error is the one to tell.
-        with contextlib.suppress(*[Exception] * bool(kind)):
+        with contextlib.suppress(Exception) if kind else contextlib.nullcontext():
             if kind and self._store.is_server:
                 connection.check_answers(self._store)
             self._end_open_runs()
@@ -99,9 +97,9 @@ class Sync:
             if count.done or count.failed
         }
         due = [key for key in news if self._seen.get(key) != news[key]]
-        if news and self._overview and not self._front:
+        if news and (summary := self._analysis.overview) and not self._front:
             experiment_id = self.experiment.experiment_id
-            self._front = FrontPage(self._client, experiment_id, self._folder, self._overview)
+            self._front = FrontPage(self._client, experiment_id, self._folder, summary)
             self._check_artifacts(self._front.run)
         if self._front and due and not final:
             self._front.begin()
@@ -152,16 +150,17 @@ class Sync:
                 child = self._run((key, trial.id), [trial], name, tags)
                 if child.info.run_id not in self._finished:
                     whole = folder.trial(trial.id)
-                    with self._finishing(child, content.metrics([whole]), not whole.error) as place:
+                    points = content.metrics([whole], self._analysis)
+                    with self._finishing(child, points, not whole.error) as place:
                         content.write_trial(place, whole)
         if summarise and parent.info.run_id not in self._finished:
             yield
-            points = content.metrics(trials)
+            points = content.metrics(trials, self._analysis)
             points += [content.Point("seeds", done, 0), content.Point("failed", failed, 0)]
             with self._finishing(parent, points, not failed) as place:
                 content.write_configuration(place, folder, trials)
-                if self._pictures and done and len(folder.configurations) <= MOST_PICTURED:
-                    _draw(place, self._pictures, folder, key)
+                if done and len(folder.configurations) <= MOST_PICTURED:
+                    _draw(place, self._analysis, folder, key)
 
     def _run(
         self,
@@ -180,7 +179,7 @@ class Sync:
         if settled:
             tags |= {STATE: _state(trials)} | self._origin(trials)
         outdated = settled and had.get(STATE, tags[STATE]) != tags[STATE]
-        if run is None or outdated or self._has_loose_points(run):
+        if run is None or outdated:
             # The user's own tags and notes carry over.
             tags = had | tags | {FOLDER: str(self._folder.id), CONFIGURATION: key[0]}
             run = connection.create_run(self._client, self.experiment.experiment_id, tags)
@@ -192,12 +191,6 @@ class Sync:
         seed = {"seed": trials[0].seed} if key[1] else {}
         self._tag(run, tags, {**self._folder.configurations[key[0]].settings, **seed})
         return run
-
-    def _has_loose_points(self, run: "Run") -> bool:
-        """Whether an older xcslab left it unfinished, with points that would now be doubled."""
-        latest = run.data.to_proto().metrics
-        is_open = run.info.run_id not in self._finished
-        return is_open and any(each.timestamp != _time(run, each.step) for each in latest)
 
     def _origin(self, trials: Sequence[Trial]) -> dict[str, str]:
         numbers = {trial.invocation for trial in trials}
@@ -278,9 +271,10 @@ def _time(run: "Run", step: int) -> int:
     return int(run.info.start_time) + 1000 * step
 
 
-def _draw(directory: Path, function: str, folder: Folder, configuration: str) -> None:
+def _draw(directory: Path, analysis: Analysis, folder: Folder, configuration: str) -> None:
     try:
-        for name, figure in pkgutil.resolve_name(function)(folder, configuration).items():
+        figures = analysis.pictures(folder, configuration) if analysis.pictures else {}
+        for name, figure in figures.items():
             figure.savefig(directory / f"{content.safe_name(name)}.png", dpi=110)
     except Exception:  # a picture that can't be drawn mustn't cost the run its numbers
         (directory / "pictures-traceback.txt").write_text(traceback.format_exc(), encoding="utf-8")

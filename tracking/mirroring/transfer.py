@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from tracking.addresses import public_record
 from tracking.folder import Folder
 from tracking.mirroring import connection
+from tracking.mirroring.analysis import NO_ANALYSIS, Analysis
 from tracking.mirroring.live import progress_bar
 from tracking.mirroring.target import Store, TrackingError
 from tracking.records import Columns, Configuration, Trial
@@ -31,8 +32,7 @@ def track(
     uri: str | None = None,
     experiment: str | None = None,
     runs: str = "auto",
-    pictures: str | None = None,
-    overview: str | None = None,
+    analysis: Analysis = NO_ANALYSIS,
 ) -> Tracked:
     """Bring a store up to date with a folder. The arguments are those of `Mirror`."""
     from tracking.mirroring.sync import Sync, exclusive
@@ -40,9 +40,9 @@ def track(
     store = Store.of(uri)
     with (
         exclusive(folder, store),
-        connection.explained(store),
+        connection.errors_in_one_line(store),
         progress_bar() as advance,
-        Sync(folder, store, experiment, runs, pictures, overview) as sync,
+        Sync(folder, store, experiment, runs, analysis) as sync,
     ):
         sync.update(True, advance)
     return Tracked(sync.experiment.name, sync.experiment.experiment_id, sync.written)
@@ -53,7 +53,7 @@ def download(experiment: str, into: str | os.PathLike[str], uri: str | None = No
     from tracking.mirroring import content, sync
 
     store = Store.of(uri)
-    with tempfile.TemporaryDirectory() as directory, connection.explained(store):
+    with tempfile.TemporaryDirectory() as directory, connection.errors_in_one_line(store):
         if store.file and not store.file.exists():
             raise TrackingError(f"There is no MLflow store at {store}.")
         client = connection.connect(store)

@@ -1,12 +1,11 @@
 """Keeping a second writer out of a folder, also where its file system has no working locks.
 
-The system's lock, `flock`, is exact, but a shared disk may lack it or keep it within one machine.
-So a writer also holds a *lease*: a file that names it, and that it touches every second. A lease
-that stays untouched belongs to a writer that has died, and may be taken over.
+A writer holds a *lease*: a file that names it, and that it touches every second. The lease is free
+at once if its holder has died on this machine. From another machine, it must be seen to stay
+untouched for a while.
 """
 
 import contextlib
-import errno
 import os
 import socket
 import sys
@@ -18,13 +17,10 @@ import psutil
 
 from tracking.records import FolderError, WriteError
 
-LOCK = ".lock"
 LEASE = ".lease"
 LEASE_SECONDS = 30.0
 
 _TOUCH_SECONDS = 1.0
-_PATIENCE = 1.0  # seconds; a reader holds the lock for an instant, to see if a sweep runs
-_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
 def lease(path: Path) -> filelock.SoftFileLease:
@@ -46,15 +42,10 @@ class Claim:
     """The right to write to a folder, from its making until `release`."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
-        self._flock, self._lease = _flock(root), lease(root.absolute() / LEASE)
+        self._root, self._lease = root, lease(root.absolute() / LEASE)
         try:
-            _take(self._flock, _PATIENCE)
-            self._take_lease()
-        except BaseException as error:
-            self.release()
-            if not isinstance(error, filelock.Timeout):
-                raise
+            self._take()
+        except filelock.Timeout:
             raise FolderError(
                 f"Another xcslab is writing to {root}{holder(self._lease)}. "
                 "Wait for it, or choose another output."
@@ -74,14 +65,11 @@ class Claim:
             )
 
     def release(self) -> None:
-        try:
-            self._lease.release()
-        finally:
-            self._flock.release()
+        self._lease.release()
 
-    def _take_lease(self) -> None:
+    def _take(self) -> None:
         with contextlib.suppress(filelock.Timeout):
-            self._lease.acquire(timeout=_PATIENCE)
+            self._lease.acquire(timeout=_TOUCH_SECONDS)
             return
         seen, began, is_told = _touched(self._root), time.monotonic(), False
 
@@ -94,40 +82,27 @@ class Claim:
                     f"Waiting {LEASE_SECONDS:.0f} s to be sure.",
                     file=sys.stderr,
                 )
-            return _touched(self._root) not in (seen, None)
+            # One that Ctrl-Z has suspended touches nothing, and keeps its folder all the same.
+            return _lives_here(self._lease) or _touched(self._root) not in (seen, None)
 
         self._lease.acquire(timeout=2 * LEASE_SECONDS, poll_interval=0.2, cancel_check=is_alive)
 
 
 def is_claimed(root: Path) -> bool:
-    """Whether a writer holds the folder now. One that was killed elsewhere counts for a while."""
+    """Whether a writer is at work there. One that was killed elsewhere counts for a while."""
+    if time.time() - (_touched(root) or 0) > LEASE_SECONDS:
+        return False
+    return _lives_here(lease(root / LEASE)) is not False
+
+
+def _lives_here(lease: filelock.SoftFileLease) -> bool | None:
+    """Whether its holder is alive. None unless that is on this machine."""
+    if not (owner := lease.owner) or owner.hostname != socket.gethostname():
+        return None
     try:
-        if owner := lease(root / LEASE).owner:
-            if owner.hostname == socket.gethostname() and not psutil.pid_exists(owner.pid):
-                return False
-            if time.time() - (_touched(root) or 0) < LEASE_SECONDS:
-                return True
-        if (root / LOCK).exists():
-            lock = _flock(root)
-            _take(lock, _PATIENCE / 20)
-            lock.release()
-    except filelock.Timeout:
-        return True
-    except OSError:  # someone else's folder, or a read-only disk
-        pass
-    return False
-
-
-def _flock(root: Path) -> filelock.BaseFileLock:
-    return filelock.FileLock(root / LOCK, thread_local=False, fallback_to_soft=False)
-
-
-def _take(flock: filelock.BaseFileLock, seconds: float) -> None:
-    try:
-        flock.acquire(timeout=seconds, poll_interval=0.01)
-    except OSError as error:
-        if error.errno not in _NO_FLOCK:
-            raise
+        return psutil.Process(owner.pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _touched(root: Path) -> float | None:

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import json
 import os
-import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -16,9 +15,9 @@ T = TypeVar("T")
 
 PARTIAL = ".partial"
 
-# What a network file system may answer for a moment, and the seconds to wait before each new try.
+# What a network file system may answer for a moment.
 _PASSING = (errno.ESTALE, errno.EIO, errno.EAGAIN, errno.ETIMEDOUT)
-_PAUSES = (0.1, 0.5, 2.0)
+_FIRST_PAUSE = 0.125  # seconds
 
 _HEAD = b'{"crc32":"%s","data":'
 _HEAD_SIZE = len(_HEAD % bytes(8))
@@ -31,19 +30,20 @@ def checksum(content: bytes) -> str:
 
 def patiently(path: Path, read: Callable[[], T]) -> T:
     """What `read` gets from a path. That the system can't read a file never means it is damaged."""
-    pauses = list(_PAUSES)
-    while True:
-        try:
-            return read()
-        except FileNotFoundError:
-            raise
-        except OSError as error:
-            if error.errno not in _PASSING or not pauses:
-                raise FolderError(
-                    f"Can't read {path}: {error.strerror or error}. The file was left as it is; "
-                    "mend that and try again."
-                ) from error
-        time.sleep(pauses.pop(0))
+    import tenacity
+
+    is_passing = tenacity.retry_if_exception(lambda error: getattr(error, "errno", 0) in _PASSING)
+    pauses = tenacity.wait_exponential(_FIRST_PAUSE, exp_base=4)
+    stop = tenacity.stop_after_attempt(4)
+    try:
+        return tenacity.Retrying(retry=is_passing, wait=pauses, stop=stop, reraise=True)(read)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise FolderError(
+            f"Can't read {path}: {error.strerror or error}. The file was left as it is; "
+            "mend that and try again."
+        ) from error
 
 
 def read_whole(path: Path) -> bytes:

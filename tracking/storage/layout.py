@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 
 from tracking.records import FolderError
-from tracking.storage.claims import LEASE, LOCK, Claim
+from tracking.storage.claims import LEASE, Claim
 from tracking.storage.files import listed, read_whole, write_whole
 
 FORMAT = 2
@@ -46,7 +46,7 @@ def identify(root: Path) -> str | None:
 def claim(root: Path) -> Claim:
     """Become the folder's one writer, and make the folder if it is new."""
     is_ours = (root / MARKER).exists() or numbered(root / INVOCATIONS, ".jsonl")
-    for name in (*_PARTS, LOCK, LEASE):
+    for name in (*_PARTS, LEASE):
         if (root / name).is_symlink():
             raise FolderError(f"{root / name} is a link; a results folder holds its own files.")
         if name in _PARTS and not is_ours and (root / name).exists():

@@ -7,7 +7,7 @@ from experiments.analysis.results.loading import Results, read
 from experiments.analysis.tables.summaries import ranked
 from experiments.measures import TO_SOLVE
 from tracking import Folder
-from tracking.mirroring.overview import Overview
+from tracking.mirroring.analysis import Overview
 
 _LEADING = "performance"
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import tracking
 from experiments.cli import options
-from experiments.execution.mlflow_pictures import OVERVIEW, PICTURES
+from experiments.execution.mlflow_analysis import ANALYSIS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     with options.opened(arguments) as folder:
         tracked = tracking.track(
-            folder, arguments.uri, arguments.experiment, arguments.runs, PICTURES, OVERVIEW
+            folder, arguments.uri, arguments.experiment, arguments.runs, ANALYSIS
         )
     print(
         f"MLflow's experiment {tracked.experiment!r} is up to date: {tracked.written:,} new runs."

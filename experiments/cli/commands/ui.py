@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tracking
 from experiments.cli.options import add_uri
-from experiments.execution.mlflow_pictures import OVERVIEW, PICTURES
+from experiments.execution.mlflow_analysis import ANALYSIS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,9 +22,7 @@ def main(arguments: Namespace) -> int:
     with contextlib.ExitStack() as stack:
         folder = arguments.folder and stack.enter_context(tracking.opened(arguments.folder))
         print("Opening MLflow...", file=sys.stderr)
-        page = stack.enter_context(
-            tracking.ui(folder, arguments.uri, arguments.port, PICTURES, OVERVIEW)
-        )
+        page = stack.enter_context(tracking.ui(folder, arguments.uri, arguments.port, ANALYSIS))
         with contextlib.suppress(KeyboardInterrupt):
             print(page.link, flush=True)
             if page.server:

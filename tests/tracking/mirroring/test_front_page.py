@@ -5,16 +5,15 @@ import json
 import pytest
 
 import tracking
-from experiments.execution.mlflow_pictures import OVERVIEW
+from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, provenance, trial, write
 from tests.tracking.mirroring.test_mlflow import all_runs, artifacts, client, runs, statuses, until
 from tracking.mirroring import server
+from tracking.mirroring.analysis import Overview
 from tracking.mirroring.front_page import REPORT
-from tracking.mirroring.overview import Overview
 from tracking.mirroring.target import VIEW_TAG
 
 NOTE = "mlflow.note.content"
-QUICK = f"{__name__}:quick"
 TWO = [configuration("a", algorithm__beta=0.1), configuration("b", algorithm__beta=0.2)]
 
 
@@ -23,6 +22,13 @@ def quick(folder):
         return f"{folder.total().done} trials".encode()
 
     return Overview(["performance"], ["performance"], False, {}, report)
+
+
+QUICK = tracking.Analysis(overview=quick)
+
+
+def absent(folder):
+    return folder.absent
 
 
 def broken(folder):
@@ -56,7 +62,7 @@ def test_the_best_configuration_of_one_problem_is_first(shell, uri, tmp_path, mo
     monkeypatch.setattr("experiments.analysis.reports.overview._report", lambda _: b"")
     shell(f"run env={env} algorithm.population_size=10,400,30 problems=600 output={tmp_path}/sweep")
     folder = tracking.Folder(tmp_path / "sweep")
-    tracking.track(folder, uri, overview=OVERVIEW)
+    tracking.track(folder, uri, analysis=ANALYSIS)
     sizes = folder.frame().sort_values("performance", ascending=env == "woods1")
     names = [f"population_size={size}" for size in sizes["algorithm.population_size"]]
     assert listed(uri) == [*names, "Report on sweep"]
@@ -68,35 +74,37 @@ def test_the_best_configuration_of_one_problem_is_first(shell, uri, tmp_path, mo
 
 
 def test_the_report_follows_the_folder_and_the_users_own_changes_stay(uri, tmp_path):
-    tracking.track(write(tmp_path / "sweep", TWO, [0]), uri, overview=QUICK)
+    tracking.track(write(tmp_path / "sweep", TWO, [0]), uri, analysis=QUICK)
     first = report_run(uri)
-    tracking.track(tracking.Folder(tmp_path / "sweep"), uri, overview=f"{__name__}:broken")
+    tracking.track(
+        tracking.Folder(tmp_path / "sweep"), uri, analysis=tracking.Analysis(overview=broken)
+    )
     assert report_run(uri).info == first.info  # it wasn't drawn again
 
     own = json.dumps({"name": "Mine", "createdAt": 1, "updatedAt": 2, "state": "{}"})
     client(uri).set_experiment_tag(experiment(uri).experiment_id, VIEW_TAG, own)
     client(uri).set_tag(runs(uri)["beta=0.1"].info.run_id, NOTE, "my note")
-    tracking.track(write(tmp_path / "sweep", TWO, [0, 1]), uri, overview=QUICK)
+    tracking.track(write(tmp_path / "sweep", TWO, [0, 1]), uri, analysis=QUICK)
     assert (artifacts(uri, first, tmp_path / "got") / "report.html").read_text() == "4 trials"
     assert experiment(uri).tags[VIEW_TAG] == own
     assert runs(uri)["beta=0.1"].data.tags[NOTE] == "my note"
     assert first.info.run_id in runs(uri)["beta=0.2"].data.tags[NOTE]
 
 
-@pytest.mark.parametrize(("name", "error"), [("broken", "ZeroDivision"), ("absent", "Attribute")])
-def test_a_report_that_fails_costs_no_run_and_is_tried_again(uri, tmp_path, name, error):
+@pytest.mark.parametrize(("overview", "error"), [(broken, "ZeroDivision"), (absent, "Attribute")])
+def test_a_report_that_fails_costs_no_run_and_is_tried_again(uri, tmp_path, overview, error):
     folder = write(tmp_path / "sweep", TWO, [0])
-    assert tracking.track(folder, uri, overview=f"{__name__}:{name}").written == 4
+    assert tracking.track(folder, uri, analysis=tracking.Analysis(overview=overview)).written == 4
     assert statuses(uri) == ["FAILED", *["FINISHED"] * 4]
     assert error in (artifacts(uri, report_run(uri), tmp_path / "a") / "traceback.txt").read_text()
-    tracking.track(folder, uri, overview=QUICK)
+    tracking.track(folder, uri, analysis=QUICK)
     assert statuses(uri) == ["FINISHED"] * 5
 
 
 def test_the_view_is_there_while_the_sweep_runs_and_the_report_at_its_end(uri, tmp_path):
     with (
         tracking.Writer(tmp_path / "sweep", provenance()) as writer,
-        tracking.Mirror(writer, uri, overview=QUICK),
+        tracking.Mirror(writer, uri, analysis=QUICK),
     ):
         writer.plan([(each, [0]) for each in TWO])
         writer.add(trial("a"))
@@ -109,14 +117,20 @@ def test_the_view_is_there_while_the_sweep_runs_and_the_report_at_its_end(uri, t
     ).read_text() == "2 trials"
 
 
+def test_a_sweep_attaches_its_report(xcslab, uri, tmp_path):
+    words = ["problems=100", "executor=inline", f"tracking.uri={uri}", f"output={tmp_path}/sweep"]
+    assert xcslab("run", *words)[0] == 0
+    assert report_run(uri).info.status == "FINISHED" and view(uri)["selectedColumns"]
+
+
 def test_ui_gives_an_experiment_of_an_older_xcslab_its_view(uri, tmp_path, monkeypatch):
     monkeypatch.setattr(server, "_answers", lambda port: True)
     folder = write(tmp_path / "sweep", TWO, [0])
     tracking.track(folder, uri, runs="configurations")
     before = {run.info.run_id for run in runs(uri).values()}
-    with tracking.ui(None, uri, 0, overview=QUICK) as page:
+    with tracking.ui(None, uri, 0, analysis=QUICK) as page:
         assert "viewStateShareKey" not in page.link
-    with tracking.ui(folder, uri, 0, overview=QUICK) as page:
+    with tracking.ui(folder, uri, 0, analysis=QUICK) as page:
         assert page.link.endswith("viewStateShareKey=xcslab")
     assert {run.info.run_id for run in runs(uri).values()} == before
     assert len(listed(uri)) == 3

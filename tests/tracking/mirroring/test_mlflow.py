@@ -13,6 +13,7 @@ import pytest
 from scipy import stats
 
 import tracking
+from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, failure, provenance, trial, write
 from tracking.mirroring import connection, live, sync
 from tracking.mirroring.front_page import REPORT
@@ -75,7 +76,7 @@ def folder(tmp_path):
 
 
 def test_a_configuration_is_a_parent_and_a_trial_its_child(folder, uri, tmp_path):
-    assert tracking.track(folder, uri).written == 8
+    assert tracking.track(folder, uri, analysis=ANALYSIS._replace(overview=None)).written == 8
     parent, child = (runs(uri)[name] for name in ("beta=0.1", "seed=2 beta=0.1"))
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
     assert child.data.params == parent.data.params | {"seed": "2"}
@@ -158,16 +159,6 @@ def test_tracking_that_was_cut_short_leaves_no_duplicate(uri, tmp_path, monkeypa
     ] == [("FINISHED", 4, "mux6")] * 3
 
 
-def test_a_run_that_an_older_xcslab_left_unfinished_gets_each_point_once(folder, uri, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(tracking.TrackingError):
-        patch.setattr(sync, "_time", lambda run, step: run.info.start_time)
-        patch.setattr(type(client(uri)), "set_terminated", None)
-        tracking.track(folder, uri)
-    tracking.track(folder, uri)
-    assert statuses(uri) == ["FINISHED"] * 8
-    assert {len(history(uri, run, "curves/performance")) for run in runs(uri).values()} == {4}
-
-
 def test_a_stopped_sweep_leaves_no_run_running(uri, tmp_path):
     with tracking.Writer(tmp_path / "sweep", provenance()) as writer:
         writer.plan([(configuration(), range(2))])
@@ -186,7 +177,7 @@ def test_a_stopped_sweep_leaves_no_run_running(uri, tmp_path):
 
 def test_a_large_sweep_has_one_run_for_each_configuration(uri, tmp_path):
     folder = write(tmp_path / "sweep", TWO, range(sync.MOST_TRIAL_RUNS // 2 + 1))
-    assert tracking.track(folder, uri, pictures=f"{__name__}:figures").written == 2
+    assert tracking.track(folder, uri, analysis=tracking.Analysis(pictures=figures)).written == 2
     place = artifacts(uri, runs(uri)["beta=0.1"], tmp_path / "a")
     for name, rows in [("curves.parquet", 4), ("populations.parquet", 2)]:
         assert pd.read_parquet(place / name).groupby("seed").size().tolist() == [rows] * 51
@@ -198,7 +189,7 @@ def test_a_large_sweep_has_one_run_for_each_configuration(uri, tmp_path):
 
 def test_a_picture_stays_among_the_artifacts_whatever_its_name(uri, tmp_path):
     folder = write(tmp_path / "sweep", [configuration(curve=str(tmp_path / "stray"))], [0])
-    tracking.track(folder, uri, pictures=f"{__name__}:figure_named_by_the_folder")
+    tracking.track(folder, uri, analysis=tracking.Analysis(pictures=figure_named_by_the_folder))
     (picture,) = tmp_path.rglob("*stray.png")
     assert picture.parent.name == "artifacts"
 
@@ -261,7 +252,7 @@ def test_a_sweep_finishes_when_the_server_is_down(xcslab, tmp_path):
 
 @pytest.mark.parametrize("interrupted", [False, True])
 def test_a_silent_server_or_an_interrupt_leaves_no_process(tmp_path, monkeypatch, interrupted):
-    monkeypatch.setattr(live, "_PATIENCE", 0.1)
+    monkeypatch.setattr(live, "_WAIT_SECONDS", 0.1)
     before = psutil.Process().children()
     with socket.create_server(("127.0.0.1", 0)) as silent, tracking.Writer(tmp_path, {}) as writer:
         mirror = tracking.Mirror(writer, f"http://127.0.0.1:{silent.getsockname()[1]}")

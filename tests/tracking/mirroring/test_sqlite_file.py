@@ -146,7 +146,7 @@ def test_waiting_for_a_store_ends_and_names_who_holds_it(folder, uri, monkeypatc
         raise OSError(errno.ENOSYS, "no locks here")
 
     monkeypatch.setattr(fcntl, "flock", refuse)
-    monkeypatch.setattr(connection, "_PATIENCE", 0.1)
+    monkeypatch.setattr(connection, "_LOCK_SECONDS", 0.1)
     with (
         claims.lease(Store.of(uri).file.with_suffix(".db.lease")),
         pytest.raises(tracking.TrackingError, match=f"being set up.*process {os.getpid()} on"),

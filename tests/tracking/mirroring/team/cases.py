@@ -41,7 +41,7 @@ def change(database):
 
 
 def track(folder, uri):
-    return tracking.track(folder, uri, folder.path.name, overview=QUICK)
+    return tracking.track(folder, uri, folder.path.name, analysis=QUICK)
 
 
 def refusal(folder, uri):
@@ -173,7 +173,7 @@ def test_long_and_odd_names_fit_the_columns_and_stay_apart(team, tmp_path):
         for end in "ab"
     ]
     folder = write(tmp_path / ("n" * 255), odd, [0])
-    name = tracking.track(folder, team.uri, overview=QUICK).experiment
+    name = tracking.track(folder, team.uri, analysis=QUICK).experiment
     assert statuses(team.uri, name) == ["FINISHED"] * 5
     found = runs(team.uri, name).values()
     assert len({run.data.params["env.path"] for run in found}) == 2
@@ -200,7 +200,7 @@ def test_a_request_that_is_sent_twice_leaves_nothing_twice(gateway, team, folder
         return 504 if seen[path] % 2 else None
 
     gateway.lose = every_first
-    assert tracking.track(folder, gateway.uri, overview=QUICK).experiment == folder.path.name
+    assert tracking.track(folder, gateway.uri, analysis=QUICK).experiment == folder.path.name
     assert_whole(folder, team.uri)
 
 

@@ -1,0 +1,38 @@
+"""What the analysis adds to MLflow's runs. Only the process that writes them imports it."""
+
+from typing import TYPE_CHECKING
+
+from tracking import Analysis, Folder
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from tracking.means import Floats
+    from tracking.mirroring.analysis import Overview
+
+
+def _interval(values: "Floats", is_curve: bool) -> "tuple[Floats, Floats]":
+    from tracking.means import RESAMPLES, mean_band
+
+    return (mean_band(values) if is_curve else mean_band(values, resamples=RESAMPLES))[1:]
+
+
+def _pictures(folder: Folder, configuration: str) -> "dict[str, Figure]":
+    from experiments.analysis.reports.pictures import for_configuration
+
+    return for_configuration(folder, configuration)
+
+
+def _overview(folder: Folder) -> "Overview":
+    from experiments.analysis.reports.overview import of_folder
+
+    return of_folder(folder)
+
+
+ANALYSIS = Analysis(
+    curves=("performance", "system_error", "macroclassifiers"),
+    results=("policy_steps", "test_accuracy", "test_mae", "right_turns"),
+    interval=_interval,
+    pictures=_pictures,
+    overview=_overview,
+)
