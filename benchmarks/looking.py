@@ -2,7 +2,7 @@
 
     python benchmarks/looking.py
 
-Each trial runs with and without its watch, in turn. Prints the table of docs/how-to/solved.md.
+Each trial runs with and without its watch, in turn. docs/results/costs.md has the result.
 """
 
 import math

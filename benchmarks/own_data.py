@@ -1,5 +1,6 @@
-"""The figures of docs/how-to/own-data.md: `python benchmarks/own_data.py [accuracy|memory]`.
+"""On data: `python benchmarks/own_data.py [accuracy|memory]`.
 
+The first part is for docs/results/speed.md, and the second for docs/results/costs.md.
 Times are CPU seconds of one run. Both parts take about ten minutes, nearly all in scikit-XCS.
 """
 
@@ -16,7 +17,6 @@ from typing import Any
 import numpy as np
 from peer import peer_python
 from sklearn import datasets
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold
 from speed import table
 
@@ -69,31 +69,22 @@ def means(scores: list[tuple[float, float]]) -> tuple[float, float]:
 
 
 def accuracy(arguments: argparse.Namespace) -> None:
-    """Each at its defaults. Then both XCS for the same number of problems, on a few folds."""
+    """Both XCS for the same number of problems, on the same folds."""
     xcs.compile()
-    forest_rows, rival_rows = [], []
+    rows, problems = [], arguments.rival_problems
     for name, load in DATA.items():
         X, y = load(return_X_y=True)
-        cut = RepeatedStratifiedKFold(n_splits=5, n_repeats=arguments.repeats, random_state=0)
-        folds = list(enumerate(cut.split(X, y)))
-        ours, forest = (
-            means([scored(model(random_state=seed), X, y, *fold) for seed, fold in folds])
-            for model in (xcs.XCSClassifier, RandomForestClassifier)
+        cut = RepeatedStratifiedKFold(n_splits=5, random_state=0)
+        folds = list(enumerate(cut.split(X, y)))[: arguments.rival_folds]
+        same = {"problems": problems}
+        ours = means(
+            [scored(xcs.XCSClassifier(random_state=s, **same), X, y, *f) for s, f in folds]
         )
-        forest_rows.append((name, *(f"{a:.1f}% in {s:.2f} s" for a, s in (ours, forest))))
-
-        if folds := folds[: arguments.rival_folds]:
-            problems = arguments.rival_problems
-            same = {"problems": problems}
-            ours = means(
-                [scored(xcs.XCSClassifier(random_state=s, **same), X, y, *f) for s, f in folds]
-            )
-            same = {"learning_iterations": problems}
-            theirs = means([scikit_xcs(X, y, *f, random_state=s, **same) for s, f in folds])
-            cells = (f"{a:.1f}% in {s:.3g} s" for a, s in (ours, theirs))
-            rival_rows.append((name, *cells, f"{theirs[1] / ours[1]:.0f}"))
-    table(("", "xcslab", "random forest"), *forest_rows)
-    table(("", "xcslab", "scikit-XCS", "times faster"), *rival_rows)
+        same = {"learning_iterations": problems}
+        theirs = means([scikit_xcs(X, y, *f, random_state=s, **same) for s, f in folds])
+        cells = (f"{a:.1f}% in {s:.3g} s" for a, s in (ours, theirs))
+        rows.append((name, *cells, f"{theirs[1] / ours[1]:.0f}"))
+    table(("", "xcslab", "scikit-XCS", "times faster"), *rows)
 
 
 def memory(arguments: argparse.Namespace) -> None:
@@ -113,7 +104,6 @@ def memory(arguments: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["accuracy", "memory"])
-    parser.add_argument("--repeats", type=int, default=10, help="of the cross-validation")
     parser.add_argument("--rival-folds", type=int, default=5)
     parser.add_argument("--rival-problems", type=int, default=10_000)
     arguments = parser.parse_args()

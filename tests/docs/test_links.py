@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.paths import DOCS, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 SOURCE_FOLDERS = ["xcs", "tracking", "experiments", "conf", "benchmarks"]
 SOURCE_SUFFIXES = {".py", ".yaml", ".html"}
 LINKS = [r"\]\(<?([^)>\s]+)", r"^\[[^\]]+\]: +(\S+)", r'<(?:a|img)\b[^>]*\b(?:href|src)="([^"]+)"']
