@@ -1,13 +1,42 @@
 """Text for a terminal."""
 
+import codecs
+import io
 import re
+import sys
 import textwrap
+import unicodedata
 from collections.abc import Sequence
+
+_SPELT = "xcslab.spelt"
+
+
+def _spelt(error: UnicodeError) -> tuple[str, int]:
+    """ASCII for what an encoding lacks. A lone Greek letter is a symbol, and gets its name."""
+    from anyascii import anyascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    if re.fullmatch("[α-ω]", lacking):
+        return unicodedata.name(lacking).split()[-1].lower().replace("lamda", "lambda"), error.end
+    return anyascii(lacking) or "?", error.end
+
+
+codecs.register_error(_SPELT, _spelt)
+
+
+def prepare_output(for_programs: bool) -> None:
+    """Spell out what the terminal can't show. Redirected data are UTF-8, and so lose nothing."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_data = for_programs and stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if is_data else None, errors=_SPELT)
 
 
 def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[bool]) -> str:
     """A table whose columns are each set to the left or to the right."""
-    rows = [[printable(cell) for cell in row] for row in rows]
+    encoding = sys.stdout.encoding or "utf-8"
+    rows = [[printable(c).encode(encoding, _SPELT).decode(encoding) for c in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     forms = [f"{'<' if left else '>'}{n}" for left, n in zip(to_the_left, widths, strict=True)]
     return "\n".join("  ".join(map(format, row, forms)).rstrip() for row in rows)
@@ -15,7 +44,7 @@ def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[bool]) -> str:
 
 def counted(number: int, noun: str) -> str:
     """As in "1 trial" and "2,000 trials"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def printable(text: str) -> str:
@@ -25,7 +54,8 @@ def printable(text: str) -> str:
 
 def listed(names: Sequence[str], most: int = 5) -> str:
     """The first few of some names, and how many more there are."""
-    return "; ".join(names[:most]) + f"; and {len(names) - most:,} more" * (len(names) > most)
+    more = f"; and {len(names) - most:,} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + more
 
 
 def paragraph(text: str) -> str:

@@ -11,13 +11,20 @@ from collections.abc import Sequence
 
 from experiments.cli.catalogue import COMMANDS
 from experiments.errors import FAILED, INTERRUPTED, PIPE_CLOSED, REFUSED, Refused
+from experiments.text import prepare_output
 from tracking import FolderError, TrackingError, WriteError
 from tracking.addresses import public_command, without_secrets
 from xcs.settings.declare import SettingError, suggestion
 
+# The commands and options whose output is CSV, YAML or a script.
+_FOR_PROGRAMS = {"table", "predict", "csv", "cfg", "package", "print"}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if argv is None and sys.getfilesystemencoding() == "ascii":
+        _restart_in_utf8()
+    prepare_output(for_programs=False)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -32,6 +39,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Refused, SettingError, FolderError) as error:
         return _complain(without_secrets(str(error)), REFUSED)
     return status
+
+
+def _restart_in_utf8() -> None:
+    """An ASCII locale garbles arguments and files' names, and Python reads it only as it starts."""
+    variables = {"PYTHONIOENCODING": sys.stdout.encoding, "PYTHONUTF8": "1"}
+    os.execve(
+        sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]], os.environ | variables
+    )
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -68,6 +83,7 @@ def _dispatch(argv: list[str]) -> int:
         parser.error(
             f"unrecognized arguments: {' '.join(options or public_command(unknown))}{hint}"
         )
+    prepare_output(any(word == name or getattr(arguments, word, None) for word in _FOR_PROGRAMS))
     arguments.command_line = ["xcslab", *public_command(argv)]
     if sys.__stderr__:  # With executor=inline, a crash in a user's code ends this process.
         faulthandler.enable(sys.__stderr__)
