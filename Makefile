@@ -6,12 +6,16 @@ READY := .venv/.ready
 # Three workers keep two cores busy, because tests that start other processes often wait.
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: generate install demo kernel test test-long test-bounds lint
+.PHONY: generate install demo docs kernel test test-long test-bounds lint
 
 install: $(READY)
 
 demo: $(READY)
 	$(BIN)/xcslab run experiment=demo output=results/demo
+
+# A warning, such as that of a broken link, fails the build.
+docs: $(READY)
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
 
 kernel: $(READY)
 	$(BIN)/python -c "import xcs; xcs.compile()"
