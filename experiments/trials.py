@@ -33,14 +33,6 @@ def essential(data: Any) -> Any:
     return data
 
 
-def without_code(data: Any) -> Any:
-    """Plain data with only the name of each piece of code."""
-    if not isinstance(data, Mapping):
-        return data
-    is_code = user_code.is_stored(data)
-    return data["name"] if is_code else {key: without_code(value) for key, value in data.items()}
-
-
 def functions(configuration: Configuration) -> dict[str, Any]:
     """The user's code that a configuration runs, as it is stored, under the keys that name it."""
     found = {}
@@ -48,6 +40,26 @@ def functions(configuration: Configuration) -> dict[str, Any]:
         for name, value in configuration.spec.get(part, {}).items():
             if user_code.is_stored(value):
                 found["env.id" if name == "maker" else f"{group}.{name}"] = value
+    return found
+
+
+def data_files(configuration: Configuration) -> dict[str, str]:
+    """The files that its environment was read from, under the keys that name them."""
+    settings = configuration.settings
+    return {key: settings[key] for key in ("env.path", "env.test_path") if settings.get(key)}
+
+
+def hash_key(key: str) -> str:
+    """Where a request for a configuration has the hash of the data file that this key names."""
+    return f"sha256 of {key}"
+
+
+def code_files(configuration: Configuration) -> dict[Code, str]:
+    """The file that each piece of its code came from, as the user typed it."""
+    found = {}
+    for key, stored in functions(configuration).items():
+        code, file = Code.from_dict(stored), str(configuration.settings.get(key)).rpartition(":")[0]
+        found[code] = file if file.endswith(".py") else code.file
     return found
 
 

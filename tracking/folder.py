@@ -101,6 +101,12 @@ class Folder:
                 "Running the sweep's command again restores it."
             )
         found += [f"{path} has a damaged line." for path in self._history.damaged]
+        for key, one in self.configurations.items():
+            found += [
+                f"{path} changed while the trials of {self.label(key)} ran, so they mix its "
+                "versions. Running the sweep's command again gives new trials."
+                for path in one.differing_files(one)
+            ]
         if len(hashes := self.source_hashes()) > 1:
             found.append(
                 f"{self.path} mixes trials from {len(hashes)} versions of the sources "
@@ -132,6 +138,11 @@ class Folder:
         return self._history.requests.get(configuration, [usual])
 
     @property
+    def histories(self) -> list[list[int]]:
+        """The numbers of the invocations, in a row for each folder that they once ran into."""
+        return self._history.rows()
+
+    @property
     def removed(self) -> set[str]:
         """The configurations that were deleted, and haven't been asked for since."""
         return self._history.removed
@@ -161,6 +172,10 @@ class Folder:
     def total(self) -> Counts:
         """How far the whole folder has come."""
         return Counts(*map(sum, zip(Counts(0, 0, 0), *self.counts().values(), strict=True)))
+
+    def fullness(self) -> dict[str, int]:
+        """That of each trial, by its id, without reading its curves and rules."""
+        return {key: entry.fullness for key, entry in self._store.entries.items()}
 
     def recorded_by(self, invocation: int) -> int:
         """How many of its trials one invocation gave."""

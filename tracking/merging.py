@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 from tracking.folder import Folder
 from tracking.origin import now
-from tracking.records import Trial
-from tracking.storage import checkpoints
-from tracking.views import View
+from tracking.records import FolderError, Trial
+from tracking.storage import checkpoints, inputs
+from tracking.storage.layout import INPUTS, SHARDS
 from tracking.writer import Writer
-
-_NAMES_AN_INVOCATION = ("started", "command", "host")
 
 
 class Conflict(NamedTuple):
@@ -38,34 +36,49 @@ class Merged:
 def merge(sources: Sequence[Folder], writer: Writer, whole: bool = True) -> Merged:
     """Copy what the writer's folder lacks. Unless `whole`, curves and rules stay behind.
 
-    A success beats a failure, and of two successes the one that is met first is kept.
+    Of two copies of a trial the fuller is kept, and otherwise the one that is met first.
     """
     target, merged = Folder(writer.path), Merged()
     sources = [each for each in sources if not each.path.samefile(target.path)]
-    copied = {_name(each) for each in target.invocations}
-    sources = [_unpruned(source, target, copied) for source in sources]
-    wanted = _choose(target, sorted(sources, key=_lacks_curves), merged)
-    planned = collections.defaultdict(set, target.planned)
+    tasks = {s for s in sources if s.path.resolve().parent == target.path.resolve() / SHARDS}
+    _refuse_other_files([target, *(source for source in sources if source not in tasks)])
+    copied = {each["id"] for each in target.invocations}
+    kept = {source: _unpruned(source, target, copied) for source in sources}
+    wanted = _choose(target, kept, merged)
+    planned, asked = collections.defaultdict(set, target.planned), set(_requests(target))
+    new = {source: collections.defaultdict[int, dict[str, Any]](dict) for source in sources}
+    for source in sources:
+        # The command that submitted a task has asked already, and perhaps been superseded since.
+        keys = kept[source] - (target.configurations.keys() if source in tasks else set())
+        for request, (number, key, names) in _requests(source).items():
+            if key in keys and (request not in asked or source in tasks):
+                new[source][number][key] = names
+                asked.add(request)
     for source, invocation in _in_order(sources, wanted):
-        trials = wanted[source, invocation["number"]]
-        keys, requests = _plans(source, invocation["number"])
-        is_new = bool(keys or requests) and _name(invocation) not in copied
+        number = invocation["number"]
+        trials, requests = wanted[source, number], new[source][number]
+        keys = {key for key in kept[source] if source.planner(key)["number"] == number}
         keys |= requests.keys() | {trial.configuration for trial in trials.values()}
         seeds = {key: some - planned[key] for key, some in source.planned.items() if key in keys}
-        if not (is_new or trials or any(seeds.values())):
+        if invocation.get("id") in copied and not (requests or trials or any(seeds.values())):
             continue
-        writer.begin({k: v for k, v in invocation.items() if k != "number"} | {"merged": now()})
+        copied.add(invocation.get("id"))
+        dropped = ("number", "follows") if source in tasks else ("number",)
+        writer.begin({k: v for k, v in invocation.items() if k not in dropped} | {"merged": now()})
         plan = (
             (dataclasses.replace(source.configurations[key], spec=source.spec(key)), some)
             for key, some in seeds.items()
         )
         writer.plan(plan, source.named)
-        writer.ask(requests if is_new else {})
+        writer.ask(requests)
         for key, some in seeds.items():
             planned[key] = planned[key] | some
         for trial in source.trials(ids=trials, curves=whole, rules=whole):
             writer.add(trial)
     for source in sources:
+        if _inputs(source) - _inputs(target):  # such as a table that a bundle left out
+            for key in kept[source]:
+                inputs.store(writer.path, source.spec(key))
         for id, content in checkpoints.contents(source.path):
             if writer.load_checkpoint(id) is None:
                 writer.save_checkpoint(id, content if whole else b"")
@@ -81,28 +94,46 @@ def joined(sources: Sequence[Folder]) -> Iterator[tuple[Folder, list[Conflict]]]
         yield Folder(directory), conflicts
 
 
-def _unpruned(source: Folder, target: Folder, copied: Container[str]) -> Folder:
-    """Without the configurations that were merged from it before, and then removed on purpose."""
+def _refuse_other_files(folders: Sequence[Folder]) -> None:
+    """A file that is opened only while a trial runs is no part of its configuration's id."""
+    first: dict[str, Folder] = {}
+    for folder in folders:
+        for key, one in folder.configurations.items():
+            holder = first.setdefault(key, folder) if one.read else folder
+            if holder is not folder and (paths := one.differing_files(holder.configurations[key])):
+                raise FolderError(
+                    f"The trials of {folder.label(key)} read one {paths[0]} in {holder.path} and "
+                    f"another in {folder.path}, so they can't be joined. `xcslab compare` keeps "
+                    "folders apart."
+                )
+
+
+def _unpruned(source: Folder, target: Folder, copied: Container[str]) -> set[str]:
+    """Its configurations, less those that were merged before and then removed on purpose."""
     removed = source.configurations.keys() & target.removed
-    if not (gone := {key for key in removed if _name(source.planner(key)) in copied}):
-        return source
-    return View(source, (one for key, one in source.configurations.items() if key not in gone))
+    return source.configurations.keys() - {k for k in removed if source.planner(k)["id"] in copied}
 
 
 def _choose(
-    target: Folder, sources: Sequence[Folder], merged: Merged
+    target: Folder, sources: Mapping[Folder, set[str]], merged: Merged
 ) -> Mapping[tuple[Folder, int], dict[str, Trial]]:
-    """The trials to copy, under their folders and invocations."""
+    """The trials to copy of the sources' configurations, under their folders and invocations."""
     best = {trial.id: (target, trial) for trial in target.trials()}
-    for source in sources:
-        for trial in source.trials():
-            holder, held = best.get(trial.id, (source, None))
-            if held is None or (held.error and not trial.error):
-                best[trial.id] = source, trial
-            elif trial.error or held.results.get("digest") == trial.results.get("digest"):
+    fullness = {folder: folder.fullness() for folder in (target, *sources)}
+    for source, keys in sources.items():
+        for trial in source.trials(key for key in source.configurations if key in keys):
+            other = source, trial
+            held = best.setdefault(trial.id, other)
+            if held is other:
+                continue
+            if fullness[source][trial.id] > fullness[held[0]][trial.id]:
+                best[trial.id], held, other = other, other, held
+                if other[1].error:
+                    continue
+            if other[1].error or held[1].results.get("digest") == other[1].results.get("digest"):
                 merged.duplicates += 1
             else:
-                merged.conflicts.append(Conflict(holder, held, source, trial))
+                merged.conflicts.append(Conflict(*held, *other))
     wanted: dict[tuple[Folder, int], dict[str, Trial]] = collections.defaultdict(dict)
     for source, trial in best.values():
         if source is not target:
@@ -111,36 +142,25 @@ def _choose(
     return wanted
 
 
-def _lacks_curves(folder: Folder) -> bool:
-    """Whether it is a bundle of final results only. A whole trial is better than its twin there."""
-    first = next((trial for trial in folder.trials() if trial.error is None), None)
-    return first is not None and not folder.trial(first.id).curves
+def _inputs(folder: Folder) -> set[str]:
+    return {path.name for path in (folder.path / INPUTS).glob("*.json")}
 
 
 def _in_order(
     sources: Sequence[Folder], needed: Iterable[tuple[Folder, int]]
 ) -> list[tuple[Folder, dict[str, Any]]]:
-    """The invocations as they began, since the last to ask for a user's function has its latest.
-
-    One whose log is lost still has its number.
-    """
+    """The invocations as they began. One whose log is lost still has its number."""
     found: dict[tuple[Folder, int], dict[str, Any]] = {key: {"number": key[1]} for key in needed}
     found |= {(source, each["number"]): each for source in sources for each in source.invocations}
     steps = ((source, each) for (source, _), each in found.items())
     return sorted(steps, key=lambda step: (step[1].get("started", ""), step[1]["number"]))
 
 
-def _plans(source: Folder, number: int) -> tuple[set[str], dict[str, dict[str, str]]]:
-    """The configurations that an invocation last added to, and what it called users' files."""
-    keys = {key for key in source.configurations if source.planner(key)["number"] == number}
-    requests = {
-        key: names
-        for key in source.configurations
-        for asker, names in source.requests(key)
-        if asker == number and names
+def _requests(folder: Folder) -> dict[str, tuple[int, str, dict[str, str]]]:
+    """Each request's invocation, configuration and names, under a text that its copies share."""
+    ids = {each["number"]: each["id"] for each in folder.invocations}
+    return {
+        repr([ids[number], key, sorted(names.items())]): (number, key, names)
+        for key in folder.configurations
+        for number, names in folder.requests(key)
     }
-    return keys, requests
-
-
-def _name(invocation: Mapping[str, Any]) -> str:
-    return repr([invocation.get(key) for key in _NAMES_AN_INVOCATION])

@@ -23,12 +23,19 @@ class Configuration:
     """Everything that decides a trial's result, apart from its seed.
 
     `settings` is for people: each value under the name of its override. `spec` is for the
-    engine: plain data that holds the content of any input file.
+    engine: plain data that holds the content of any input file. `read` has the path and the hash
+    of each file that a user's code is known to have read for it.
     """
 
     id: str
     settings: Mapping[str, Any]
     spec: Mapping[str, Any]
+    read: Sequence[tuple[str, str]] = ()
+
+    def differing_files(self, other: "Configuration") -> list[str]:
+        """The files that the two read with different contents. Its own, if edited while it ran."""
+        contents = dict(other.read)
+        return sorted({path for path, one in self.read if contents.get(path, one) != one})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,6 +59,11 @@ class Trial:
     def nodes(self) -> list[str]:
         """The names of its machines."""
         return list(dict.fromkeys(each["node"] for each in self.machines if "node" in each))
+
+    @property
+    def fullness(self) -> int:
+        """0 if it failed, and otherwise 1, plus 1 for its curves and 1 for its rules."""
+        return 1 + bool(self.curves) + bool(self.rules) if self.error is None else 0
 
     @property
     def status(self) -> str:

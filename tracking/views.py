@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 class View(Folder):
     """Some of a folder's configurations, with all their seeds or with those given.
 
-    They count as asked for together. A `note` on what is left out joins the folder's warnings.
+    Those of one history count as asked for together. A `note` on what is left out joins the
+    folder's warnings.
     """
 
     def __init__(
@@ -43,7 +44,8 @@ class View(Folder):
         return [*super().warnings, *filter(None, [self.note])]
 
     def requests(self, configuration: str) -> list[tuple[int, dict[str, str]]]:
-        return [(self.invocations[-1]["number"], {})]
+        asked = {number for number, _ in self._whole.requests(configuration)}
+        return [(row[-1], {}) for row in self.histories if asked.intersection(row)]
 
     def _shows(self, entry: "Entry") -> bool:
         return not self._seeds or entry.seed in self._seeds.get(entry.configuration, ())

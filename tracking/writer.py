@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import time
+import uuid
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +19,7 @@ from tracking.storage.history import History
 JOURNAL_BYTES = 8 * 2**20
 JOURNAL_SECONDS = 600.0
 _SYNC_SECONDS = 5.0
+_WHOLE = 3  # the `fullness` of a trial as it ran
 
 
 class Writer:
@@ -64,19 +66,24 @@ class Writer:
         """Record the trials that are asked for, and the keys that the user set."""
         records: list[dict[str, Any]] = [{"named": list(named)}]
         for configuration, seeds in wanted:
-            stored = dataclasses.replace(
-                configuration, spec=inputs.store(self.path, configuration.spec)
-            )
-            if stored.id not in self._history.configurations:
-                records.append({"configuration": vars(stored)})
-            if new := set(seeds) - self._history.planned.get(stored.id, set()):
-                records.append({"seeds": {stored.id: sorted(new)}})
+            key, spec = configuration.id, inputs.store(self.path, configuration.spec)
+            if key not in self._history.configurations:
+                stored = {"id": key, "settings": configuration.settings, "spec": spec}
+                records.append({"configuration": stored})
+            records += self._further_files(key, configuration.read)
+            if new := set(seeds) - self._history.planned.get(key, set()):
+                records.append({"seeds": {key: sorted(new)}})
         self._record(records)
 
     def ask(self, names: Mapping[str, Mapping[str, str]]) -> None:
         """Record that these configurations are wanted now, and what their files are now called."""
         if names:
             self._record([{"asked": names}])
+
+    def note_read(self, configuration: str, files: Iterable[tuple[str, str]]) -> None:
+        """Record the path and the hash of files that a user's code has read in some trials."""
+        if records := self._further_files(configuration, files):
+            self._record(records)
 
     def remove(self, configurations: Collection[str], trials: Collection[str]) -> None:
         """Delete configurations with their trials. If it is cut short, doing it again ends it."""
@@ -88,7 +95,8 @@ class Writer:
                 segments.drop(path, configurations)
             for trial in trials:
                 self._checkpoints.drop(trial)
-        self._done.difference_update(trials)
+        for trial in trials:
+            self._done.pop(trial, None)
         self._record([{"removed": sorted(configurations)}])
 
     def is_done(self, trial: str) -> bool:
@@ -96,10 +104,10 @@ class Writer:
         return trial in self._done
 
     def add(self, trial: Trial) -> None:
-        """Record a trial's outcome, unless it is done already."""
+        """Record a trial's outcome, unless it is done already and this copy is no fuller."""
         from tracking.storage import journal
 
-        if trial.id in self._done:
+        if trial.id in self._done and trial.fullness <= self._done[trial.id]:
             return
         self._lock.check()
         error = trial.error and trial.error.encode(errors="backslashreplace").decode()
@@ -114,7 +122,7 @@ class Writer:
         if trial.id in self._checkpoints:
             self._journal.sync()
         if trial.error is None:
-            self._done.add(trial.id)
+            self._done[trial.id] = trial.fullness
             self._checkpoints.drop(trial.id)
         self._tend_journal()
 
@@ -125,7 +133,7 @@ class Writer:
         self._lock.check()
         self._segment += 1
         segments.save(self.path / layout.TRIALS, self._segment, [packed.content])
-        self._done.update(packed.trials)
+        self._done |= dict.fromkeys(packed.trials, _WHOLE)
         for trial in packed.trials:
             self._checkpoints.drop(trial)
         self._tend_journal()
@@ -158,7 +166,13 @@ class Writer:
     def _start_log(self, provenance: Mapping[str, Any]) -> None:
         self._is_copy = "merged" in provenance
         self._log = Log(self.path / layout.INVOCATIONS / f"{self._number:04}.jsonl")
-        self._log.append([{"invocation": provenance}])
+        new = {} if self._is_copy else {"id": uuid.uuid4().hex[:16]}
+        self._log.append([{"invocation": {**new, **provenance}}])
+
+    def _further_files(self, key: str, files: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
+        known = self._history.configurations.get(key)
+        new = {(path, content) for path, content in files}.difference(known.read if known else ())
+        return [{"read": {key: sorted(new)}}] if new else []
 
     def _end_log(self) -> None:
         if not self._is_copy:  # which ended when its original did
@@ -211,9 +225,9 @@ class Writer:
         self._segment = max((number for number, _ in layout.numbered(trials, "")), default=0)
         for path in store.damaged:
             self._set_aside(path)
-        self._done = {trial for trial, entry in store.entries.items() if entry.done}
+        self._done = {key: entry.fullness for key, entry in store.entries.items() if entry.done}
         self._checkpoints = checkpoints.Checkpoints(self.path)
-        for trial in self._done & checkpoints.saved(self.path):
+        for trial in self._done.keys() & checkpoints.saved(self.path):
             self._checkpoints.drop(trial)
         for path in self._checkpoints.damaged():
             self.warnings.append(f"{path} is damaged, so its trial begins again.")

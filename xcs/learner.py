@@ -151,7 +151,11 @@ class Learner(Inspection):
         code = self.parameters.own_measure
         if not (isinstance(code, Code) and code.is_trusted and self.problems):
             return {}
-        return own_measure.measure(code, self.rules())
+        return self._own_measure(self.rules())
+
+    @functools.cached_property
+    def _own_measure(self) -> Callable[[own_measure.Columns], dict[str, float]]:
+        return own_measure.loaded(self.parameters.own_code(self.environment)[own_measure.KEY])
 
     def summary(self) -> dict[str, float]:
         """The present value of each curve."""
@@ -209,6 +213,7 @@ class Learner(Inspection):
         self._trial = self._recycler.new_trial(self.seed)
         self._measured, self._hindrance = {}, None
         vars(self).pop("_driver", None)
+        vars(self).pop("_own_measure", None)
 
     @functools.cached_property
     def _bytes(self) -> int:

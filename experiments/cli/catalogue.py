@@ -10,7 +10,7 @@ COMMANDS = {
     "track": "bring an MLflow store up to date with a results folder",
     "verify": "run trials again, and check that they repeat",
     "bundle": "pack a results folder into one anonymous archive",
-    "prune": "remove the trials of earlier versions of your own functions",
+    "prune": "remove the trials of earlier versions of your code or data",
     "tune": "search for good parameters, and confirm the winner",
     "report": "write a page of curves, tables and provenance",
     "compare": "test the differences between configurations",

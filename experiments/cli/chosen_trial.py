@@ -28,7 +28,8 @@ class ChosenTrial:
         from experiments.analysis.results import loading
 
         self._arguments = arguments
-        results = loading.read(arguments.folder, all_versions=arguments.all_versions)
+        all_versions = arguments.all_versions or bool(arguments.trial)
+        results = loading.read(arguments.folder, all_versions=all_versions)
         for warning in results.warnings:
             print(warning, file=sys.stderr)
         self.group, self.trial = results.select(arguments.where).trial(

@@ -22,8 +22,8 @@ _SUSPECTS = {
     "python": "Python's version",
 }
 _UNRECORDED = (
-    "code that reads a file or draws random numbers of its own, or a faulty machine, since no "
-    "recorded version or processor differs"
+    "code that draws random numbers of its own, or a faulty machine, since no recorded version or "
+    "processor differs"
 )
 
 

@@ -15,6 +15,7 @@ from experiments.execution.executors import Executor
 from experiments.execution.running import provenance
 from tracking import Configuration, Folder, Trial
 from tracking.records import last_line
+from xcs.user_code import observing
 
 _UNREPEATABLE = {"cpu_seconds"}
 
@@ -45,8 +46,13 @@ def verify(folder: Folder, chosen: Iterable[Trial], executor: Executor) -> list[
         trial = recorded[again.configuration, again.seed]
         if differences := list(_differences(trial, again)):
             both = Circumstances.recorded(folder, trial), Circumstances.of(again, now)
-            spec = folder.configurations[trial.configuration].spec
-            mismatches.append(Mismatch(trial, differences, causes.explained(*both, spec)))
+            one = folder.configurations[trial.configuration]
+            found = [
+                f"Likely cause: your code read {path}, which is missing here or has changed."
+                for path in observing.changed(one.read)
+            ]
+            found = found or causes.explained(*both, one.spec)
+            mismatches.append(Mismatch(trial, differences, found))
 
     executor.run(_plan(folder, recorded), on_trial=compare)
     return sorted(mismatches, key=lambda each: (each.trial.configuration, each.trial.seed))

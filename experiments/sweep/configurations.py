@@ -13,7 +13,7 @@ from xcs import presets, user_code
 from xcs.environments import CATALOGUE
 from xcs.environments.posing import posed
 from xcs.settings import declare
-from xcs.user_code import Code
+from xcs.user_code import Code, observing
 from xcs.user_code.essence import essence
 
 
@@ -31,6 +31,7 @@ class _Problem(NamedTuple):
     content: list[str]
     settings: dict[str, Any]
     unused: dict[str, str]
+    read: observing.Files
 
 
 class Resolver:
@@ -60,7 +61,7 @@ class Resolver:
         if own := settings.section(overrides, "own"):
             overrides = {k: v for k, v in overrides.items() if "." not in k} | {"own": own}
         env_defaults = _env_defaults(values)
-        with settings.within("algorithm"):
+        with settings.within("algorithm"), observing.Observer() as observer:
             parameters = presets.resolve(preset, env, overrides, env_defaults == "size")
             if own_code := parameters.own_code(env):
                 from xcs.plugins import compiling
@@ -74,7 +75,13 @@ class Resolver:
         shown |= {"problems": problems, "env_defaults": env_defaults} | problem.settings
         shown |= _as_keys(parameters.in_use(env))
         spec = {"environment": problem.data, "parameters": identity, "problems": problems}
-        if files := [*problem.content, *map(essence, user_code.within(spec))]:
+        read = sorted(problem.read | observer.files)
+        codes = list(user_code.within(spec))
+        # Code that goes by its own place reads other files once it is copied elsewhere.
+        places = [code.folder for code in codes if "__file__" in essence(code)]
+        if outside := [*(content for _, content in read), *places]:
+            spec["read"] = trials.fingerprint(outside)
+        if files := [*problem.content, *map(essence, codes), *outside]:
             shown["inputs"] = trials.fingerprint(files)[:8]
         if env_defaults == "all":
             changed = presets.mechanisms_changed(preset, env).items()
@@ -86,8 +93,10 @@ class Resolver:
         with settings.within("solved"):
             solved = goals.resolve(settings.section(values, "solved"), env, parameters)
         id = trials.configuration_id(problem.hash, identity, problems, solved.identity)
+        if outside:
+            id = trials.fingerprint([id, outside])
         return Resolved(
-            Configuration(id, shown | solved.settings, spec | solved.spec),
+            Configuration(id, shown | solved.settings, spec | solved.spec, read),
             problem.unused
             | solved.unused
             | {f"algorithm.{k}": why for k, why in unused.items() if f"algorithm.{k}" in values},
@@ -135,7 +144,8 @@ def _build(name: str, given: dict[str, Any], computes: bool) -> _Problem:
     cls = CATALOGUE[name].cls if name in CATALOGUE else type(xcs.environment(name))
     declared = declare.declarations(cls)
     options = {key: given[key] for key in given if key in declared}
-    env = posed(xcs.environment(name, **options), computes)
+    with observing.Observer() as observer:
+        env = posed(xcs.environment(name, **options), computes)
     unused = {key: f"is no option of {name}" for key in given if key not in declared}
     unused |= {key: why for key, one in declared.items() if (why := one.unmet(env))}
     identity = env.identity()
@@ -147,6 +157,7 @@ def _build(name: str, given: dict[str, Any], computes: bool) -> _Problem:
         [trials.fingerprint(read)] if "path" in given and "path" in declared else [],
         {f"env.{key}": _shown(getattr(env, key)) for key in declared if key not in unused},
         {f"env.{key}": why for key, why in unused.items() if key in given},
+        observer.files,
     )
 
 

@@ -2,8 +2,10 @@
 
 A configuration's id is a hash of the whole file, so any edit gives a new one. Where the folder has
 a configuration whose code has the same essence, the plan takes that one's id and so its trials.
+It doesn't if a file that those trials read has changed since.
 """
 
+import collections
 import contextlib
 import dataclasses
 from pathlib import Path
@@ -14,45 +16,49 @@ from experiments.sweep.planning import Sweep
 from experiments.trials import Plan
 from tracking import Configuration, Folder, FolderError, Writer
 from tracking.storage.layout import MARKER, SHARDS
-
-_NO_GOAL = trials.fingerprint(None)
+from xcs.user_code import observing
 
 
 class Reuse:
     """What a results folder holds already, if it exists."""
 
     def __init__(self, path: Path) -> None:
-        self._ids: dict[tuple[str, str], str] = {}
+        self._alike: dict[str, list[Configuration]] = collections.defaultdict(list)
+        self._used: set[str] = set()
         # Running the sweep will say what is wrong with the folder.
         with contextlib.suppress(FolderError):
             folder = Folder(path)
-            for key in sorted(folder.configurations, key=lambda key: folder.requests(key)[-1][0]):
+            self._used = folder.configurations.keys() | folder.removed
+            for key in sorted(folder.configurations, key=lambda key: -folder.requests(key)[-1][0]):
                 same_engine = folder.planner(key).get("results_version") == xcs.RESULTS_VERSION
-                if same_engine and trials.functions(folder.configurations[key]):
+                if same_engine and trials.functions(one := folder.configurations[key]):
                     with contextlib.suppress(FolderError):
-                        self._ids[_essence(folder.spec(key))] = key
+                        self._alike[_deciding(folder.spec(key))].append(one)
 
     def plan(self, plan: Plan) -> Plan:
         """The plan with the folder's ids. It keeps its own code, which is what the user trusts."""
         taken, found = {one.id for one, _ in plan}, []
         for one, seeds in plan:
-            known = self._known(one) if self._ids and trials.functions(one) else None
-            if known and known not in taken:
-                taken.add(known)
-                one = dataclasses.replace(one, id=known)
+            known = self._known(one) if self._alike and trials.functions(one) else one
+            if known.id not in taken:
+                taken.add(known.id)
+                one = known
             found.append((one, seeds))
         return found
 
-    def _known(self, one: Configuration) -> str | None:
-        essence, goal = _essence(one.spec)
-        if known := self._ids.get((essence, goal)):
-            return known
-        # xcslab 0.1.0 stored no goal, and its trials stand for those with the usual one.
-        if known := self._ids.get((essence, _NO_GOAL)):
-            env = trials.fingerprint(trials.environment(one.spec).identity())
-            usual = trials.configuration_id(env, one.spec["parameters"], one.spec["problems"])
-            return known if one.id == usual else None
-        return None
+    def _known(self, one: Configuration) -> Configuration:
+        if not (alike := self._alike.get(_deciding(one.spec))):
+            return one
+        for earlier in alike:
+            if not observing.changed(earlier.read):
+                return dataclasses.replace(one, id=earlier.id)
+        # Only a trial shows that it reads these files, so the id that was planned lacks them.
+        read = [(path, observing.content_hash(path)) for path in sorted(dict(alike[0].read))]
+        contents, id = [content for _, content in read], one.id
+        while id == one.id or id in self._used:
+            id = trials.fingerprint([id, contents])
+        inputs = trials.fingerprint([one.settings["inputs"], contents])[:8]
+        return Configuration(id, {**one.settings, "inputs": inputs}, one.spec, read)
 
 
 def reusing(sweep: Sweep) -> Sweep:
@@ -79,15 +85,19 @@ def done(path: Path) -> set[tuple[str, int]]:
 
 
 def record(writer: Writer, plan: Plan, named: list[str]) -> None:
-    """Put a plan into its folder, whose latest version of each function is then the plan's."""
+    """Put a plan into its folder, whose latest version of each function and file is the plan's."""
     writer.plan(plan, named)
-    keys = ((one, trials.functions(one)) for one, _ in plan)
-    writer.ask({one.id: {key: one.settings[key] for key in some} for one, some in keys if some})
+    writer.ask({one.id: names for one, _ in plan if (names := _names(one))})
 
 
-def _essence(spec: trials.Spec) -> tuple[str, str]:
-    """Hashes of what decides the learning, and of the goal."""
-    deciding = {
-        key: value for key, value in spec.items() if key not in ("from_environment", "goal")
-    }
-    return trials.fingerprint(trials.essential(deciding)), trials.fingerprint(spec.get("goal"))
+def _names(one: Configuration) -> dict[str, str]:
+    names = {key: one.settings[key] for key in trials.functions(one)}
+    for key, path in trials.data_files(one).items():
+        names |= {key: path, trials.hash_key(key): observing.content_hash(path)}
+    return names
+
+
+def _deciding(spec: trials.Spec) -> str:
+    """A hash of what decides a trial's results."""
+    deciding = {key: value for key, value in spec.items() if key != "from_environment"}
+    return trials.fingerprint(trials.essential(deciding))

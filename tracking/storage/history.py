@@ -1,6 +1,7 @@
 """What was asked of a folder: a log for each command that wrote to it, with the planned trials."""
 
 import dataclasses
+import hashlib
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ class History:
     def read(cls, root: Path) -> "History":
         """Read what is whole. The next invocation that needs a lost line writes it again."""
         history = cls()
+        previous = None
         for number, path in layout.numbered(root / layout.INVOCATIONS, ".jsonl"):
             lines = read_lines(path)
             invocation: dict[str, Any] = {"number": number}
@@ -42,10 +44,29 @@ class History:
                 history.planners |= dict.fromkeys(record.get("seeds", ()), invocation)
                 for key, names in record.get("asked", {}).items():
                     history.requests.setdefault(key, []).append((number, dict(names)))
+            invocation.setdefault("id", _earlier_id(invocation))
+            if _ran_here(invocation):
+                invocation.setdefault("follows", previous)
+                previous = invocation["id"]
             history.invocations.append(invocation)
             if lines.damaged:
                 history.damaged.append(path)
         return history
+
+    def rows(self) -> list[list[int]]:
+        """The numbers of invocations that follow one another. Rows may share their beginnings."""
+        follows = {each["id"]: each.get("follows") for each in self.invocations}
+        numbers: dict[str, list[int]] = {}
+        for each in self.invocations:
+            numbers.setdefault(each["id"], []).append(each["number"])
+        rows = []
+        for last in sorted(follows.keys() - follows.values(), key=numbers.__getitem__):
+            row: dict[str, None] = {}
+            id: Any = last
+            while id in follows and id not in row:
+                row[id], id = None, follows[id]
+            rows.append([number for id in reversed(row) for number in numbers[id]])
+        return rows
 
     def source_hashes(self, numbers: Container[int]) -> list[str]:
         """The distinct versions of the sources that some invocations ran."""
@@ -58,6 +79,10 @@ class History:
             configuration = Configuration(found["id"], found["settings"], found["spec"])
             self.configurations.setdefault(configuration.id, configuration)
             self.removed.discard(configuration.id)
+        for key, files in record.get("read", {}).items():
+            if one := self.configurations.get(key):
+                read = (*one.read, *((str(path), str(content)) for path, content in files))
+                self.configurations[key] = dataclasses.replace(one, read=read)
         for key, seeds in record.get("seeds", {}).items():
             self.planned.setdefault(key, set()).update(seeds)
         for key in record.get("removed", ()):
@@ -66,3 +91,17 @@ class History:
             self.planned.pop(key, None)
             self.requests.pop(key, None)
         self.named += record.get("named", [])
+
+
+def _earlier_id(invocation: dict[str, Any]) -> str:
+    """Before format 3 an invocation had none. A copy gets the same as its original."""
+    name = repr([invocation.get(key) for key in ("started", "command", "host")])
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+def _ran_here(invocation: dict[str, Any]) -> bool:
+    """The tasks of a folder's own job array count as its invocations, though they are copies."""
+    if "merged" not in invocation:
+        return True
+    output = Path(invocation.get("config", {}).get("output") or "")
+    return "follows" not in invocation and output.parent.name == layout.SHARDS

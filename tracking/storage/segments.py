@@ -29,6 +29,7 @@ class Segment:
         self._source = source
         self.names: list[str] = schema.names
         self.scalars = [n for n in self.names if n.partition(".")[0] not in (*NESTED, MACHINES)]
+        self.n_nested = sum(bool(self.nested(table, True)) for table in NESTED)
 
     @classmethod
     def open(cls, path: Path) -> "Segment | None":

@@ -21,6 +21,11 @@ class Entry(NamedTuple):
     segment: Segment
     row: int
 
+    @property
+    def fullness(self) -> int:
+        """Ranks two outcomes of one trial: see `Trial.fullness`."""
+        return self.done * (1 + self.segment.n_nested)
+
 
 class Store:
     """An index of the trials. Segments never change, so `refresh` reads each of them once."""
@@ -67,13 +72,15 @@ def by_segment(entries: Iterable[Entry]) -> Iterator[tuple[Segment, list[int]]]:
 
 
 def _enter(entries: dict[str, Entry], found: Iterable[Segment]) -> None:
-    """A later outcome replaces a failure, and nothing replaces a success."""
+    """A later outcome replaces a failure, and only a fuller copy replaces a success."""
     names: dict[str, str] = {}
     for segment in found:
         columns = [column.to_pylist() for column in segment.read(segments.KEYS).columns]
         for row, (trial, configuration, seed, invocation, error) in enumerate(
             zip(*columns, strict=True)
         ):
-            if trial not in entries or not entries[trial].done:
-                shared = names.setdefault(configuration, configuration)
-                entries[trial] = Entry(shared, seed, invocation, error is None, segment, row)
+            shared = names.setdefault(configuration, configuration)
+            entry = Entry(shared, seed, invocation, error is None, segment, row)
+            held = entries.get(trial)
+            if not (held and held.done) or entry.fullness > held.fullness:
+                entries[trial] = entry

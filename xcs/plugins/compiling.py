@@ -18,7 +18,7 @@ from xcs.plugins.guards import GUARDS
 from xcs.plugins.own_fields import Layout, adapted, with_own
 from xcs.plugins.read_only import viewed
 from xcs.settings.declare import SettingError
-from xcs.user_code import Code, own_numbers
+from xcs.user_code import Code, cached, own_numbers
 
 _NO_OWN = Layout()
 _NOISE = re.compile(r"Failed in nopython|During: |raised from |File \"|\s*$")
@@ -38,7 +38,7 @@ def addresses(own_code: dict[str, Code]) -> dict[str, int]:
     return {hook: address(hook, code, layout=layout) for hook, code in operators.items()}
 
 
-@functools.cache  # which also keeps the machine code alive
+@cached()  # which also keeps the machine code alive
 def _compiled(hook: str, code: Code, key: str, layout: Layout) -> Any:
     (standard, signature), guard = HOOKS[hook], GUARDS[hook]
     if hook == "own_answer":  # only its guard sees the world
@@ -115,4 +115,4 @@ def check(own_code: dict[str, Code]) -> None:
     """Refuse an operator or a measure that can't run, without compiling the kernel."""
     addresses(own_code)
     if measure := own_code.get(own_measure.KEY):
-        own_measure.loaded(measure)
+        own_measure.check(measure)

@@ -1,6 +1,5 @@
 """A user's own measure of the population, as further curves."""
 
-import functools
 import inspect
 import math
 import numbers
@@ -12,7 +11,7 @@ import numpy as np
 
 from xcs.kernel.trial.curves import COLUMNS
 from xcs.settings.declare import SettingError
-from xcs.user_code import Code
+from xcs.user_code import Code, cached
 
 KEY = "own_measure"
 # Curves end up in tables beside these.
@@ -26,19 +25,23 @@ Columns = dict[str, np.typing.NDArray[Any]]
 Measured = dict[int, dict[str, float]]  # by the number of problems
 
 
-@functools.cache
-def loaded(code: Code) -> Callable[[Columns], Any]:
+def loaded(code: Code) -> Callable[[Columns], dict[str, float]]:
+    """The measure in a module of its own, so that no learner sees what another left there."""
     function: Callable[[Columns], Any] = code.load(KEY)
     try:
         inspect.signature(function).bind("rules")
     except TypeError:
         raise SettingError(KEY, f"{code.file}: {code.name} must take (rules)") from None
-    return function
+    return lambda rules: _named(code, function(rules))
 
 
-def measure(code: Code, rules: Columns) -> dict[str, float]:
+@cached()
+def check(code: Code) -> None:
+    loaded(code)
+
+
+def _named(code: Code, result: Any) -> dict[str, float]:
     """The measure's one number under its own name, or its dict of several."""
-    result = loaded(code)(rules)
     values = result if isinstance(result, Mapping) else {code.name: result}
     for name, value in values.items():
         if not re.fullmatch(r"\w{1,100}", str(name), re.ASCII) or _TAKEN.fullmatch(str(name)):

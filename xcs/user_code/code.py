@@ -6,14 +6,18 @@ merely arrives in a saved learner or a results folder is data until then.
 
 import contextlib
 import dataclasses
+import functools
 import traceback
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from xcs.settings.declare import SettingError, suggestion
+from xcs.user_code import observing
 from xcs.user_code.importing import Importer
+
+T = TypeVar("T")
 
 # The code that may run, and what to call its file in messages.
 _trusted: dict["Code", str] = {}
@@ -61,6 +65,10 @@ class Code:
         return _trusted.get(self, f"<source of {self.name}>")
 
     @property
+    def folder(self) -> str:
+        return observing.shortened(str(PurePath(self.file).parent))
+
+    @property
     def files(self) -> list[str]:
         """What to call each of `sources` in messages."""
         folder = PurePath(self.file).parent
@@ -79,11 +87,17 @@ class Code:
             )
 
     def load(self, key: str) -> Any:
-        """Run the source as a module of its own, and give the function or class."""
-        return self.load_with_modules(key)[0]
+        """Run the source as a new module, and give the function or class."""
+        found, importer = self._loaded(key)
+        observing.note_importer(importer)
+        return found
 
     def load_with_modules(self, key: str) -> tuple[Any, list[types.ModuleType]]:
         """The function or class, and the modules that were made for it."""
+        found, importer = self._loaded(key)
+        return found, list(importer.modules.values())
+
+    def _loaded(self, key: str) -> tuple[Any, Importer]:
         self.require_trust(key)
         importer = Importer(self.file, self.source, dict(self.neighbours))
         with self.blamed(key):
@@ -92,7 +106,7 @@ class Code:
             names = [name for name, value in vars(module).items() if callable(value)]
             hint = suggestion(self.name, names)
             raise SettingError(key, f"{self.file} defines no {self.name}{hint}")
-        return found, list(importer.modules.values())
+        return found, importer
 
     @contextlib.contextmanager
     def blamed(self, key: str) -> Iterator[None]:
@@ -107,6 +121,32 @@ class Code:
             places = [f"{f.filename}, line {f.lineno}" for f in frames if f.filename in self.files]
             place = places[-1] if places else self.file
             raise SettingError(key, f"{place}: {type(error).__name__}: {error}") from error
+
+
+def cached(maxsize: int | None = None) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """`functools.lru_cache` for what may run a user's code, until a file that it read changes."""
+
+    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+        @functools.lru_cache(maxsize)
+        def versions(*key: object) -> list[tuple[observing.Files, T]]:
+            return []
+
+        @functools.wraps(function)
+        def lookup(*arguments: Any) -> T:
+            codes = (getattr(one, "code", one) for one in arguments)  # an environment has its own
+            known = versions(*arguments, *(code.file for code in codes if isinstance(code, Code)))
+            for files, value in known:
+                if not observing.changed(files):
+                    observing.note_files(files)
+                    return value
+            with observing.Observer() as observer:
+                value = function(*arguments)
+            known.append((observer.files, value))
+            return value
+
+        return lookup
+
+    return decorate
 
 
 def is_stored(data: Any) -> bool:

@@ -5,16 +5,20 @@ be in use at once, and neither meets a `helpers` that the calling program has im
 """
 
 import builtins
+import functools
 import hashlib
 import importlib.util
 import linecache
 import sys
 import types
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
+from xcs.user_code import observing
+
 MAIN = ""
+_compiled = functools.cache(compile)  # since each trial runs the source anew
 
 
 def module_name(path: str) -> str:
@@ -40,10 +44,18 @@ class Importer:
         }
         self._paths |= {module_name(path): path for path in self._sources}
         digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()[:16]
-        self._prefix = f"xcslab_own_{digest}"
+        self._prefix = observing.PREFIX + digest
+        observing.listen()
 
     def main(self) -> types.ModuleType:
         return self._module(MAIN)
+
+    def again(self) -> "Importer":
+        """The same modules, newly made."""
+        fresh = Importer(self._file, self._sources[MAIN], self._sources)
+        for name in self.modules:
+            fresh._module(name)
+        return fresh
 
     def _module(self, name: str) -> types.ModuleType:
         if name not in self._paths:
@@ -61,13 +73,12 @@ class Importer:
 
     def _run(self, path: str, module: types.ModuleType) -> None:
         source = self._sources[path]
-        file = str(PurePath(self._file).parent / path) if path else self._file
+        file = str(Path(self._file).parent / path) if path else self._file
         # Tracebacks show the source that ran, whatever has become of its file.
         linecache.cache[file] = (0, None, source.splitlines(keepends=True), file)
-        if len(self._sources) > 1:
-            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
-            module.__package__, module.__file__ = package_of(path), file
-        exec(compile(source, file, "exec"), vars(module))
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
+        module.__package__, module.__file__ = package_of(path), str(Path(file).expanduser())
+        exec(_compiled(source, file, "exec"), vars(module))
 
     def _import(
         self,
@@ -81,7 +92,9 @@ class Importer:
             name = importlib.util.resolve_name("." * level + name, globals["__package__"])
         first = name.partition(".")[0]
         if first not in self._paths:
-            return builtins.__import__(name, globals, locals, fromlist or ())
+            module = builtins.__import__(name, globals, locals, fromlist or ())
+            observing.note_package(name)
+            return module
         module = self._module(name)
         for part in fromlist or ():
             if f"{name}.{part}" in self._paths:

@@ -10,11 +10,11 @@ from xcs.settings.declare import SettingError
 from xcs.user_code import syntax
 from xcs.user_code.code import Code, is_stored
 from xcs.user_code.importing import MAIN, package_of
+from xcs.user_code.observing import OUR_PACKAGES
 from xcs.user_code.standalone import standalone
 
 _MOST_BYTES = 10**6
 _MOST_NEIGHBOURS = 200
-_OURS = {"xcs", "experiments", "tracking", "conf"}
 
 
 def named(key: str, given: Any) -> Any:
@@ -81,7 +81,7 @@ def _file_of(module: str, folder: Path) -> str | None:
 
 def _is_installed(name: str, folder: Path) -> bool:
     """An installed package wins over a neighbour of its name, so `random.py` hides nothing."""
-    if name in _OURS or name in sys.stdlib_module_names:
+    if name in OUR_PACKAGES or name in sys.stdlib_module_names:
         return True
     if name in sys.modules and getattr(sys.modules[name], "__spec__", None) is None:
         return False

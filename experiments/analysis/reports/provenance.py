@@ -37,7 +37,7 @@ def caveats(results: Results) -> Iterator[str]:
         yield "Some trials have no curves. A bundle holds them only if it is made with --full."
     yield from (f"{note}." for note in _of_environments(results))
     if "inputs" in results.swept:
-        yield "An input file was edited between runs. `inputs`, a hash of its content, says which."
+        yield "An input file has several versions here. `inputs`, a hash of it, says which."
     if missing := sum(count.missing for count in counts):
         yield (
             f"The sweep is unfinished: {missing:,} of {counted(total, 'trial')} have not run. "

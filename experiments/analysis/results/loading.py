@@ -49,7 +49,7 @@ def load(
     """Read results folders or bundles, also while sweeps write to them.
 
     A configuration that several folders hold pools its seeds, unless `pool` is false. Trials of an
-    earlier version of your own functions are left out with a warning, unless `all_versions` is set.
+    earlier version of your code or data are left out with a warning, unless `all_versions` is set.
     """
     results = read(*folders, pool=pool, all_versions=all_versions)
     for folder in results.folders:
@@ -63,14 +63,20 @@ def read(
 ) -> "Results":
     """`load` for the commands, which print each folder's warnings themselves."""
     named = {Path(each.path if isinstance(each, Folder) else each): each for each in folders}
-    sources = collections.defaultdict(list)
+    sources: dict[tuple[str, Path | None], list[Source]] = collections.defaultdict(list)
+    fullness = {}
     for origin in {path.resolve(): path for path in named}.values():
         folder = each if isinstance(each := named[origin], Folder) else _opened(origin)
         folder = versions.chosen(folder, all_versions)
         source = Source(folder, list(folder.configurations), origin)
-        for id in folder.configurations:
-            sources[id, None if pool else origin].append(source)
-    return Results([Group(id, found) for (id, _), found in sources.items()])
+        fullness[source] = max(folder.fullness().values(), default=0)
+        for id, one in folder.configurations.items():
+            pooled = (each.folder.configurations[id] for each in sources.get((id, None), ()))
+            is_alike = pool and not any(map(one.differing_files, pooled))
+            sources[id, None if is_alike else origin].append(source)
+    # A seed comes from the first source that has it, which shouldn't be a bundle without curves.
+    ordered = {key: sorted(found, key=lambda s: -fullness[s]) for key, found in sources.items()}
+    return Results([Group(id, found) for (id, _), found in ordered.items()])
 
 
 def _opened(path: Path) -> Folder:

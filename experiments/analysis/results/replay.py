@@ -9,8 +9,7 @@ from tqdm import tqdm
 from experiments import trials as specs
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
-from tracking import Trial
-from xcs import user_code
+from tracking import Configuration, Trial
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -28,8 +27,9 @@ def replay(
     if not 0 <= until <= length:
         raise Refused(f"The trial has {length:,} problems, so there is none at {until:,}.")
     spec = group.folder.spec(group.id)
-    if run_code:
-        user_code.trust(spec)
+    for code, file in specs.code_files(Configuration(group.id, group.settings, spec)).items():
+        if run_code or code.is_trusted:
+            code.trust(file)
     learner = specs.learner(spec, trial.seed)
     with tqdm(total=until, desc="Replaying", unit=" problems", delay=2, disable=None) as bar:
         while learner.problems < until:

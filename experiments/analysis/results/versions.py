@@ -1,8 +1,8 @@
-"""The versions of a user's functions in one folder.
+"""The versions of a user's functions and files in one folder.
 
-A function is known by the file and the name that the user typed. Its latest version is the one that
-was last asked for. A configuration is "superseded" if, under all names by which it was ever asked
-for, it has an earlier version of some function.
+Each is known by the name that the user typed, and its latest version is the one that was last asked
+for. A merged folder has several histories, and each has a latest version of its own. A
+configuration is "superseded" if every request for it has an earlier version of something.
 """
 
 import collections
@@ -12,63 +12,84 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from experiments import trials
+from experiments.settings import OWN
 from experiments.text import counted, listed
 from tracking import Configuration, Folder, FolderError
 from tracking.views import View
 
 
 class _Request(NamedTuple):
-    """One command's wish for one configuration. Its names and versions are under their keys."""
+    """One command's wish for one configuration, whose functions have the names typed then."""
 
     number: int
-    configuration: str
-    names: dict[str, str]
-    versions: dict[str, str]
+    configuration: Configuration
+    # The hashes of each function and file. Two that share any hash are the same version.
+    versions: dict[str, frozenset[str]]
+    # A hash of the settings, less the inputs and the parameters that an edit may add or drop.
+    settings: str
+    # A hash of those that the user chose. Defaults may follow from a file's content.
+    choices: str
 
     @property
-    def functions(self) -> set[tuple[str, str]]:
-        return {(os.path.normpath(self.names[key]), self.versions[key]) for key in self.names}
+    def own(self) -> dict[str, object]:
+        return {k: v for k, v in self.configuration.settings.items() if k.startswith(OWN)}
+
+    @property
+    def hashes(self) -> dict[str, frozenset[str]]:
+        """Equal choices with other inputs show an edit too, also of a file that has no hash."""
+        inputs = frozenset({self.configuration.settings["inputs"]})
+        return self.versions | {self.choices: inputs}
 
 
 class Versions:
-    """`superseded` has configurations by id, each with the functions that have changed since."""
+    """`superseded` has configurations by id, each with what has been edited since."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._requests = sorted(_requests(folder), key=lambda request: request.number)
-        last = {name: one.number for one in self._requests for name, _ in one.functions}
-        latest = {f for one in self._requests for f in one.functions if one.number == last[f[0]]}
+        by_number = collections.defaultdict(list)
+        for one in self._requests:
+            by_number[one.number].append(one)
+        self._histories = [[one for n in row for one in by_number[n]] for row in folder.histories]
+        edits: dict[tuple[int, str], set[str]] = collections.defaultdict(set)
+        for history in self._histories:
+            for one, names in _edits(history):
+                edits[one.number, one.configuration.id] |= names
         self._current = {
-            one.configuration: one for one in self._requests if one.functions <= latest
-        }
-        # xcslab 0.1.0 ran a trial again after any edit, so its folders can hold the same one twice.
-        twins = collections.defaultdict(list)
-        for one in sorted(self._current.values(), key=lambda request: request.number):
-            twins[self._twin_key(one)].append(one.configuration)
-        for key in (key for alike in twins.values() for key in alike[:-1]):
-            del self._current[key]
-        self.superseded = {
-            one.configuration: sorted({name for name, _ in one.functions - latest or one.functions})
+            one.configuration.id: one
             for one in self._requests
-            if one.configuration not in self._current
+            if not edits[one.number, one.configuration.id]
+        }
+        self.superseded = {
+            key: sorted(names) for (_, key), names in edits.items() if key not in self._current
         }
 
-    @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(name for names in self.superseded.values() for name in names))
+    def replaced(self) -> set[str]:
+        """The superseded configurations whose every trial has a successor.
 
-    @property
-    def trials(self) -> int:
-        """How many the superseded configurations have."""
-        counts = self._folder.counts()
-        return sum(counts[key].done + counts[key].failed for key in self.superseded)
-
-    def unproven(self) -> list[str]:
-        """The edited functions whose latest version has no finished trial."""
-        counts = self._folder.counts()
-        finished = (one for key, one in self._current.items() if counts[key].done)
-        proven = {name for one in finished for name, _ in one.functions}
-        return [name for name in self.names if name not in proven]
+        That is a finished trial of the latest version, with the same settings, seed and history.
+        """
+        seeds, done = collections.defaultdict(set), collections.defaultdict(set)
+        for trial in self._folder.trials():
+            seeds[trial.configuration].add(trial.seed)
+            if trial.error is None:
+                done[trial.configuration].add(trial.seed)
+        found = set()
+        for history in self._histories:
+            alike = collections.defaultdict(list)
+            for one in history:
+                alike[one.settings].append(one)
+            for old in (one for one in history if one.configuration.id in self.superseded):
+                successors = (
+                    done[new.configuration.id]
+                    for new in alike[old.settings]
+                    if new.configuration.id in self._current
+                    and new.number > old.number
+                    and old.own | new.own == new.own | old.own
+                )
+                if any(some and seeds[old.configuration.id] <= some for some in successors):
+                    found.add(old.configuration.id)
+        return found
 
     def latest(self) -> Folder:
         """The folder without its superseded configurations."""
@@ -76,38 +97,40 @@ class Versions:
         if not self.superseded:
             is_same = kept == list(self._folder.configurations.values())
             return self._folder if is_same else View(self._folder, kept)
+        counts = self._folder.counts()
+        hidden = sum(counts[key].done + counts[key].failed for key in self.superseded)
+        names = list(dict.fromkeys(name for names in self.superseded.values() for name in names))
         note = (
-            f"{counted(self.trials, 'trial')} of {counted(len(self.superseded), 'configuration')} "
-            f"ran an earlier version of {listed(self.names)}, and "
-            f"{'is' if self.trials == 1 else 'are'} left out. --all-versions, or all_versions=True "
+            f"{counted(hidden, 'trial')} of {counted(len(self.superseded), 'configuration')} "
+            f"ran an earlier version of {listed(names)}, and "
+            f"{'is' if hidden == 1 else 'are'} left out. --all-versions, or all_versions=True "
             "in Python, includes them, and `xcslab prune` removes them."
         )
         return View(self._folder, kept, note=note)
 
     def numbered(self) -> Folder:
-        """The whole folder, with a `version` that counts up among those of the same functions."""
+        """The whole folder, with a `version` that counts up among those of the same files."""
         if not self.superseded:
             return self.latest()
-        shown = {one.configuration: one for one in self._requests} | self._current
-        families: dict[frozenset[str], list[object]] = collections.defaultdict(list)
+        shown = {one.configuration.id: one for one in self._requests} | self._current
+        families: dict[frozenset[str], list[_Request]] = collections.defaultdict(list)
         places = {}
         for key, one in sorted(shown.items(), key=lambda item: item[1].number):
-            family = families[frozenset(name for name, _ in one.functions)]
-            version = one.functions, key in self.superseded
-            family += [version] * (version not in family)
-            places[key] = {"version": 1 + family.index(version)}
+            family = families[frozenset(one.versions)]
+            if not any(self._is_same_version(one, other) for other in family):
+                family.append(one)
+            place = [self._is_same_version(one, other) for other in family].index(True)
+            places[key] = {"version": place + 1}
         return View(self._folder, (_with(one, places.get(one.id, {})) for one in self._named()))
+
+    def _is_same_version(self, one: _Request, other: _Request) -> bool:
+        standings = {each.configuration.id in self._current for each in (one, other)}
+        return len(standings) == 1 and all(v & other.versions[k] for k, v in one.versions.items())
 
     def _named(self) -> Iterator[Configuration]:
         """Each configuration, under the names by which it is current."""
         for key, one in self._folder.configurations.items():
-            yield _with(one, self._current[key].names) if key in self._current else one
-
-    def _twin_key(self, request: _Request) -> str:
-        key = request.configuration
-        spec = trials.without_code(self._folder.configurations[key].spec)
-        engine = self._folder.planner(key).get("results_version")
-        return trials.fingerprint([spec, sorted(request.functions), engine])
+            yield self._current[key].configuration if key in self._current else one
 
 
 def chosen(folder: Folder, all_versions: bool = False) -> Folder:
@@ -115,17 +138,51 @@ def chosen(folder: Folder, all_versions: bool = False) -> Folder:
     return found.numbered() if all_versions else found.latest()
 
 
+def _edits(history: list[_Request]) -> Iterator[tuple[_Request, set[str]]]:
+    """Each request, with the names of which the history has a later version."""
+    last = {name: one.number for one in history for name in one.hashes}
+    latest: dict[str, set[str]] = collections.defaultdict(set)
+    for one in history:
+        for name, hashes in one.hashes.items():
+            if one.number == last[name]:
+                latest[name] |= hashes
+    for one in history:
+        edited = {name for name, hashes in one.hashes.items() if not hashes & latest[name]}
+        if edited and edited.isdisjoint(one.versions):
+            paths = map(os.path.normpath, trials.data_files(one.configuration).values())
+            yield one, {*paths, *one.versions}
+        else:
+            yield one, edited & one.versions.keys()
+
+
 def _with(one: Configuration, settings: Mapping[str, object]) -> Configuration:
     return dataclasses.replace(one, settings={**one.settings, **settings})
 
 
 def _requests(folder: Folder) -> Iterator[_Request]:
+    typed = {*folder.named, "variant", "algorithm", "env"}
     for key, one in folder.configurations.items():
+        if "inputs" not in one.settings:
+            continue
         try:
             codes = {name: folder.restored(code) for name, code in trials.functions(one).items()}
         except FolderError:  # MLflow keeps no large input.
             continue
-        versions = {k: trials.fingerprint(trials.essential(code)) for k, code in codes.items()}
-        for number, names in folder.requests(key) if versions else ():
-            typed = {k: str(names.get(k, one.settings.get(k))) for k in versions}
-            yield _Request(number, key, typed, versions)
+        functions = {k: trials.fingerprint(trials.essential(code)) for k, code in codes.items()}
+        files = trials.data_files(one)
+        for number, asked in folder.requests(key):
+            named = _with(one, {k: asked[k] for k in asked.keys() & {*functions, *files}})
+            names = {k: os.path.normpath(str(named.settings.get(k))) for k in (*functions, *files)}
+            versions = {names[k]: frozenset({version}) for k, version in functions.items()}
+            for path, content in one.read:
+                versions[path] = versions.get(path, frozenset()) | {content}
+            for k in files:
+                if content := asked.get(trials.hash_key(k), ""):
+                    # An edit that leaves the table or the map as it was makes no new version.
+                    versions[names[k]] = frozenset({content, one.settings["inputs"]})
+            settings = {**one.settings, **names, "inputs": None}
+            plain = {k: v for k, v in settings.items() if not k.startswith(OWN)}
+            choices = {k: v for k, v in settings.items() if k in typed or k.startswith("env.")}
+            yield _Request(
+                number, named, versions, *map(trials.fingerprint, (plain, choices | names))
+            )

@@ -1,7 +1,8 @@
-"""Remove the trials that ran an earlier version of your own functions.
+"""Remove the trials of an earlier version of your own functions or files, once they ran again.
 
 It lists them first, and asks before it deletes. Without a terminal it only lists them, unless you
-give --yes.
+give --yes. A configuration stays until the latest version has finished each of its seeds, with the
+same settings.
 
   xcslab prune results/mine
 """
@@ -16,7 +17,7 @@ import xcs
 from experiments import trials
 from experiments.analysis.results.versions import Versions
 from experiments.errors import Refused
-from experiments.text import aligned, counted, listed
+from experiments.text import aligned, counted
 from xcs.installation.version import source_hash
 
 
@@ -29,20 +30,25 @@ def main(arguments: Namespace) -> int:
     folder = tracking.Folder(arguments.folder)
     old = Versions(folder)
     if not old.superseded:
-        print(f"Every trial in {arguments.folder} has the latest version of its functions.")
+        print(f"Every trial in {arguments.folder} has the latest version of its files.")
         return 0
-    numbered, counts = old.numbered(), folder.counts()
+    numbered, replaced = old.numbered(), old.replaced()
+    sizes = {key: count.done + count.failed for key, count in folder.counts().items()}
     rows = [
-        [f"{counts[key].done + counts[key].failed:,}", numbered.label(key), ", ".join(names)]
+        [f"{sizes[key]:,}", numbered.label(key), ", ".join(names)]
         for key, names in old.superseded.items()
+        if key in replaced
     ]
-    print(aligned([["trials", "configuration", "edited since"], *rows], [False, True, True]))
-    if unproven := old.unproven():
-        raise Refused(
-            f"the latest version of {listed(unproven)} has no finished trial, so nothing was "
-            "deleted; mend it or undo the edit, and run again first"
+    for key in (key for key in old.superseded if key not in replaced):
+        print(
+            f"Kept: {numbered.label(key)}. The latest version has no finished trial with these "
+            "settings for one of its seeds.",
+            file=sys.stderr,
         )
-    how_many = counted(old.trials, "trial")
+    if not replaced:
+        raise Refused("nothing was deleted; run the latest version with those settings and seeds")
+    print(aligned([["trials", "configuration", "edited since"], *rows], [False, True, True]))
+    how_many = counted(sum(sizes[key] for key in replaced), "trial")
     if not (arguments.yes or _agrees(f"\nDelete {how_many} for good? [y/N] ")):
         again = shlex.join([*arguments.command_line, "--yes"])
         print(f"\nNothing was deleted. To delete {how_many}: {again}")
@@ -51,11 +57,11 @@ def main(arguments: Namespace) -> int:
     origin = tracking.provenance(arguments.command_line, {}, source_hash(), xcs.RESULTS_VERSION)
     with tracking.Writer(arguments.folder, origin) as writer:
         folder.refresh()
-        if Versions(folder).superseded != old.superseded:
+        if Versions(folder).replaced() != replaced:
             raise Refused(f"{arguments.folder} has changed meanwhile, so nothing was deleted")
         planned = folder.planned
-        ids = {trials.trial_id(key, seed) for key in old.superseded for seed in planned[key]}
-        writer.remove(old.superseded.keys(), ids)
+        ids = {trials.trial_id(key, seed) for key in replaced for seed in planned[key]}
+        writer.remove(replaced, ids)
     track = shlex.join(["xcslab", "track", str(arguments.folder)])
     print(f"\nDeleted {how_many}. The next run, or `{track}`, removes their runs from MLflow.")
     return 0

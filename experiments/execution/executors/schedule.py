@@ -8,8 +8,10 @@ import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import NamedTuple
 
+from experiments import trials
 from experiments.execution.executors.backlog import Backlog, Job
 from experiments.execution.executors.crew import Crew, Member
 from experiments.execution.executors.nodes import Node
@@ -18,7 +20,6 @@ from experiments.settings import ExecutorSettings
 from tracking import Trial, Writer
 from tracking.records import Packed, last_line
 from tracking.storage.batches import Packing
-from xcs import user_code
 
 SLICE_SECONDS = 0.5
 # With many workers the slices grow, so that the driver hears at most this many reports a second.
@@ -154,12 +155,14 @@ class Schedule:
         member.knows = set(specs)
         seconds = min(max(SLICE_SECONDS, len(crew) / _REPORTS_A_SECOND), _LONGEST_SLICE)
         pace = (0.0, 0.0) if last else (seconds, self._limits.checkpoint_every)
-        files = {code: code.file for code in user_code.within(new)}
+        configurations = {job.configuration.id: job.configuration for job in member.jobs}
+        files = {key: trials.code_files(configurations[key]) for key in new}
+        folder = Path.cwd() if any(map(trials.functions, configurations.values())) else None
         packing = None
         # Whoever listens for the trials needs each one as it is, and not packed.
         if isinstance(self._record, Writer) and not self._on_trial:
             packing = Packing.at_pace(self._record.invocation, max(1, len(crew)) / seconds)
-        order = Order(tasks, new, *pace, self._limits.time_limit, files, packing)
+        order = Order(tasks, new, *pace, self._limits.time_limit, files, packing, folder)
         crew.expect(member, member.handle.work(order))
 
     @staticmethod
@@ -175,6 +178,9 @@ class Schedule:
                 self._lose(crew, member, f"The worker died. {type(error).__name__}: {error}")
             return
         report = future.result()
+        if isinstance(self._record, Writer):
+            for key, files in report.read.items():
+                self._record.note_read(key, files)
         self.problems_trained += report.problems
         self.seconds_worked += report.seconds
         if report.problems:

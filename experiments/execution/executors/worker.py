@@ -11,7 +11,8 @@ import json
 import struct
 import time
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import xcs
@@ -24,6 +25,7 @@ from tracking.storage import batches
 from xcs import user_code
 from xcs.installation.version import source_hash
 from xcs.solving.watch import Watch
+from xcs.user_code import module_state, observing
 
 # How long one call of `train` should take: the clock is read only between two.
 _CHUNK_SECONDS = 0.1
@@ -33,6 +35,8 @@ _MOST_REUSED_BYTES = 8 * 2**20
 # learner. The header has a version, a stamp, the CPU seconds so far, and the length of the JSON.
 _HEADER = struct.Struct("<I16sdI")
 _VERSION = 3
+# The checkpoint of a trial that must begin again. It never changes, as the trial gains nothing.
+_FROM_THE_START = b"from the start"
 
 
 class Task(NamedTuple):
@@ -49,10 +53,12 @@ class Order(NamedTuple):
     seconds: float
     checkpoint_every: float
     time_limit: float | None = None
-    # What to call the file of each piece of a user's code in tracebacks.
-    files: Mapping[user_code.Code, str] = {}
+    # For the same configurations, the file of each piece of a user's code.
+    files: Mapping[str, Mapping[user_code.Code, str]] = {}
     # With this, many trials may come back as a segment of the results folder.
     packing: batches.Packing | None = None
+    # The driver's working folder, where a user's code looks for the files that it opens.
+    folder: Path | None = None
 
 
 class Report(NamedTuple):
@@ -68,14 +74,16 @@ class Report(NamedTuple):
     packed: Sequence[Packed] = ()
     # The next task needs code to be compiled, and so an order of its own.
     must_compile: bool = False
+    # The files that a user's code has read, by configuration.
+    read: Mapping[str, observing.Files] = {}
 
 
 class _Recipe:
     """A configuration as a worker holds it, for seed after seed."""
 
-    def __init__(self, spec: trials.Spec) -> None:
+    def __init__(self, spec: trials.Spec, files: Mapping[user_code.Code, str] = {}) -> None:
         user_code.trust(spec)  # the executor sends only what its user has allowed
-        self.spec = spec
+        self.spec, self.files = spec, files
         self.goal = trials.goal(spec)
         self.chunk = _FIRST_CHUNK
         self._parts: tuple[xcs.Environment, xcs.Parameters] | None = None
@@ -174,14 +182,21 @@ class Worker:
         # The run that finished last, unless its learner is too large to be worth keeping.
         self._last: _Run | None = None
         self._problems = 0
+        self._observer = observing.Observer()
 
     def work(self, order: Order) -> Report:
+        if order.folder and order.folder.is_dir():
+            with contextlib.chdir(order.folder):
+                return self._work(order)
+        return self._work(order)
+
+    def _work(self, order: Order) -> Report:
         from xcs.runtime import compilation  # The driver imports this file, but not the kernel.
 
         began = time.monotonic()
-        for code, file in order.files.items():
-            code.trust(file)
-        known = self._recipes | {key: _Recipe(spec) for key, spec in order.specs.items()}
+        new = {key: _Recipe(spec, order.files.get(key, {})) for key, spec in order.specs.items()}
+        known = self._recipes | new
+        read: dict[str, observing.Files] = {}
         self._recipes = {task.configuration: known[task.configuration] for task in order.tasks}
         self._problems = 0
         finished: list[Trial] = []
@@ -191,15 +206,16 @@ class Worker:
             if finished and time.monotonic() - began > order.seconds:
                 break
             try:
-                # A batch that is silent for long counts as hung, so it mustn't wait for code.
-                with compilation.allowed(len(order.tasks) == 1):
-                    run = self._begun(task)
-                self._train(run, order, began + order.seconds)
-                if run.left:
-                    if time.monotonic() - run.saved >= order.checkpoint_every:
-                        checkpoint = run.checkpoint()
-                    break
-                finished.append(run.outcome())
+                with self._observed(task, read):
+                    # A batch that is silent for long counts as hung, so it mustn't wait for code.
+                    with compilation.allowed(len(order.tasks) == 1):
+                        run = self._begun(task)
+                    self._train(run, order, began + order.seconds)
+                    if run.left:
+                        if time.monotonic() - run.saved >= order.checkpoint_every:
+                            checkpoint = self._checkpoint(run)
+                        break
+                    finished.append(run.outcome())
                 self._last = run if run.learner._bytes <= _MOST_REUSED_BYTES else None
             except compilation.NotCompiled:
                 must_compile = True
@@ -215,7 +231,7 @@ class Worker:
         packed, loose = batches.pack(finished, order.packing)
         seconds = time.monotonic() - began
         return Report(
-            loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile
+            loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile, read
         )
 
     def cut_short(self) -> Trial:
@@ -223,6 +239,25 @@ class Worker:
         assert self._run is not None
         run, self._run = self._run, None
         return run.outcome()
+
+    @contextlib.contextmanager
+    def _observed(self, task: Task, read: dict[str, observing.Files]) -> Iterator[None]:
+        """Adds the files that a user's code reads in this trial to `read`."""
+        if self._run is None or self._run.task.trial != task.trial:
+            self._observer = observing.Observer()
+        for code, file in self._recipes[task.configuration].files.items():
+            code.trust(file)
+        try:
+            with self._observer:
+                yield
+        finally:
+            if files := self._observer.files:
+                read[task.configuration] = files.union(read.get(task.configuration, ()))
+
+    def _checkpoint(self, run: _Run) -> bytes:
+        """A saved learner lacks what a user's code keeps in its modules."""
+        saved = run.checkpoint()
+        return _FROM_THE_START if module_state.has_state(self._observer) else saved
 
     def _begun(self, task: Task) -> _Run:
         if self._run is None or self._run.task.trial != task.trial:

@@ -1,10 +1,14 @@
+import csv
 import dataclasses
+import io
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import tracking
+from experiments.analysis import load
 from tests.support.sweeps import digests, sweep
 
 SWEEP = "run env=mux6 problems=200 algorithm.beta=0.1,0.2 seeds=3"
@@ -85,15 +89,57 @@ def test_an_unfinished_trial_brings_its_checkpoint(shell, parts):
         assert writer.load_checkpoint("abc") == b"half way"
 
 
-def test_the_latest_version_of_a_function_is_the_latest_in_any_order(shell, own_folder):
-    for value, day in ((1, "01"), (2, "02")):
-        Path("mine.py").write_text(f"def mine(rules):\n    return {value}\n")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("tracking.origin.now", lambda day=day: f"2026-01-{day}T00:00:00+00:00")
-            shell(f"run problems=100 algorithm.own_measure=mine.py:mine output=v{value}")
-    shell("merge v2 v1 --output all")
-    _, table, error = shell("table all")
-    assert "earlier version" in error and [*digests("v2")] == [table.splitlines()[1][:16]]
+@pytest.mark.parametrize("order", [("slim.zip", "s0"), ("s0", "slim.zip")])
+def test_the_fuller_copy_wins_in_any_order(shell, parts, order):
+    shell("bundle s0 --output slim.zip")
+    for source in order:
+        assert shell(f"merge {source} --output all")[0] == 0
+    assert shell("merge s0 slim.zip --output all")[1].startswith("0 trials added")
+    for table in ("curves", "rules"):
+        assert tracking.Folder("all").frame(table).equals(tracking.Folder("s0").frame(table))
+    assert len(load(*order).curves) == len(load("s0").curves)
+
+
+def run_mine(shell, value, output):
+    Path("ops.py").write_text(f"def m(rules):\n    return {value}\n")
+    shell(f"run problems=100 seeds=2 algorithm.own_measure=ops.py:m output={output}")
+
+
+def shown(shell, folders):
+    rows = csv.DictReader(io.StringIO(shell(f"table --all {folders}")[1]))
+    return sorted({float(row["m"]) for row in rows})
+
+
+@pytest.mark.parametrize("form", ["", ".zip"])
+def test_only_an_edit_in_a_folders_own_history_supersedes(shell, own_folder, form):
+    def merge():
+        for name in ("ann", "bob") if form else ():
+            shell(f"bundle {name} --force")
+        assert shell(f"merge bob{form} ann{form} --output all")[0] == 0
+
+    run_mine(shell, 1, "ann")
+    run_mine(shell, 2, "bob")
+    merge()
+    assert shown(shell, "all") == shown(shell, f"ann{form} bob{form}") == [1, 2]
+    assert "Every trial" in shell("prune all --yes")[1]
+    run_mine(shell, 3, "ann")
+    merge()
+    run_mine(shell, 4, "all")
+    assert shown(shell, "all") == [2, 3, 4]
+    assert "Deleted 2 trials" in shell("prune all --yes")[1]
+    shell("bundle all")
+    shell("merge all --output again")
+    assert shown(shell, "all.zip") == shown(shell, "again --all-versions") == [2, 3, 4]
+
+
+def test_two_copies_of_a_folder_go_their_own_ways(shell, own_folder):
+    run_mine(shell, 1, "ann")
+    shell("bundle ann --output early.zip")
+    shutil.copytree("ann", "bob")
+    run_mine(shell, 2, "ann")
+    run_mine(shell, 3, "bob")
+    shell("merge bob early.zip --output ann")
+    assert shown(shell, "ann") == [2, 3]
 
 
 def test_table_and_status_take_several_folders(shell, parts):
@@ -151,9 +197,7 @@ def test_shards_that_wait_for_their_merge_are_pointed_out(shell, own_folder):
 def test_what_was_pruned_is_not_merged_again(shell, own_folder):
     for value in (1, 2):
         Path("mine.py").write_text(f"def mine(rules):\n    return {value}\n")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("tracking.origin.now", lambda v=value: f"2026-01-0{v}T00:00:00+00:00")
-            run_array(shell, "algorithm.own_measure=mine.py:mine seeds=2", 2)
+        run_array(shell, "algorithm.own_measure=mine.py:mine seeds=2", 1 + value)
         merge_array(shell)
     assert "Deleted 2 trials" in shell("prune all --yes")[1]
     assert "all has 2 done, 0 failed, 0 missing" in merge_array(shell)[1]

@@ -1,7 +1,6 @@
 """Editing a file of one's own, and running again."""
 
 import csv
-import dataclasses
 import io
 import shutil
 import sys
@@ -10,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import tracking
-import xcs
 from experiments.analysis import load
 from experiments.execution.executors import Executor, ExecutorSettings
-from experiments.sweep.composer import Composer
+from experiments.trials import trial_id
 from tests.support.own_files import plants, text_of, write
+from tests.support.sweeps import sweep
 from tests.tracking.mirroring.test_mlflow import runs
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -148,22 +147,62 @@ def test_prune_keeps_a_working_version_while_the_latest_only_fails(shell):
     assert status == 2 and "no finished trial" in err and tracking.Folder("r").total().done == 2
 
 
-def test_the_first_releases_trials_are_reused_and_its_duplicates_are_superseded(shell):
-    for comment in "ab":
-        edit(comment=comment)
-        [(one, seeds)] = (
-            Composer().sweep(f"{RUN}m.py:one output=x".replace("output=r", "").split()[1:]).plan
-        )
-        then = dataclasses.replace(one, spec={k: v for k, v in one.spec.items() if k != "goal"})
-        origin = tracking.provenance([], {}, "", xcs.RESULTS_VERSION)
+@pytest.mark.parametrize("again", ["seeds=1", "algorithm.beta=0.3", "problems=100", "env=mux11"])
+def test_prune_keeps_what_has_no_successor(shell, again):
+    run = "run output=r algorithm.own_measure=m.py:one"
+    edit()
+    shell(f"{run} env=mux6 problems=200 seeds=2 algorithm.beta=0.1,0.2")
+    edit(one=5)
+    same = {"env": "mux6", "problems": "200", "seeds": "2", "algorithm.beta": "0.1"}
+    for values in (same | {"algorithm.beta": "0.2"}, same | dict([again.split("=")])):
+        shell(" ".join([run, *map("=".join, values.items())]))
+    _, out, err = shell("prune r --yes")
+    assert "Deleted 2 trials" in out and "Kept:" in err
+    old = [row for row in table(shell, "--all-versions")[0] if row["one"] == "1.0"]
+    assert [row["algorithm.beta"] for row in old] == ["0.1"] * 2
+
+
+def test_predict_and_rules_take_the_corrected_data(shell):
+    run = "run output=r problems=1000 env=csv env.path=d.csv env.target=species"
+    write("d.csv", text_of(plants()).replace("tree", "tere"))
+    shell(f"{run} algorithm.beta=0.1,0.2")
+    [first, *_] = table(shell)[0]
+    write("d.csv", text_of(plants()))
+    shell(f"{run} env.ignore=[thorny]")
+    write("new.csv", text_of([row[:-1] for row in plants()]))
+    for command in ("predict r new.csv", "rules r"):
+        _, out, err = shell(command)
+        assert "tree" in out and "tere" not in out and "earlier version of d.csv" in err
+    assert len(table(shell)[0]) == 1 and len(table(shell, "--all-versions")[0]) == 3
+    assert "tere" in shell(f"predict r new.csv --trial {first['trial']}")[1]
+
+
+def test_another_way_to_read_a_file_or_to_save_it_is_no_new_version(shell):
+    run = "run output=r problems=100 env=csv env.path=d.csv"
+    write("d.csv", text_of(plants()))
+    shell(f"{run} env.target=species")
+    shell(f"{run} env.target=colour")
+    assert len(table(shell)[0]) == 2
+    write("maze.txt", "#####\n#..F#\n#####\n")
+    run = "run output=m problems=100 env=maze env.path=maze.txt"
+    shell(run)
+    write("maze.txt", "#####\r\n#..F#\r\n#####\r\n")
+    shell(f"{run} algorithm.beta=0.1")
+    assert len(table(shell, folder="m")[0]) == 2
+    write("maze.txt", "#####\n#.F.#\n#####\n")
+    assert "2 trials of 2 configurations ran an earlier version of maze.txt" in shell(run)[2]
+
+
+def test_an_edit_shows_in_a_folder_that_recorded_no_requests(shell):
+    """As formats 1 and 2 have it for data files."""
+    for number, row in enumerate(("#..F#", "#.F.#")):
+        write("maze.txt", f"#####\n{row}\n#####\n")
+        plan = sweep("problems=100 env=maze env.path=maze.txt").plan
         with (
-            tracking.Writer("r", origin) as writer,
+            tracking.Writer("r", {"started": str(number)}) as writer,
             Executor(ExecutorSettings(kind="inline")) as executor,
         ):
-            writer.plan([(then, seeds)])
-            executor.run([(then, seeds)], writer)
-    assert len(table(shell)[0]) == 2 and len(table(shell, "--all-versions")[0]) == 4
-    edit(comment="c")
-    assert "0 trials done" in shell(f"{RUN}m.py:one")[2]
-    assert "2 trials done" in shell(f"{RUN}m.py:one solved.level=0.6")[2]
-    assert "Deleted 2 trials" in shell("prune r --yes")[1]
+            writer.plan(plan)
+            executor.run(plan, writer)
+    [row], err = table(shell)
+    assert row["trial"] == trial_id(plan[0][0].id, 0) and "earlier version of maze.txt" in err
