@@ -71,7 +71,9 @@ def compare(
     results, lacking = having(results.with_folds_pooled(), measure)
     chosen = pairs.against(results, baseline) if baseline else pairs.within_problems(results)
     if not chosen:
-        why = ["The folds of a data set count as one."] * isinstance(results.groups[0], Pool)
+        why = (
+            ["The folds of a data set count as one."] if isinstance(results.groups[0], Pool) else []
+        )
         alone = "A comparison takes two configurations, and there is none to compare with."
         raise Refused(" ".join([alone, *why, *lacking]))
     contrasts = [Contrast(pair, measure, window) for pair in chosen]
@@ -150,12 +152,10 @@ def _method(
     tests: int,
 ) -> str:
     what = " / ".join(dict.fromkeys(g.about(measure).label for c in contrasts for g in c.pair))
-    named = f" ({measure})" * (what != measure)
-    when = (
-        f" over problems {window[0]:,} to {window[1]:,}"
-        if window
-        else " at the end" * (measure != TO_SOLVE)
-    )
+    named = "" if what == measure else f" ({measure})"
+    when = "" if measure == TO_SOLVE else " at the end"
+    if window:
+        when = f" over problems {window[0]:,} to {window[1]:,}"
     sentences = {
         f"{what}{named}{when}: B minus A, with {level * 100:g}% intervals for each pair.": True,
         "The t-tests are paired where seeds are shared.": any(
@@ -186,9 +186,8 @@ def _design_notes(
         yield f"The problems differ, so neither side is better: {_named(results, unlike)}."
     if unlike := [each for each in contrasts if each.pair[0].budget != each.pair[1].budget]:
         budgets = ", ".join(f"{n:,}" for n in sorted({g.budget for c in unlike for g in c.pair}))
-        advice = " A window compares them after the same problems." * (
-            not window and measure != TO_SOLVE
-        )
+        can_help = not window and measure != TO_SOLVE
+        advice = " A window compares them after the same problems." if can_help else ""
         yield f"The budgets differ ({budgets} problems): {_named(results, unlike)}.{advice}"
     if measure != TO_SOLVE and any(group.stops for group in groups):
         yield "Trials stopped when they were solved, so each ends after its own number of problems."

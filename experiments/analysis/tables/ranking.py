@@ -55,7 +55,7 @@ class Ranking:
             means = zip(
                 self.means.loc[[problem]].to_numpy()[0], scores == scores.max(), strict=True
             )
-            cells = [formats.number(mean) + "*" * bool(is_best) for mean, is_best in means]
+            cells = [formats.number(mean) + ("*" if is_best else "") for mean, is_best in means]
             rows.append([problem, self.measured[problem], *cells])
         rows.append(["Mean rank", "", *(f"{rank:.2f}" for rank in self.mean_ranks.values())])
         table = pd.DataFrame(rows, columns=["Problem", "Measure", *self.mean_ranks])
@@ -121,15 +121,18 @@ def rank(results: Results, measure: str = "performance") -> Ranking:
     friedman_p = ranks.friedman(scores)
     pairs = _pairs(algorithms, scores)
     used = [group for problem in runs for group in cells[problem].values()]
+    method = (
+        f"Each pair's wins, ties and losses over the {len(runs):,} problems, counted for A, and "
+        "Wilcoxon's signed-rank test."
+    )
+    if len(pairs) > 1:
+        method += f" Holm's method corrects for one family: these {len(pairs):,} tests."
     return Ranking(
         pd.DataFrame(means, index=list(runs), columns=algorithms),
         dict(zip(algorithms, ranks.mean_ranks(scores).tolist(), strict=True)),
         friedman_p,
         pairs,
-        f"Each pair's wins, ties and losses over the {len(runs):,} problems, counted for A, and "
-        "Wilcoxon's signed-rank test."
-        + f" Holm's method corrects for one family: these {len(pairs):,} tests."
-        * (len(pairs) > 1),
+        method,
         [*notes, *_notes(used, measure, len(runs), len(pairs))],
         {p: f"{one.label} {'↓' if one.lower_is_better else '↑'}" for p, one in about.items()},
         runs,
@@ -153,7 +156,8 @@ def _cells(results: Results) -> Cells:
                 f"{part.short_key(k)}={labels.shown(some[0].settings.get(k))}" for k in options
             ]
             title = ", ".join([name, *words] if len(problems) > 1 else [name])
-            title += f" ({problem[:8]})" * (title in cells)
+            if title in cells:
+                title += f" ({problem[:8]})"
             named = labels.labels(some, keys, results.renamings, results.groups)
             cells[title] = {label: group for group, label in named.items()}
     return cells
