@@ -8,11 +8,12 @@ import argparse
 import statistics
 from collections.abc import Iterable, Sequence
 
+import beacs
+
 from experiments.analysis import load
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
 from xcs.environments.maze import Maze
-from xcs.mazes import beacs
 from xcs.mazes.published import PUBLISHED
 
 # What each measure is, and how its seeds are summed up. Loops would swamp a mean of `policy_steps`.
