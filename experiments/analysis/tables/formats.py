@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+from pylatexenc.latexencode import unicode_to_latex
 
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.text import aligned, printable
@@ -33,33 +34,13 @@ _AS_WRITTEN = "as written"
 _MOST_ROWS_ON_A_PAGE = 30
 _WIDEST_TEXT = 50
 _LATEX = {
-    **{special: "\\" + special for special in "&%$#_{}"},
     # Braces keep these from forming a ligature, or an argument of the line break before them.
     **{plain: "{" + plain + "}" for plain in "[]*-`'"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
-    "–": "--",
-    "−": "$-$",
-    "±": r"$\pm$",
-    "∞": r"$\infty$",
-    "↑": r"$\uparrow$",
-    "↓": r"$\downarrow$",
-    "½": r"$\frac12$",
-    "ß": r"\ss{}",
-    "ø": r"\o{}",
-    **{
-        letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$"
-        for letter in "αβγδεζηθικμνξπρστυφχψω"
-    },
-    "λ": r"$\lambda$",
 }
-_NOT_PLAIN = re.compile(f"[{re.escape(''.join(_LATEX))}]|[^ -~]")
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+# The rest of what pylatexenc knows would need further packages or fonts.
+_IN_STANDARD_FONTS = re.compile("(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ſΑ-ω–—‘’“”…€↑↓−∞≤≥]")
 
 
 def as_written(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
@@ -171,7 +152,7 @@ def as_rows(table: pd.DataFrame) -> list[dict[str, str]]:
 def latex_text(text: str) -> str:
     """Text that pdfLaTeX sets as it is written, or else by its code point."""
     plain = unicodedata.normalize("NFC", text if text.isprintable() else printable(text))
-    return _NOT_PLAIN.sub(lambda found: _latex_character(found[0]), plain)
+    return "".join(map(_latex_character, plain))
 
 
 def _alignment(column: "pd.Series[Any]") -> str:
@@ -181,13 +162,13 @@ def _alignment(column: "pd.Series[Any]") -> str:
     return r"p{0.5\linewidth}" if widest > _WIDEST_TEXT else "l"
 
 
+@functools.cache
 def _latex_character(character: str) -> str:
-    if character in _LATEX or character.isascii():
-        return _LATEX.get(character, character)
-    letter, *marks = list(unicodedata.normalize("NFD", character))
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
-    return f"(U+{ord(character):04X})"
+    if not _IN_STANDARD_FONTS.match(character):
+        return f"(U+{ord(character):04X})"
+    return _LATEX.get(character) or str(
+        unicode_to_latex(character, unknown_char_policy="unihex", unknown_char_warning=False)
+    )
 
 
 def number(value: float) -> str:

@@ -140,7 +140,17 @@ def test_names_stay_text_and_the_latex_compiles(tmp_path, xcslab, visit):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     latex = subprocess.run(command, cwd=files, capture_output=True, text=True, errors="replace")
     assert latex.returncode == 0, latex.stdout
-    assert formats.latex_text("a_b $5 é β") == r"a\_b \$5 \'{e} $\beta$"
+    assert formats.latex_text("a_b $5 é β") == r"a\_b \$5 \'e \ensuremath{\beta}"
+
+
+def test_any_character_compiles_without_further_packages(tmp_path):
+    text = "\n\n".join(formats.latex_text(f"a{chr(code)}b") for code in range(0x2300))
+    (tmp_path / "a.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{text}\end{{document}}", "ascii"
+    )
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+    latex = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert latex.returncode == 0, latex.stdout
 
 
 def test_a_new_page_removes_only_the_old_pages_files(tmp_path):
