@@ -1,4 +1,4 @@
-"""The cells of a data file, as text, with whatever the file says about its columns."""
+"""The cells of a data file, as text or stored numbers, with what it says about its columns."""
 
 import dataclasses
 import itertools

@@ -32,6 +32,8 @@ def by_name(cells: Cells) -> dict[str, pa.ChunkedArray]:
 
 def cleaned(cells: Cells, column: pa.ChunkedArray, kept_words: Collection[str] = ()) -> pa.Array:
     """With null for what is missing."""
+    if not pa.types.is_string(column.type):
+        return column.combine_chunks()
     texts = pc.utf8_trim_whitespace(column.combine_chunks())
     marks = [""] if cells.kinds else ["", "?", *MISSING_WORDS.difference(kept_words)]
     return pc.if_else(pc.is_in(texts, pa.array(marks)), None, texts)
@@ -43,7 +45,7 @@ def typed(
     """The columns, and their decimal mark if it is known. Any that `kinds` omits shows its kind."""
     numerals: dict[str, Numerals] = {}
     for name in texts:
-        if kinds.get(name, "number") == "number":
+        if kinds.get(name, "number") == "number" and pa.types.is_string(texts[name].type):
             column = Numerals(name, texts[name])
             numerals |= {name: column} if name in kinds or column.are_most else {}
     free = {name: one for name, one in numerals.items() if cells.kinds.get(name) != "number"}
@@ -55,35 +57,35 @@ def typed(
         if name in numerals:
             own_mark = mark if free.pop(name, None) and mark else "point"
             columns.append(Column(name, numerals.pop(name).values(cells, own_mark)))
+        elif kinds.get(name) == "number":
+            columns.append(Column(name, texts[name].to_numpy(zero_copy_only=False).astype(float)))
         elif kinds.get(name) == "category":
             columns.append(categories(name, texts[name]))
         else:
-            found = _dates(cells, name, texts[name], is_due=name in kinds)
+            found = _dates(cells, name, texts[name].cast(pa.string()), is_due=name in kinds)
             columns.append(found or categories(name, texts[name]))
     return columns, mark
 
 
 def categories(name: str, texts: pa.Array) -> Column:
-    coded = texts.dictionary_encode()
+    coded = texts.cast(pa.string()).dictionary_encode()
     distinct = [label(composed(text)) for text in coded.dictionary.to_pylist()]
     column = Column.of_texts(name, [*distinct, None])
     return column.rows(coded.indices.fill_null(-1).to_numpy())
 
 
 def _dates(cells: Cells, name: str, texts: pa.Array, is_due: bool) -> Column | None:
-    if not is_due and pc.mean(pc.match_substring_regex(texts, f"^{dates.ISO}$")).as_py() <= 0.5:
+    if not is_due and pc.mean(pc.match_substring_regex(texts, f"^{dates.WRITTEN}$")).as_py() <= 0.5:
         return None
     coded = texts.dictionary_encode()
-    days = []
-    for text in coded.dictionary.to_pylist():
-        try:
-            days.append(dates.days(text))
-        except ValueError:
-            place = cells.place(pc.index(texts, text).as_py())
-            problem = f"{text!r} in {place}, column {name!r}, is no date such as 2024-12-31"
-            if is_due:
-                raise refusal(problem) from None
-            cells.notes.append(f"{problem}, so the column holds categories, which have no order")
-            return None
+    try:
+        days = dates.days(coded.dictionary.to_pylist())
+    except dates.Unreadable as error:
+        place = cells.place(pc.index(texts, error.text).as_py())
+        problem = f"{error.text!r} in {place}, column {name!r}, {error.problem}"
+        if is_due:
+            raise refusal(problem) from None
+        cells.notes.append(f"{problem}, so the column holds categories, which have no order")
+        return None
     values = np.array([*days, np.nan])[coded.indices.fill_null(-1).to_numpy()]
     return Column(name, values, is_date=True)

@@ -2,13 +2,19 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?"
+# pandas makes a date of nearly anything, such as "May" or "1.5". So a date must have all its parts.
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
+_YEAR_LAST = r"(\d\d?)[-/. ](\d\d?)[-/. ](\d{4})"
+_IN_WORDS = rf"(\d\d?\.?[- /]?{_MONTH}|{_MONTH} \d\d?),?[- /]?\d{{4}}"
+_TIME = r"((T|,? )\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?"
+_UNAMBIGUOUS = rf"(\d{{4}}[-/.](0?[1-9]|1[0-2])[-/.]\d\d?|{_IN_WORDS}){_TIME}"
+WRITTEN = rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST}|{_IN_WORDS}){_TIME}"
 
-_START = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
-_DAY = datetime.timedelta(days=1)
 # Java's letters for the parts of a date, as `strptime` writes them.
 _PARTS = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
@@ -18,12 +24,36 @@ _PARTS = {
 }  # fmt: skip
 
 
-def days(iso: str) -> float:
-    """A time without a zone counts as UTC. What is no date raises a ValueError."""
-    if not re.fullmatch(ISO, iso):
-        raise ValueError(f"{iso!r} is no date such as 2024-12-31")
-    moment = datetime.datetime.fromisoformat(iso)
-    return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - _START) / _DAY
+class Unreadable(ValueError):
+    def __init__(self, text: str, problem: str) -> None:
+        super().__init__(f"{text!r} {problem}")
+        self.text, self.problem = text, problem
+
+
+def days(texts: Sequence[str]) -> NDArray[np.float64]:
+    """A time without a zone counts as UTC. The texts must show if days come before months."""
+    day_first, month_first = (_days(texts, order) for order in (r"\3-\2-\1", r"\3-\1-\2"))
+    best = min(day_first, month_first, key=lambda found: np.isnan(found).sum())
+    if np.isnan(best).any():
+        raise Unreadable(texts[np.isnan(best).argmax()], "is no date such as 2024-12-31")
+    if not np.isnan(day_first + month_first).any() and (differs := day_first != month_first).any():
+        problem = "may have the day or the month first (write it as in 2024-12-31)"
+        raise Unreadable(texts[differs.argmax()], problem)
+    return best
+
+
+def _days(texts: Sequence[str], order: str) -> NDArray[np.float64]:
+    """With the year moved to the front in this order, and NaN for what is then no date."""
+    import pandas as pd
+
+    written = pd.Series(texts, dtype="str").str.replace(f"^{_YEAR_LAST}", order, regex=True)
+    # Nanoseconds would leave room only for the years 1678 to 2261.
+    written = written.str.replace(r"(:\d\d)[.,](\d{1,6})\d*", r"\1.\2", regex=True)
+    whole = written.where(written.str.fullmatch(_UNAMBIGUOUS))
+    moments = pd.to_datetime(whole, format="mixed", utc=True, errors="coerce").dt.as_unit("us")
+    # Python divides whole numbers exactly, where NumPy would first round the microseconds.
+    ticks = moments.dt.tz_localize(None).to_numpy().astype(np.int64).tolist()
+    return np.where(moments.isna(), np.nan, [tick / 86_400_000_000 for tick in ticks])
 
 
 def text(days: float) -> str:

@@ -67,7 +67,7 @@ class Feature:
             return "" if takes_missing or self.usual is not None else f"{self.name} is present"
         if not values:
             return f"{self.name} is missing" if takes_missing else f"{self.name} in {{}}"
-        return self._among(values) + " or missing" * takes_missing
+        return self._among(values) + (" or missing" if takes_missing else "")
 
     def _among(self, values: list[int]) -> str:
         if self.labels:
@@ -110,7 +110,7 @@ class Real:
         low, high = map(self.rounded, self.ends(word))
         if not word >> 32:
             return f"{self.name} >= {low}" if word else ""
-        return f"{low} <= " * bool(word & 2**32 - 1) + f"{self.name} < {high}"
+        return f"{low} <= {self.name} < {high}" if word & 2**32 - 1 else f"{self.name} < {high}"
 
     def rounded(self, number: float) -> str:
         if self.is_date:
@@ -173,7 +173,7 @@ class Encoder:
         for feature, some in zip(self.features, cells, strict=True):
             known = feature.positions if isinstance(feature, Feature) else {}
             is_category = isinstance(feature, Feature) and feature.cuts is None
-            plain = list(map(_days, some)) if feature.is_date else some
+            plain = _days(some) if feature.is_date else some
             columns.append(Column.of_objects(feature.name, plain, is_category))
             if (given := columns[-1].labels) and not known.keys() & {*given, OTHER}:
                 assert isinstance(feature, Feature)
@@ -213,11 +213,14 @@ def _tests_of(feature: Feature | Real) -> Callable[[int], str]:
     return functools.lru_cache(maxsize=2048)(feature.test)
 
 
-def _days(cell: Any) -> Any:
+def _days(cells: Any) -> list[Any]:
     """A date may be given as text, as an object, or as its number of days."""
-    if is_missing(cell):
-        return None
-    return cell if isinstance(cell, int | float | np.number) else dates.days(str(cell))
+    given = [None if is_missing(cell) else cell for cell in cells]
+    written = [cell for cell in given if not isinstance(cell, int | float | np.number | None)]
+    days = iter(dates.days(list(map(str, written))))
+    return [
+        cell if isinstance(cell, int | float | np.number | None) else next(days) for cell in given
+    ]
 
 
 def _irrelevant(number: int) -> Feature:

@@ -52,6 +52,7 @@ def respelt(texts: pa.Array, like: Column) -> pa.Array:
     """With 1 for 1.0, where only that is a category. pandas writes whole numbers so beside gaps."""
     if not like.labels:
         return texts
+    texts = texts.cast(pa.string())
     labels, whole = pa.array(like.labels), pc.replace_substring_regex(texts, r"(\d)[.,]0$", r"\1")
     return pc.if_else(pc.and_not(pc.is_in(whole, labels), pc.is_in(texts, labels)), whole, texts)
 
@@ -68,7 +69,8 @@ def unseen(column: Column, known: Column) -> list[str]:
 
 
 def listed(texts: list[str]) -> str:
-    return ", ".join(map(repr, texts[:5])) + f" and {len(texts) - 5:,} more" * (len(texts) > 5)
+    more = f" and {len(texts) - 5:,} more" if len(texts) > 5 else ""
+    return ", ".join(map(repr, texts[:5])) + more
 
 
 def _kind(column: Column) -> Kind:

@@ -1,4 +1,7 @@
-"""Numbers as spreadsheets write them."""
+"""Numbers as spreadsheets write them.
+
+pandas doesn't check where a mark stands: among decimal commas, it would silently read 1.5 as 15.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from xcs.data import columns, further_rows
 from xcs.data.cells import Cells, Kind, check_size, refusal
-from xcs.data.doubts import FEW, doubts
 from xcs.data.formats.layout import Wanted
 from xcs.data.formats.opening import cells_of, contents
+from xcs.data.oddities import FEW, warnings_about
 from xcs.data.options import Options, naming
 from xcs.data.table import Column, Table
 from xcs.data.target import Target
@@ -63,7 +63,9 @@ def _interpreted(cells: Cells, options: Options) -> Reading:
     for key, is_set in (("header", options.header is False), ("decimal", options.decimal)):
         if is_set and cells.kinds:
             cells.notes.append(f"`{key}` has no effect, since the file declares its columns")
-    return Reading(table, (*cells.notes, *doubts(table, target.numbers is not None)), target)
+    return Reading(
+        table, (*cells.notes, *warnings_about(table, target.numbers is not None)), target
+    )
 
 
 def _output(cells: Cells) -> str:
@@ -98,7 +100,8 @@ def _chosen(cells: Cells, target: str, options: Options) -> dict[str, pa.Array]:
         if name != target and cells.inputs and name not in cells.inputs:
             unlisted.append(name)
         elif column.null_count == len(column):
-            cells.notes += [f"column {name!r} is empty, and is left out"] * has_name
+            if has_name:
+                cells.notes.append(f"column {name!r} is empty, and is left out")
         elif not (has_name or place) and len(column.unique()) == len(column):
             cells.notes.append("the first column only names the rows, and is left out")
         else:
@@ -109,7 +112,7 @@ def _chosen(cells: Cells, target: str, options: Options) -> dict[str, pa.Array]:
         )
     if lost:
         cells.notes.append(
-            f"{', '.join(lost[:3])}{', ...' * (len(lost) > 3)} counts as missing: "
+            f"{', '.join(lost[:3])}{', ...' if len(lost) > 3 else ''} counts as missing: "
             "if it is a category, name the column in `categories`"
         )
     if len(texts) < 2:
@@ -145,7 +148,8 @@ def _with_class(cells: Cells, target: str, texts: pa.Array) -> pa.Array:
 
 def _lost_category(name: str, written: pa.ChunkedArray, cleaned: pa.Array) -> list[str]:
     """A word such as NA that was taken as missing, though it stands among other words."""
-    if not cleaned.null_count or not pc.any(pc.match_substring_regex(cleaned, r"^\pL")).as_py():
+    has_gaps = cleaned.null_count and pa.types.is_string(cleaned.type)
+    if not (has_gaps and pc.any(pc.match_substring_regex(cleaned, r"^\pL")).as_py()):
         return []
     marks = pc.utf8_trim_whitespace(written.filter(cleaned.is_null())).unique().to_pylist()
     return [f"{word!r} in column {name!r}" for word in marks if word in columns.MISSING_WORDS][:1]

@@ -25,6 +25,7 @@ class Target(NamedTuple):
         cls, cells: Cells, name: str, texts: pa.Array, kind: Kind | None, mark: str | None
     ) -> Self:
         """`mark` is the decimal mark of the file's other numbers, if they show one."""
+        texts = texts.cast(pa.string())  # which names the classes
         if kind not in ("number", None):
             return cls(name, texts)
         numerals = Numerals(name, texts)

@@ -30,15 +30,15 @@ class _Line(NamedTuple):
 
 def read_maze(path: str | os.PathLike[str]) -> tuple[str, ...]:
     """The rows of the map in this file, the same however it was saved."""
-    from bs4.dammit import EncodingDetector
+    from bs4 import UnicodeDammit
 
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise ValueError(f"is too large for a map of at most {MOST_CELLS:,} cells")
-        data, encoding = EncodingDetector.strip_byte_order_mark(data)
-        return parse_maze(data.decode(encoding or "utf-8", errors="replace"))
+        text = UnicodeDammit(data, user_encodings=["utf-8", "latin-1"]).unicode_markup
+        return parse_maze(text or "")
     except OSError as error:
         raise SettingError("path", f"{path}: {error.strerror}") from None
     except ValueError as error:

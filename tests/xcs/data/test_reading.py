@@ -53,12 +53,17 @@ def test_a_saved_form_gives_the_same_environment(form):
     assert data_set(*SAVED[form]).identity() == data_set().identity()
 
 
-def test_only_windows_1252_is_assumed_of_a_file_that_is_not_unicode():
+def test_a_note_names_an_encoding_that_is_not_unicode_and_another_can_be_given():
     notes = data_set("né,species\né,a\nb,b\n", "cp1252", fold=None).notes()
-    assert any("was read as Windows-1252" in note for note in notes)
-    japanese = "名,species\n、,a\nb,b\n"
-    with pytest.raises(xcs.SettingError, match="isn't in a usual encoding"):
-        data_set(japanese, "shift_jis", fold=None)
+    assert any("was read as windows-1252" in note for note in notes)
+    Path("data.csv").write_text("名,species\n、,a\nb,b\n", "shift_jis")
+    options = {"path": "data.csv", "target": "species", "fold": None}
+    assert xcs.environment("csv", encoding="shift_jis", **options).table.inputs[0].name == "名"
+    for encoding, message in {"utf-8": "isn't in utf-8", "morse": "there is no 'morse'"}.items():
+        with pytest.raises(xcs.SettingError, match=message):
+            xcs.environment("csv", encoding=encoding, **options)
+    with pytest.raises(xcs.SettingError, match="holds a zero byte"):
+        data_set(CLEAN, "utf-16-le")
 
 
 def test_parquet_gives_the_same_environment():
@@ -224,8 +229,50 @@ def test_iso_dates_are_ordered_values():
     assert data_set(text, fold=None, categories="day").table.inputs[0].labels
     spoilt = data_set(text + "2023-02-29,a\n", fold=None)
     assert "'2023-02-29' in line 6, column 'day', is no date" in spoilt.notes()[1]
-    other = data_set("day,species\n1/2/2024,a\n2/2/2024,b\n3/2/2024,b\n", fold=None)
-    assert "'1/2/2024', which aren't dates in the form 2024-12-31" in other.notes()[-1]
+
+
+def with_dates(*cells, **options):
+    return data_set(
+        "day;species\n" + "".join(f"{c};a\n{c};b\n" for c in cells), fold=None, **options
+    )
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%-d.%-m.%Y %-H:%M:%S", "%Y/%m/%d %H:%M"),
+        *("%d %b %Y %H:%M UTC", "%B %-d, %Y, %H:%M", "%d-%b-%Y %H:%M", "%Y-%m-%dT%H:%M:%S,%f000Z"),
+    ],
+)
+def test_other_spellings_of_dates_give_the_same_environment(form):
+    moments = pd.to_datetime(["2024-02-01 00:00", "1999-12-31 18:30", "1500-03-04 06:00"])
+    iso = with_dates(*moments.strftime("%Y-%m-%d %H:%M"))
+    assert with_dates(*moments.strftime(form)).identity() == iso.identity()
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        (["1/1/2024", "1/2/2024"], "'1/2/2024' in line 4, column 'day', may have the day or the"),
+        (
+            ["13/1/2024", "14/1/2024", "1/13/2024"],
+            "'1/13/2024' in line 6, column 'day', is no date",
+        ),
+        (["2024-01-02", "2024-13-01"], "'2024-13-01' in line 4, column 'day', is no date"),
+        (["2024-01-02", "2024-01-03", "today"], "'today' in line 6, column 'day', is no date"),
+        (["May", "June"], "binary: day"),
+        (["1.2.3", "1.2.4"], "binary: day"),
+    ],
+)
+def test_a_date_is_never_guessed(cells, note):
+    env = with_dates(*cells)
+    assert not env.table.inputs[0].is_date and note in " ".join(env.notes())
+
+
+def test_a_test_file_whose_dates_could_be_read_in_two_ways_is_refused():
+    Path("test.csv").write_text("day,species\n01/02/2024,a\n")
+    with pytest.raises(xcs.SettingError, match=r"'01/02/2024' in line 2, .* day or the month"):
+        data_set("day,species\n31/01/2024,a\n01/03/2024,b\n", test_path="test.csv")
 
 
 def test_a_huge_file_is_refused_unread():

@@ -15,7 +15,7 @@ def cells(text: Text, wanted: Wanted) -> Cells:
     separator, above = layout(text, wanted)
     rows = _rows(itertools.islice(text, above, None), separator, above)
     _, first = head = next(rows)
-    notes = [f"the table begins at line {above + 1}"] * bool(above)
+    notes = [f"the table begins at line {above + 1}"] if above else []
     if is_numbered := wanted.header is False:
         names, rows = [str(n + 1) for n in range(len(first))], itertools.chain([head], rows)
     else:

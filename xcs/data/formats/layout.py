@@ -1,4 +1,8 @@
-"""How a table lies in a text file: what separates its cells, and at which line it begins."""
+"""How a table lies in a text file: what separates its cells, and at which line it begins.
+
+`csv` splits the lines. Its `Sniffer` can't tell where a table begins below a title, nor decimal
+commas from those between cells, so each separator is tried here against the target's name.
+"""
 
 import csv
 import itertools
@@ -130,7 +134,7 @@ def _not_found(lines: list[str], separators: list[str], column: str | None) -> S
     if len(widest) < 2:
         *some, last = SEPARATORS.values()
         return refusal(f"holds no table with {', '.join(some)} or {last} between its cells")
-    listed = ", ".join(map(repr, widest[:20])) + ", ..." * (len(widest) > 20)
+    listed = ", ".join(map(repr, widest[:20])) + (", ..." if len(widest) > 20 else "")
     if column is None:
         return SettingError("target", f"is needed to say which column to predict: {listed}")
     alike = [name for name in widest if name.casefold() == column.casefold()]

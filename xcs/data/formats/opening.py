@@ -37,5 +37,6 @@ def cells_of(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     text = Text(data, encoding)
     above = arff.start(text)
     cells = delimited.cells(text, wanted) if above is None else arff.cells(text, above)
-    cells.notes[:0] = text.notes
+    if not (encoding or text.encoding.startswith("utf")):
+        cells.notes.insert(0, f"it isn't UTF-8, and was read as {text.encoding} (see `encoding`)")
     return cells

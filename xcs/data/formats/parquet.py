@@ -21,7 +21,7 @@ def cells(data: bytes) -> Cells:
             continue
         name = composed(written)
         try:
-            found.columns.append(_texts(column))
+            found.columns.append(_values(column))
         except pa.ArrowException:
             raise refusal(f"column {name!r} holds {column.type}, not plain values") from None
         found.names.append(name)
@@ -29,12 +29,15 @@ def cells(data: bytes) -> Cells:
     return found
 
 
-def _texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """As text, a 32-bit 1.1 stays 1.1, where widening it would give 1.100000024."""
-    texts = pc.cast(column, pa.string())
+def _values(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Whole numbers and finite doubles as they are stored, and all else as text.
+
+    By way of its text a 32-bit 1.1 stays 1.1, where widening it would give 1.100000024.
+    """
     if pa.types.is_floating(column.type):
-        return pc.if_else(pc.ends_with(texts, "nan"), None, texts)
-    return texts
+        column = pc.if_else(pc.is_nan(column), None, column)
+    is_double = pa.types.is_float64(column.type) and not pc.any(pc.is_inf(column)).as_py()
+    return column if is_double or pa.types.is_integer(column.type) else column.cast(pa.string())
 
 
 def _kind(stored: pa.DataType) -> Kind:

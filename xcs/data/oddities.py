@@ -9,10 +9,9 @@ import numpy as np
 from xcs.data.table import Column, Table
 
 FEW = 20
-_OTHER_DATE = r"(\d\d?[./ -](\d\d?|[A-Za-z]{3,9})[./ -]\d{4}|\d{4}[./]\d\d?[./]\d\d?)\b"
 
 
-def doubts(table: Table, target_is_numeric: bool) -> list[str]:
+def warnings_about(table: Table, target_is_numeric: bool) -> list[str]:
     warnings = [
         f"column {column.name!r} looks like an identifier: leave it out with "
         + shlex.quote(f"env.ignore=[{column.name}]")
@@ -22,9 +21,9 @@ def doubts(table: Table, target_is_numeric: bool) -> list[str]:
     lone = np.array(table.classes)[np.bincount(table.answers) == 1].tolist()
     is_measured = target_is_numeric and len(table.classes) > FEW
     if lone and not is_measured:  # a row of totals, perhaps
-        more = f", and so have {len(lone) - 1:,} more" * (len(lone) > 1)
+        more = f", and so have {len(lone) - 1:,} more" if len(lone) > 1 else ""
         warnings.append(f"class {lone[0]!r} has only one row{more}")
-    for column in (*table.inputs, *[table.target] * (not is_measured)):
+    for column in table.inputs if is_measured else (*table.inputs, table.target):
         spellings: dict[str | float, str] = {}
         for text in column.labels or ():
             if (first := spellings.setdefault(_bare(text), text)) != text:
@@ -37,16 +36,12 @@ def doubts(table: Table, target_is_numeric: bool) -> list[str]:
 
 def _lost_order(column: Column) -> list[str]:
     labels = column.labels or ()
-    for pattern, fewest, problem in (
-        (_OTHER_DATE, 2, "aren't dates in the form 2024-12-31"),
-        (r"[+-]?\d", FEW, "aren't read as numbers"),
-    ):
-        found = [text for text in labels if re.match(pattern, text)]
-        if len(labels) > fewest and len(found) > len(labels) / 2:
-            return [
-                f"column {column.name!r} has values such as {found[0]!r}, which {problem}, "
-                "so its categories have no order"
-            ]
+    found = [text for text in labels if re.match(r"[+-]?\d", text)]
+    if len(labels) > FEW and len(found) > len(labels) / 2:
+        return [
+            f"column {column.name!r} has values such as {found[0]!r}, which aren't read as numbers "
+            "or dates, so its categories have no order"
+        ]
     return []
 
 
