@@ -102,8 +102,8 @@ class Verdicts:
 def remarks(paper: Paper, findings: Sequence[Finding]) -> list[str]:
     """Why claims are missing, or couldn't be decided."""
     found = [f"`variant=` leaves out {counted(paper.left_out, 'claim')}."] * bool(paper.left_out)
-    doubts = collections.Counter(finding.doubt for finding in findings if finding.doubt)
-    return found + [f"Inconclusive ({counted(n, 'row')}): {why}." for why, n in doubts.items()]
+    reasons = collections.Counter(finding.reason for finding in findings if finding.reason)
+    return found + [f"Inconclusive ({counted(n, 'row')}): {why}." for why, n in reasons.items()]
 
 
 def write(

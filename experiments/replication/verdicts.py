@@ -18,12 +18,12 @@ REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inco
 
 
 class Finding(NamedTuple):
-    """`doubt` says what kept the interval from deciding, if anything did."""
+    """`reason` says what kept the interval from deciding, if anything did."""
 
     claim: Claim
     measured: Estimate
     verdict: str
-    doubt: str
+    reason: str
 
 
 def verdict(found: Estimate, least: float, most: float) -> str:
@@ -44,8 +44,8 @@ class Judge:
         with within(f"claim {claim.text!r}"):
             sides = [self._sample(side) for side in (claim.quantity, claim.over) if side]
         found = measured(sides, claim.statistic)
-        if doubt := self._doubt(claim, found):
-            return Finding(claim, found, INCONCLUSIVE, doubt)
+        if reason := self._lacking_evidence(claim, found):
+            return Finding(claim, found, INCONCLUSIVE, reason)
         word = verdict(found, claim.least, claim.most)
         return Finding(claim, found, word, _why(claim, sides) if word == INCONCLUSIVE else "")
 
@@ -58,7 +58,7 @@ class Judge:
         least = longest.budget - max(exploited.values(), default=0)
         return Sample(self._values(quantity), limits, least, measure.is_exact)
 
-    def _doubt(self, claim: Claim, found: Estimate) -> str:
+    def _lacking_evidence(self, claim: Claim, found: Estimate) -> str:
         sides = filter(None, (claim.quantity, claim.over))
         groups = [self._groups[id] for side in sides for id in side.configurations]
         if any(group.counts.failed or group.counts.missing for group in groups):
