@@ -29,10 +29,17 @@ def _overview(folder: Folder) -> "Overview":
     return of_folder(folder)
 
 
+def _superseded(folder: Folder) -> set[str]:
+    from experiments.analysis.results.versions import Versions
+
+    return set(Versions(folder).superseded)
+
+
 ANALYSIS = Analysis(
     curves=("performance", "system_error", "macroclassifiers"),
     results=("policy_steps", "test_accuracy", "test_mae", "right_turns"),
     interval=_interval,
     pictures=_pictures,
     overview=_overview,
+    superseded=_superseded,
 )

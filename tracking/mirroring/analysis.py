@@ -25,7 +25,8 @@ class Analysis(NamedTuple):
 
     The means of `curves` and `results` get an `interval`. That takes a row of values for each seed
     and whether they are a curve, and gives the low and the high ends. `pictures` gives named
-    figures of a configuration, and `overview` what the experiment's own page shows.
+    figures of a configuration, and `overview` what the experiment's own page shows. That page's
+    table leaves out the configurations that are `superseded`.
     """
 
     curves: Collection[str] = ()
@@ -33,6 +34,7 @@ class Analysis(NamedTuple):
     interval: Callable[[Any, bool], tuple[Any, Any]] | None = None
     pictures: Callable[[Folder, str], Mapping[str, Any]] | None = None
     overview: Callable[[Folder], Overview] | None = None
+    superseded: Callable[[Folder], Collection[str]] | None = None
 
 
 NO_ANALYSIS = Analysis()

@@ -91,8 +91,9 @@ class Sync:
         counts = self._folder.counts()
         few = sum(self._folder.total()) <= MOST_TRIAL_RUNS
         children = self._mode == "trials" or (self._mode == "auto" and few)
+        old = self._analysis.superseded(self._folder) if self._analysis.superseded else ()
         news = {
-            key: (count, self._folder.label(key), final or not count.missing)
+            key: (count, self._folder.label(key), final or not count.missing, key in old)
             for key, count in counts.items()
             if count.done or count.failed
         }
@@ -104,7 +105,7 @@ class Sync:
         if self._front and due and not final:
             self._front.begin()
         for place, key in enumerate(due):
-            for _ in self._configuration(key, counts[key], children, summarise=news[key][2]):
+            for _ in self._configuration(key, counts[key], children, *news[key][2:]):
                 on_progress(place, len(due))
             self._seen[key] = news[key]
         if self._front and final:
@@ -129,24 +130,25 @@ class Sync:
                 self._client.delete_run(run.info.run_id)
 
     def _configuration(
-        self, key: str, count: Counts, children: bool, summarise: bool
+        self, key: str, count: Counts, children: bool, summarise: bool, is_superseded: bool
     ) -> Iterator[None]:
         """Write one configuration's runs. It yields before each, so that progress can be shown."""
         folder = self._folder
         trials = sorted(folder.trials([key], curves=summarise), key=lambda trial: trial.seed)
         done, failed, missing = count
-        label = content.run_name(folder.label(key))
-        tags = {overview.LISTED: f"{done} done, {failed} failed, {missing} missing"}
+        label = f"(superseded) {folder.label(key)}" if is_superseded else folder.label(key)
+        progress = f"{done} done, {failed} failed, {missing} missing"
+        tags = {overview.LISTED: "" if is_superseded else progress}
         tags |= self._front.links(self._runs.get((key, None))) if self._front else {}
         if not self._runs.get((key, None)):
             tags[_COLOUR] = _COLOURS[list(folder.configurations).index(key) % len(_COLOURS)]
         yield
-        parent = self._run((key, None), trials, label, tags, summarise)
+        parent = self._run((key, None), trials, content.run_name(label), tags, summarise)
         for trial in trials:
             if children or (key, trial.id) in self._runs:
                 yield
                 tags = {TRIAL: trial.id, _PARENT: parent.info.run_id}
-                name = content.run_name(f"seed={trial.seed} {folder.label(key)}")
+                name = content.run_name(f"seed={trial.seed} {label}")
                 child = self._run((key, trial.id), [trial], name, tags)
                 if child.info.run_id not in self._finished:
                     whole = folder.trial(trial.id)

@@ -14,7 +14,7 @@ _LEADING = "performance"
 
 def of_folder(folder: Folder) -> Overview:
     """The configurations are in the order of the report's leading measure."""
-    results = read(folder, all_versions=True)  # every version has its runs in MLflow
+    results = read(folder)
     finished = [group for group in results.groups if group.counts.done]
     own = [name for group in finished for name in targets.of_the_user(group)]
 
@@ -26,7 +26,7 @@ def of_folder(folder: Folder) -> Overview:
         curves=known(*CURVES, *own),
         lower_is_better=any(group.about(_LEADING).lower_is_better for group in finished),
         ranks=_ranks(results),
-        report=lambda: _report(read(folder)),
+        report=lambda: _report(results),
     )
 
 
