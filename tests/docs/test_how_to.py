@@ -1,11 +1,14 @@
-"""Each page's examples, run in order.
+"""Each page's examples, run in order, print what the page shows.
 
-A block that is headed with a file's name is that file. Any other `text` block shows output.
+A block that is headed with a file's name is that file. Any other `text` block is a part of the
+output of the block before it, with `...` for any text. So is a comment after a call of `print`.
 """
 
+import contextlib
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,30 +18,75 @@ from tests.support.paths import DOCS
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
+BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.M | re.S)
+# These come only on a machine's first run, or when it is slow.
+WAITING = re.compile(r"^(Compil(ing|ed) | *\d+%  ).*\n", re.M)
+TIME = re.compile(r"done in [\d.,]+ \w+")
+
+
+def shows(shown, printed):
+    shown, printed = (
+        " ".join(TIME.sub("done in TIME", WAITING.sub("", text)).split())
+        for text in (shown, printed)
+    )
+    parts = (re.escape(part.strip()) for part in shown.split("..."))
+    return re.search(rf"(?<!\S){'.*'.join(parts)}(?!\S)", printed) is not None
+
 
 @pytest.fixture
-def follow(shell):
-    def run(page):
-        names, printed = {"__name__": "__main__"}, ""
-        blocks = re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
-        for language, file, text in blocks:
-            if file:
-                Path(file).write_text(text)
-            elif language == "python":
-                # From a file, as a cell's source can be read too.
-                (cell := Path(f"cell{len(names)}.py").absolute()).write_text(text)
-                exec(compile(text, cell, "exec"), names)
-            elif language != "text":
-                for line in text.replace("\\\n", " ").splitlines():
-                    if not line.startswith("xcslab "):
-                        subprocess.run(shlex.split(line), check=True)
-                        continue
-                    status, out, err = shell(line.removeprefix("xcslab "))
-                    assert status == 0, err
-                    printed += err + out
+def follow(xcslab, capsys):
+    """Runs a page, less the commands that begin as `without`, and gives all that it printed."""
+
+    def command(line, tracked):
+        program, *words = shlex.split(line)
+        if program != "xcslab":
+            return subprocess.check_output([program, *words], text=True)
+        # MLflow and Ray take seconds to start, and change no result.
+        if words[0] in ("run", "tune", "replicate"):
+            if "executor" not in line:
+                words.append("executor=inline")
+            if not tracked and "tracking" not in line:
+                words.append("tracking=none")
+        with contextlib.redirect_stderr(sys.stdout):  # in the order that a terminal shows
+            status, printed, _ = xcslab(*words)
+        assert status == 0, printed
         return printed
 
+    def cell(text, names):
+        # From a file, as a cell's source can be read too.
+        (file := Path(f"cell{len(names)}.py").absolute()).write_text(text)
+        capsys.readouterr()
+        exec(compile(text, file, "exec"), names)
+        printed = capsys.readouterr().out
+        for shown in re.findall(r"^print\(.*\)  # (.*)", text, re.M):
+            assert shown in printed.splitlines()
+        return printed
+
+    def run(page, without=(), tracked=False):
+        names, outputs = {"__name__": "__main__"}, []
+        for language, file, text in BLOCK.findall((DOCS / page).read_text("utf-8")):
+            if file:
+                Path(file).parent.mkdir(parents=True, exist_ok=True)
+                Path(file).write_text(text)
+            elif language == "python":
+                outputs.append(cell(text, names))
+            elif text.startswith(without):
+                outputs.append(None)
+            elif language == "sh":
+                lines = text.replace("\\\n", " ").splitlines()
+                outputs.append("".join(command(line, tracked) for line in lines))
+            elif language == "text" and outputs[-1] is not None:
+                assert shows(text, outputs[-1]), f"{page} shows\n{text}\nand gives\n{outputs[-1]}"
+        return "".join(filter(None, outputs))
+
     return run
+
+
+def test_output_that_differs_from_the_page_is_found():
+    printed = "2 trials done in 9 s.\nname  mean  rules\nxcs   0.95  37\n"
+    assert shows("2 trials done in 1.5 s.\n...\nxcs 0.95 ...", printed)
+    assert not shows("...\nxcs 0.96 ...", printed)
+    assert not shows("xcs 0.95 3", printed)
 
 
 def results(name, measure):
@@ -91,3 +139,53 @@ def test_regression(follow):
     assert "Predicts" in follow("how-to/regression.md") and Path("fit.png").exists()
     assert results("sine", "test_mae")[0] < 0.6 and results("bump", "test_r2")[0] > 0.99
     assert results("diabetes", "test_r2")[0] > 0.2
+
+
+def test_the_readme_shows_a_rule_that_is_really_learnt(follow):
+    printed = follow("../README.md", without=("make ", "xcslab run "))
+    assert printed.split()[3:6] == ["01#1##", "1", "1000.0"]
+
+
+def test_python(follow):
+    follow("how-to/python.md")
+    assert Path("mux11.npz").exists()
+
+
+def test_sweeps(follow):
+    assert "20 trials done" in follow("how-to/sweeps.md")
+
+
+def test_reports(follow):
+    assert follow("how-to/reports.md").count("too few seeds to tell") == 2
+    assert Path("results/rates/report.html").exists() and Path("error.pdf").exists()
+
+
+def test_rules(follow):
+    follow("how-to/rules.md")
+    assert Path("registers.png").exists() and Path("registers.pdf").exists()
+
+
+def test_solved(follow):
+    follow("how-to/solved.md")
+    assert max(results("solved", "problems")) == 30_000 > min(results("solved", "problems"))
+
+
+def test_tuning(follow):
+    follow("how-to/tuning.md")
+    assert Path("results/tuning/candidates.csv").exists()
+
+
+def test_many_problems(follow):
+    follow("how-to/many-problems.md")
+    assert Path("ranks.png").exists() and Path("profiles.png").exists()
+
+
+def test_own_paper(follow):
+    follow("how-to/own-paper.md")
+    assert ",replicated," in Path("results/tournament/claims.csv").read_text()
+
+
+def test_tracking(follow, uri, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    follow("how-to/tracking.md", without=("xcslab ui",), tracked=True)
+    assert len(results("first", "digest")) == 6
