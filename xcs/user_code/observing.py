@@ -35,7 +35,9 @@ _active: list["Observer"] = []
 class Observer:
     """Notes what users' code does within a `with`, which may be entered again and again."""
 
-    def __init__(self) -> None:
+    def __init__(self, suspects: Iterable[Path] = ()) -> None:
+        """Any of the `suspects` that exists and stays untouched is taken to be read."""
+        self._suspects = {one: _touched(one) for one in suspects if content_hash(one)}
         self.importers: weakref.WeakSet[Any] = weakref.WeakSet()
         self._read: set[tuple[str, str]] = set()
         self._written: set[str] = set()
@@ -50,9 +52,10 @@ class Observer:
     @property
     def files(self) -> Files:
         """What the code read or looked for, less what it wrote and what was only temporary."""
+        untouched = (one for one, then in self._suspects.items() if _touched(one) == then)
         return frozenset(
             (path, content)
-            for path, content in self._read
+            for path, content in self._read | _with_hashes(untouched)
             if path not in self._written and (content == ABSENT or Path(path).exists())
         )
 
@@ -93,7 +96,7 @@ def note_package(name: str) -> None:
     if _active and file and not _is_installed(file):
         path = Path(file)
         sources = path.parent.rglob("*.py") if path.stem == "__init__" else [path]
-        note_files(frozenset((shortened(one), content_hash(one)) for one in sources))
+        note_files(_with_hashes(sources))
 
 
 @functools.cache
@@ -115,7 +118,15 @@ def _note_open(file: Path, flags: int) -> None:
         for observer in _active:
             observer._written.add(shortened(file))
     elif not _is_installed(file) and (file.is_file() or not file.exists()):
-        note_files(frozenset({(shortened(file), content_hash(file))}))
+        note_files(_with_hashes([file]))
+
+
+def _with_hashes(files: Iterable[Path]) -> Files:
+    return frozenset((shortened(file), content_hash(file)) for file in files)
+
+
+def _touched(file: Path) -> int | None:
+    return file.stat().st_ctime_ns if file.exists() else None
 
 
 def _is_for_a_user(frame: types.FrameType | None) -> bool:

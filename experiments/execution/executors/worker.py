@@ -26,6 +26,7 @@ from xcs import user_code
 from xcs.installation.version import source_hash
 from xcs.solving.watch import Watch
 from xcs.user_code import module_state, observing
+from xcs.user_code.named_files import named_files
 
 # How long one call of `train` should take: the clock is read only between two.
 _CHUNK_SECONDS = 0.1
@@ -243,9 +244,10 @@ class Worker:
     @contextlib.contextmanager
     def _observed(self, task: Task, read: dict[str, observing.Files]) -> Iterator[None]:
         """Adds the files that a user's code reads in this trial to `read`."""
+        codes = self._recipes[task.configuration].files.items()
         if self._run is None or self._run.task.trial != task.trial:
-            self._observer = observing.Observer()
-        for code, file in self._recipes[task.configuration].files.items():
+            self._observer = observing.Observer(one for code in codes for one in named_files(*code))
+        for code, file in codes:
             code.trust(file)
         try:
             with self._observer:

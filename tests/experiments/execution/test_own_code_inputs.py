@@ -55,6 +55,7 @@ STATELESS = """
 READING = {
     "import": "W = float(open('w.txt').read())\ndef m(rules):\n    return W",
     "trial": "import numpy as np\ndef m(rules):\n    return float(np.loadtxt('w.txt'))",
+    "native": "import pyarrow\ndef m(rules):\n    return float(pyarrow.OSFile('w.txt').read())",
     "beside": """
         from pathlib import Path
         def m(rules):
@@ -165,16 +166,19 @@ def test_every_sort_of_code_runs_with_the_edited_file(shell, own, source):
 
 def test_a_file_that_is_looked_for_counts_and_one_that_is_written_does_not(shell):
     source = """
-        import tempfile
+        import pyarrow, tempfile
         def m(rules):
             with open("log.txt", "a+") as log, tempfile.NamedTemporaryFile() as scratch:
                 log.write(open("log.txt").read()[:1] + open(scratch.name).read() + ".")
+            with pyarrow.OSFile("out.bin", "w") as out:
+                out.write(rules["fitness"].tobytes())
             try:
                 return int(open("w.txt").read())
             except FileNotFoundError:
                 return 0
     """
     write("m.py", source)
+    write("out.bin", "")
     assert "1 trial done" in shell(RUN)[2] and "1 done before" in shell(RUN)[2]
     write("w.txt", "5")
     assert "1 trial done" in shell(RUN)[2] and values() == [5]
