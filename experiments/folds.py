@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tracking import Configuration, Trial
+from tracking.storage.inputs import table_hash
 from xcs.user_code import is_stored
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def pool_key(one: Configuration) -> str | None:
     others = {k: v for k, v in one.settings.items() if k not in (*SPLIT_KEYS, "env.test_path")}
     # An edited file has the same settings.
     plain = {key: value for key, value in one.spec["parameters"].items() if not is_stored(value)}
-    content = one.spec["environment"].get("table"), plain
+    content = table_hash(one.spec["environment"]), plain
     return json.dumps([others, content], sort_keys=True)
 
 

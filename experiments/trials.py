@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import xcs
-from tracking import Configuration
+from tracking import Configuration, FolderError
+from tracking.storage.inputs import lacking
 from tracking.sweep import as_typed
 from xcs import environments, user_code
 from xcs.solving.goal import Goal
@@ -79,6 +80,11 @@ def trial_id(configuration: str, seed: int) -> str:
 
 
 def environment(spec: Spec) -> xcs.Environment:
+    if lacking(spec["environment"]):
+        raise FolderError(
+            f"These results hold only a hash of the data set {spec['environment']['label']!r}. "
+            "If you have its file, give it with --data FILE."
+        )
     return environments.from_dict(spec["environment"])
 
 

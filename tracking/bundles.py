@@ -1,8 +1,7 @@
-"""A results folder as one zip file that names no person, machine or path."""
+"""A results folder as one zip file that names no person, machine or path, and holds no data."""
 
 import contextlib
 import dataclasses
-import getpass
 import itertools
 import os
 import re
@@ -11,13 +10,13 @@ import tempfile
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from tracking.anonymity import Anonymiser
 from tracking.folder import Folder
-from tracking.origin import rewritten
-from tracking.records import FolderError
+from tracking.records import FolderError, Trial
 from tracking.storage import inputs, layout
 from tracking.storage.files import encode_line, replacing
 
@@ -28,16 +27,19 @@ _MEMBER = (
     rf"|{layout.INPUTS}/[0-9a-f]+\.json|{layout.TRIALS}/[0-9a-f-]+\.(parquet|jsonl)"
 )
 _TRIALS_IN_A_SEGMENT = {False: 20_000, True: 200}  # without and with their curves and rules
-_PRIVATE_GROUPS = ("executor", "tracking")  # they name servers, and don't affect a result
-# A path that starts at a root, a home or above the working folder, up to its last part.
-_DIRECTORIES = re.compile(r"""(?<![\w./\\:~-])(~\w*|\.\.|[A-Za-z]:)?[/\\]([^,'"\[\]\n]*[/\\])?""")
 
 
-def bundle(folder: Folder, path: str | os.PathLike[str], full: bool = False) -> None:
-    """Write the archive. Unless `full`, curves and rules are left out: a rerun gives them."""
+def bundle(
+    folder: Folder, path: str | os.PathLike[str], full: bool = False, with_data: bool = False
+) -> None:
+    """Write the archive. Unless `full`, curves and rules are left out: a rerun gives them.
+
+    Unless `with_data`, a data set is left out but for its hash, and so is what may quote its rows:
+    the rules that were learnt from it, and the messages of exceptions.
+    """
     with tempfile.TemporaryDirectory() as directory:
         root = Path(directory)
-        _copy(folder, root, full)
+        _copy(folder, root, full, with_data)
         with replacing(Path(path)) as target, zipfile.ZipFile(target, "w") as archive:
             for file in sorted(each for each in root.rglob("*") if each.is_file()):
                 member = zipfile.ZipInfo(file.relative_to(root).as_posix())
@@ -81,43 +83,37 @@ def _unpack(path: Path, root: Path) -> None:
                 shutil.copyfileobj(source, target)
 
 
-def _copy(folder: Folder, root: Path, full: bool) -> None:
+def _copy(folder: Folder, root: Path, full: bool, with_data: bool) -> None:
     from tracking.storage import segments
 
-    anonymous = _anonymiser(folder)
-
-    def if_a_path(text: str) -> str:
-        return anonymous(text) if re.search(r"[/\\]", text) else text
-
+    anonymous, private = Anonymiser(folder), set()
     # Under the folder's own id, a bundle without curves would stand in for it in MLflow.
     whole = uuid.UUID(folder.id or "0" * 32)
     layout.mark(root, (whole if full else uuid.uuid5(whole, "without curves")).hex)
-    logs = {
-        each["number"]: [{"invocation": _provenance(each, anonymous)}]
-        for each in folder.invocations
+    logs: dict[int, list[Any]] = {
+        each["number"]: [{"invocation": anonymous.provenance(each)}] for each in folder.invocations
     }
     for key, seeds in folder.planned.items():
-        # The spec is the trial's identity, so it stays as it is. It holds content, never paths.
-        configuration = {
-            "id": key,
-            "settings": rewritten(folder.configurations[key].settings, if_a_path),
-            "spec": inputs.store(root, folder.spec(key)),
-        }
-        log: list[Any] = logs[folder.planner(key)["number"]]
-        log += [{"configuration": configuration}, {"seeds": {key: sorted(seeds)}}]
+        one = folder.configurations[key]
+        # The spec is the trial's identity. It holds content, never paths.
+        spec: Mapping[str, Any] = folder.spec(key)
+        if not with_data and inputs.table_hash(spec.get("environment", {})):
+            spec = inputs.without_rows(spec)
+            private.add(key)
+        configuration = {"id": key, "settings": anonymous.paths(one.settings)}
+        logs[folder.planner(key)["number"]] += [
+            {"configuration": configuration | {"spec": inputs.store(root, spec)}},
+            {"seeds": {key: sorted(seeds)}},
+            {"read": {key: anonymous.paths(one.read)}},
+        ]
         for number, names in folder.requests(key):
-            asking: list[Any] = logs[number]
-            asking.append({"asked": {key: rewritten(names, if_a_path)}})
+            logs[number].append({"asked": {key: anonymous.paths(names)}})
     (root / layout.INVOCATIONS).mkdir()
     for number, records in logs.items():
         lines = map(encode_line, [*records, {"named": folder.swept}])
         (root / layout.INVOCATIONS / f"{number:04}.jsonl").write_bytes(b"".join(lines))
     trials = (
-        dataclasses.replace(
-            trial,
-            error=trial.error and anonymous(trial.error),
-            machines=[{k: v for k, v in each.items() if k != "node"} for each in trial.machines],
-        )
+        _shared(trial, anonymous, trial.configuration in private)
         for trial in folder.trials(curves=full, rules=full)
     )
     for number in itertools.count(1):
@@ -126,37 +122,14 @@ def _copy(folder: Folder, root: Path, full: bool) -> None:
         segments.write(root / layout.TRIALS, number, batch)
 
 
-def _provenance(invocation: Mapping[str, Any], anonymous: Callable[[str], str]) -> Any:
-    kept = {key: value for key, value in invocation.items() if key not in ("host", "number")}
-    kept["config"] = {k: v for k, v in kept.get("config", {}).items() if k not in _PRIVATE_GROUPS}
-    kept["command"] = [word for word in _portable(kept.get("command", [])) if not _is_private(word)]
-    for key in ("config", "command"):
-        kept[key] = rewritten(kept[key], anonymous)
-    return kept
-
-
-def _portable(command: list[str]) -> list[str]:
-    """Without the options of `submit`, which may name an account, a partition or an address."""
-    if command[1:2] != ["submit"]:
-        return command
-    pairs = itertools.pairwise(command[1:])
-    is_value = re.compile(r"-[^=]*").fullmatch
-    return [*command[:2], *(w for before, w in pairs if w[:1] != "-" and not is_value(before))]
-
-
-def _is_private(override: str) -> bool:
-    return bool(re.match(rf"\+*({'|'.join(_PRIVATE_GROUPS)})(\.|=\{{)", override))
-
-
-def _anonymiser(folder: Folder) -> Callable[[str], str]:
-    """Rewrites a text without directories, addresses, and the names of users and hosts."""
-    hosts = {each.get("host") or "" for each in folder.invocations}
-    hosts |= {node for trial in folder.trials() for node in trial.nodes}
-    names = hosts | {host.partition(".")[0] for host in hosts if host[:1].isalpha()}
-    with contextlib.suppress(OSError, KeyError):
-        names.add(getpass.getuser())
-    words = sorted((re.escape(name) for name in names if name), key=len, reverse=True)
-    # Not `\b`, which would let the name in `ann_maze` through.
-    alone = (rf"(?<![a-z0-9]){word}(?![a-z0-9])" for word in words)
-    private = re.compile("|".join([r"\w+://\S+", r"\b\d{1,3}(\.\d{1,3}){3}\b", *alone]), re.I)
-    return lambda text: private.sub("hidden", _DIRECTORIES.sub("", text))
+def _shared(trial: Trial, anonymous: Anonymiser, is_private: bool) -> Trial:
+    error = trial.error
+    if error and is_private and "Traceback" in error:
+        kinds = re.findall(r"^ +File .*\n(?: .*\n)*([\w.]+)", error, re.MULTILINE) or ["Exception"]
+        error = f"{kinds[-1]}: the message is left out, as it may quote the data"
+    return dataclasses.replace(
+        trial,
+        rules={} if is_private else trial.rules,
+        error=error and anonymous.text(error),
+        machines=[{k: v for k, v in each.items() if k != "node"} for each in trial.machines],
+    )

@@ -16,6 +16,7 @@ from tracking.storage.history import History
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
     from tracking.storage.blocks import Block
     from tracking.storage.store import Entry
@@ -29,6 +30,8 @@ class Folder:
 
         self.path = Path(path)
         self.id = layout.identify(self.path)
+        # Tables that it has only the hashes of, from a user who has their files.
+        self.supplied: dict[str, Any] = {}
         self._store = Store(self.path)
         self.refresh()
 
@@ -157,7 +160,7 @@ class Folder:
 
     def restored(self, part: Any) -> Any:
         """A part of a spec, with its large values."""
-        return inputs.restore(self.path, part)
+        return inputs.restore(self.path, part, self.supplied)
 
     def counts(self) -> dict[str, Counts]:
         """How far each configuration has come."""
@@ -240,6 +243,12 @@ class Folder:
 
         entries = self._select(configurations, None)
         return frames.frame(table, entries, columns, self.configurations, self.swept)
+
+    def arrow(self, table: str, configuration: str) -> "pa.Table | None":
+        """One configuration's curves or rules, if it has any, without the cost of pandas."""
+        from tracking import frames
+
+        return frames.arrow(table, self._select([configuration], None))
 
     def _select(
         self, configurations: Iterable[str] | None, ids: Iterable[str] | None

@@ -7,7 +7,7 @@ import os
 import platform
 import socket
 import subprocess
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,15 +44,6 @@ def machine() -> dict[str, str]:
 def node_name() -> str:
     """What this machine is called on its cluster."""
     return os.environ.get("SLURMD_NODENAME") or socket.gethostname()
-
-
-def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
-    """Plain data with every text in it rewritten."""
-    if isinstance(value, Mapping):
-        return {key: rewritten(part, rewrite) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [rewritten(part, rewrite) for part in value]
-    return rewrite(value) if isinstance(value, str) else value
 
 
 def now() -> str:

@@ -24,7 +24,7 @@ class View(Folder):
         seeds: Mapping[str, Collection[int]] | None = None,
         note: str | None = None,
     ) -> None:
-        self.path, self.id = whole.path, whole.id
+        self.path, self.id, self.supplied = whole.path, whole.id, whole.supplied
         self._store, self._history = whole._store, whole._history
         self._whole = whole  # which keeps a bundle unpacked
         self._shown = {one.id: one for one in configurations}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from experiments import trials
 from tracking import Folder
+from tracking.storage.inputs import lacking
 
 # Near chance is less than this share of the way from guessing to perfection.
 _NEAR = 0.2
@@ -18,6 +19,8 @@ def near_chance(folder: Folder, balanced: Mapping[str, Sequence[float]]) -> list
         # No number of classes makes guessing easier than two, so most tables needn't be read.
         if accuracies and _is_near(mean := statistics.fmean(accuracies), 2):
             spec = folder.spec(key)
+            if lacking(spec["environment"]):
+                continue
             if (problem := repr(spec["environment"])) not in classes:
                 classes[problem] = trials.environment(spec).n_actions
             labels += [folder.label(key)] * _is_near(mean, classes[problem])

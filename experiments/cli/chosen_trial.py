@@ -5,7 +5,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING
 
-from experiments.cli.options import add_versions, add_where
+from experiments.cli.options import add_data, add_versions, add_where
 from experiments.errors import Refused
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a results folder or a bundle")
     add_where(parser)
     add_versions(parser)
+    add_data(parser)
     add = parser.add_argument_group("which trial (default: the first that finished)").add_argument
     add("--trial", metavar="ID", help="its id in `xcslab table`, or the start of it")
     add("--seed", type=int, help="its seed")
@@ -25,11 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 class ChosenTrial:
     def __init__(self, arguments: argparse.Namespace) -> None:
+        from experiments import data_files
         from experiments.analysis.results import loading
 
         self._arguments = arguments
         all_versions = arguments.all_versions or bool(arguments.trial)
         results = loading.read(arguments.folder, all_versions=all_versions)
+        data_files.supply(results.folders, arguments.data)
         for warning in results.warnings:
             print(warning, file=sys.stderr)
         self.group, self.trial = results.select(arguments.where).trial(

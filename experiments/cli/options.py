@@ -28,7 +28,7 @@ def add_versions(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all-versions",
         action="store_true",
-        help="include the trials of earlier versions of your own functions",
+        help="include the trials of earlier versions of your code or data",
     )
 
 
@@ -91,6 +91,17 @@ def add_where(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="KEY=VALUE",
         help="only the configurations with this setting, or with one of a list",
+    )
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """The option whose values `data_files.supply` takes."""
+    parser.add_argument(
+        "--data",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a data set that a bundle has only the hash of; may be repeated",
     )
 
 

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from tracking import frames
 from tracking.folder import Folder
 from tracking.mirroring.analysis import Analysis
 from tracking.mirroring.target import shortened
 from tracking.records import Trial
 from tracking.spreadsheet import write_csv
+from tracking.storage import inputs
 from tracking.storage.layout import FORMAT
 from tracking.sweep import as_typed
 
@@ -103,7 +103,7 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
     """Every seed's results, curves and population, and what `download` needs besides."""
     key = trials[0].configuration
     for table, name in TABLES.items():
-        if (whole := frames.arrow(table, folder._select([key], None))) is not None:
+        if (whole := folder.arrow(table, key)) is not None:
             pq.write_table(whole, directory / name, compression="zstd")
     names = list(dict.fromkeys(name for trial in trials for name in trial.results))
     rows = ([t.id, t.seed, t.status, *map(t.results.get, names)] for t in trials)
@@ -112,9 +112,10 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
         if first := next((trial for trial in trials if trial.status == status), None):
             write_trial(directory, folder.trial(first.id), f"seed-{first.seed}-")
     numbers = {trial.invocation for trial in trials}
+    one = folder.configurations[key]
     record = {
         "format": FORMAT,
-        "configuration": vars(folder.configurations[key]),
+        "configuration": vars(one) | {"spec": inputs.without_rows(one.spec)},
         "seeds": sorted(folder.planned[key]),
         "swept": folder.swept,
         "invocations": [each for each in folder.invocations if each["number"] in numbers],

@@ -28,7 +28,7 @@ def checksum(content: bytes) -> str:
     return f"{zlib.crc32(content):08x}"
 
 
-def patiently(path: Path, read: Callable[[], T]) -> T:
+def read_with_retries(path: Path, read: Callable[[], T]) -> T:
     """What `read` gets from a path. That the system can't read a file never means it is damaged."""
     import tenacity
 
@@ -48,15 +48,17 @@ def patiently(path: Path, read: Callable[[], T]) -> T:
 
 def read_whole(path: Path) -> bytes:
     """A file's content."""
-    return patiently(path, path.read_bytes)
+    return read_with_retries(path, path.read_bytes)
 
 
 def listed(directory: Path, suffix: str) -> list[Path]:
     """A directory's files with this ending. Unlike `glob`, it doesn't take a fault for no files."""
-    if not patiently(directory, directory.is_dir):
+    if not read_with_retries(directory, directory.is_dir):
         return []
     return [
-        p for p in patiently(directory, lambda: [*directory.iterdir()]) if p.match(f"*{suffix}")
+        p
+        for p in read_with_retries(directory, lambda: [*directory.iterdir()])
+        if p.match(f"*{suffix}")
     ]
 
 
@@ -118,7 +120,7 @@ class Lines(NamedTuple):
 
 def read_lines(path: Path) -> Lines:
     """Read a log. A last line without its end was cut short by a kill, or is being written."""
-    return patiently(path, lambda: _read_lines(path))
+    return read_with_retries(path, lambda: _read_lines(path))
 
 
 def _read_lines(path: Path) -> Lines:

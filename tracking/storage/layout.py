@@ -12,7 +12,7 @@ from tracking.records import FolderError
 from tracking.storage.claims import LEASE, Claim
 from tracking.storage.files import listed, read_whole, write_whole
 
-FORMAT = 2
+FORMAT = 3
 
 MARKER = "xcslab.json"
 INVOCATIONS = "invocations"

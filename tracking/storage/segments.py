@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tracking.records import Trial
-from tracking.storage.files import checksum, patiently, read_whole, write_whole
+from tracking.storage.files import checksum, read_whole, read_with_retries, write_whole
 
 KEYS = ("trial", "configuration", "seed", "invocation", "error")
 NESTED = ("curves", "rules")
@@ -53,7 +53,7 @@ class Segment:
     def read(self, names: Sequence[str], rows: Sequence[int] | None = None) -> pa.Table:
         """Some columns of some rows."""
         if isinstance(source := self._source, Path):
-            table = patiently(source, lambda: _read(source, names))
+            table = read_with_retries(source, lambda: _read(source, names))
         else:
             table = source.select(list(names))
         return table if rows is None or len(rows) == len(table) else table.take(_array(rows))
@@ -61,7 +61,7 @@ class Segment:
     def trials(self, rows: Sequence[int], curves: Wanted, rules: Wanted) -> Iterator[Trial]:
         """Some rows as trials."""
         nested = self.nested("curves", curves) + self.nested("rules", rules)
-        plain = self.scalars + [MACHINES] * (MACHINES in self.names)
+        plain = [*self.scalars, MACHINES] if MACHINES in self.names else self.scalars
         table = self.read(plain + nested, rows)
         cells = {tuple(name.split(".", 1)): _cells(table[name]) for name in nested}
         for row, results in enumerate(table.select(plain).to_pylist()):

@@ -1,5 +1,6 @@
 """A report's picture of what was learnt in a regression."""
 
+from experiments import data_files
 from experiments.analysis.plots import fit_plot
 from experiments.analysis.reports.page import Page
 from experiments.analysis.results.loading import Results
@@ -19,7 +20,9 @@ def add_fit(page: Page, name: str, results: Results) -> None:
     trial = min((one for one in group.trials if one.error is None), key=lambda one: one.seed)
     page.heading("The fit", 3)
     command = f"xcslab rules DIR --trial {trial.id} --fit fit.pdf"
-    if not all(code.is_trusted for code in user_code.within(group.folder.spec(group.id))):
+    if not data_files.is_whole(group.folder, group.id):
+        page.text(f"Drawing the fit needs the data. If you have them: {command} --data FILE")
+    elif not all(code.is_trusted for code in user_code.within(group.folder.spec(group.id))):
         page.text(f"Drawing the fit runs this folder's code. To allow that: {command} --run-code")
     elif trial.results["cpu_seconds"] > _LONGEST_REPLAY:
         page.text(f"Drawing the fit takes as long as a trial does. To wait for that: {command}")

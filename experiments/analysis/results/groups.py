@@ -18,6 +18,7 @@ from experiments.measures import TO_SOLVE, WHOLE_RUN, Measure, described, kind_o
 from tracking import Configuration, Counts, FolderError, Trial
 from tracking.means import Floats
 from tracking.storage.blocks import Block
+from tracking.storage.inputs import table_hash
 from xcs.environments.maze import Maze, optimum_for
 from xcs.mazes.optimum import Optimum
 from xcs.solving.goal import Goal
@@ -78,9 +79,14 @@ class Group:
     @functools.cached_property
     def problem(self) -> str:
         """The same for configurations that have the same environment, binned or not."""
-        env = self.environment
-        whole = specs.essential(env.identity()) if env else self._spec["environment"]
-        return specs.fingerprint({k: v for k, v in whole.items() if k != "exact"})
+        return specs.fingerprint({k: v for k, v in self.identity().items() if k != "exact"})
+
+    def identity(self) -> Mapping[str, Any]:
+        """What sets its environment apart. That of a data set is the same without its rows."""
+        stored: Mapping[str, Any] = self._spec["environment"]
+        if table := table_hash(stored):
+            return {**stored, "table": table, "label": None}
+        return specs.essential(self.environment.identity()) if self.environment else stored
 
     @property
     def budget(self) -> int:

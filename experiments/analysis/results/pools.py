@@ -33,7 +33,7 @@ class Pool(Group):
 
     @functools.cached_property
     def problem(self) -> str:
-        whole = self.environment.identity() if self.environment else self._spec["environment"]
+        whole = self.identity()
         return specs.fingerprint(
             {k: v for k, v in whole.items() if f"env.{k}" not in (*folds.SPLIT_KEYS, "env.exact")}
         )

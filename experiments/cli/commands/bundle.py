@@ -1,7 +1,7 @@
 """Pack a results folder into one small zip file, from which anyone can verify it.
 
-The bundle has every configuration with its input files, each trial's results and digest, and
-the provenance without user names, host names or absolute paths.
+The bundle has every configuration with its maps and code, each trial's results and digest, and
+the provenance without user names, host names or absolute paths. Of a data set it has only a hash.
 """
 
 import sys
@@ -12,6 +12,7 @@ import tracking
 from experiments.analysis.results import versions
 from experiments.cli.options import add_versions
 from experiments.errors import Refused
+from tracking.storage.inputs import table_hash
 from tracking.views import View
 
 
@@ -19,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a results folder")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: DIR.zip")
     parser.add_argument("--full", action="store_true", help="with the curves and populations")
+    parser.add_argument("--with-data", action="store_true", help="with every row of your data sets")
     parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
     add_versions(parser)
 
@@ -36,7 +38,14 @@ def main(arguments: Namespace) -> int:
         raise Refused(f"{target} exists; --force replaces it")
     for warning in folder.warnings:
         print(warning, file=sys.stderr)
-    tracking.bundle(folder, target, arguments.full)
+    tracking.bundle(folder, target, arguments.full, arguments.with_data)
+    specs = (one.spec.get("environment", {}) for one in folder.configurations.values())
+    if not arguments.with_data and any(map(table_hash, specs)):
+        print(
+            "Your data, and the rules learnt from them, are left out. Whoever has the file gives "
+            "it with --data; --with-data would put it in.",
+            file=sys.stderr,
+        )
     done, failed, missing = folder.total()
     size = target.stat().st_size / 1000
     print(

@@ -10,6 +10,7 @@ with the trial's env.header, env.decimal and env.encoding, unless the options be
 import argparse
 import sys
 
+from experiments import trials
 from experiments.cli import chosen_trial
 from experiments.errors import Refused
 from experiments.text import printable
@@ -36,7 +37,7 @@ def main(arguments: argparse.Namespace) -> int:
     from xcs.predictions import explained
 
     chosen = chosen_trial.ChosenTrial(arguments)
-    env = chosen.group.environment
+    env = trials.environment(chosen.group.folder.spec(chosen.group.id))
     if not isinstance(env, DataSet):
         raise Refused(f"Trial {chosen.trial.id} has no data set (env=csv) in this folder.")
     given = {key.removeprefix("env."): value for key, value in chosen.group.settings.items()}

@@ -16,7 +16,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from experiments.cli.options import add_label, add_versions, add_where
+from experiments.cli.options import add_data, add_label, add_versions, add_where
 from experiments.errors import Refused
 
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_where(parser)
     add_versions(parser)
     add_label(parser)
+    add_data(parser)
     parser.add_argument(
         "--measure", default="performance", help="the column that leads (default: performance)"
     )
@@ -49,6 +50,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 @_collecting_seldom()
 def main(arguments: argparse.Namespace) -> int:
+    from experiments import data_files
     from experiments.analysis import report
     from experiments.analysis.reports import destination
     from experiments.analysis.reports.page import check_place
@@ -61,6 +63,7 @@ def main(arguments: argparse.Namespace) -> int:
     if first.exists():  # or else reading it says what is wrong
         check_place(place)
     results = read(*arguments.folders, all_versions=arguments.all_versions)
+    data_files.supply(results.folders, arguments.data)
     for warning in results.warnings:
         print(warning, file=sys.stderr)
     page = report(

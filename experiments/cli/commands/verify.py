@@ -10,6 +10,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 import tracking
+from experiments import data_files
 from experiments.cli import options
 from experiments.errors import Refused
 from experiments.execution import verifying
@@ -24,6 +25,7 @@ _MOST_LISTED = 20
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_folder(parser)
     parser.add_argument("overrides", nargs="*", metavar="executor=...", help="as for `xcslab run`")
+    options.add_data(parser)
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--sample", type=int, default=20, metavar="N", help="how many; default: 20")
     which.add_argument("--all", action="store_true", help="every trial that is done")
@@ -44,6 +46,7 @@ def main(arguments: Namespace) -> int:
     with options.opened(arguments) as folder, Executor(where) as executor:
         if arguments.show_code:
             return _show_code(folder)
+        data_files.supply([folder], arguments.data)
         chosen = _chosen(folder, arguments)
         for configuration in (
             {trial.configuration for trial in chosen} if arguments.run_code else ()
@@ -83,6 +86,12 @@ def _chosen(folder: tracking.Folder, arguments: Namespace) -> list[tracking.Tria
         raise Refused(f"{arguments.folder} holds no trial that is done")
     if arguments.all:
         return done
+    lacking = {key for key in folder.configurations if not data_files.is_whole(folder, key)}
+    runnable = [trial for trial in done if trial.configuration not in lacking]
+    if 0 < len(runnable) < len(done):
+        left = counted(len(done) - len(runnable), "trial")
+        print(f"The sample leaves out {left}, whose data must be given with --data.")
+        done = runnable
     return verifying.sample(done, arguments.sample, arguments.sample_seed)
 
 
