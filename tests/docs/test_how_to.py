@@ -151,8 +151,10 @@ def test_python(follow):
     assert Path("mux11.npz").exists()
 
 
-def test_sweeps(follow):
-    assert "20 trials done" in follow("how-to/sweeps.md")
+def test_sweeps_and_reproducing(follow, shell):
+    follow("how-to/sweeps.md")
+    shell("run env=mux6,mux11 algorithm.beta=0.1,0.2 problems=4000 seeds=10 output=results/beta")
+    assert "40 done" in follow("how-to/reproducing.md")
 
 
 def test_reports(follow):
