@@ -155,7 +155,7 @@ def _statistics(comparison: Comparison | None, ranking: Ranking | None) -> Itera
         holm = f", with Holm's correction for all {tests:,} tests" * (tests > 1)
         used = _either(kinds[design] for design in comparison.rows["design"])
         yield f"Configurations were compared by {used}{holm}."
-        yield "Where the two sides shared a value, a permutation test had to agree."
+        yield "Where the two sides had ties, a permutation test had to agree."
     if ranking:
         friedman = "Friedman's test and by " * (len(ranking.mean_ranks) > 2)
         holm = " with Holm's correction" * (len(ranking.pairs) > 1)

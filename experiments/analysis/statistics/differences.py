@@ -63,7 +63,7 @@ class Difference:
     def p_different(self) -> float:
         """The two-sided p-value against "the means are equal".
 
-        Sides that share a value, such as a ceiling or the budget, aren't normal, and the t-test
+        Sides that tie, as at a ceiling or at the budget, aren't normal, and the t-test
         overrates them. The p-value is then at least that of the exact permutation test.
         """
         p = float(np.minimum(1, 2 * self._p_beyond(abs(self.value))))
@@ -103,9 +103,13 @@ class Difference:
 
     @property
     def _sides_tie(self) -> bool:
-        ordered = np.sort(self.first)
-        below = ordered.searchsorted(self.second - self._rounding)
-        return bool(np.any(below < ordered.searchsorted(self.second + self._rounding, "right")))
+        """Paired sides tie where a seed's gap is zero, or where two seeds' gaps cancel."""
+        one, other = self.first, self.second
+        if self.paired:
+            one, other = one - other, other - one
+        ordered = np.sort(one)
+        below = ordered.searchsorted(other - self._rounding)
+        return bool(np.any(below < ordered.searchsorted(other + self._rounding, "right")))
 
     def _p_exact(self) -> float | None:
         if self.paired:

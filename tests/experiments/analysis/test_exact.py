@@ -93,7 +93,7 @@ def test_the_permutation_tests(kind):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "no ties"])
 def test_seeds_that_tie_never_get_a_smaller_p_value_than_the_exact_one(kind):
     for first, second, third in samples(kind, 8, 8, 5, count=100):
-        if kind == "no spread" or {*first} & {*second}:
+        if kind == "no spread" or {*(first - second)} & {*(second - first)}:
             found = Difference(first / 10, second / 10, paired=True).p_different()
             assert found >= by_signs(first - second) - 1e-12
         if kind == "no spread" or {*first} & {*third}:
