@@ -77,4 +77,4 @@ def without_rows(spec: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _is_data_set(environment: Mapping[str, Any]) -> bool:
-    return environment.get("kind") in ("csv", "numeric_csv")
+    return _TABLE in environment and environment.get("kind") in ("csv", "numeric_csv")
