@@ -1,5 +1,6 @@
 import faulthandler
 import gc
+import os
 import shlex
 import shutil
 
@@ -17,6 +18,16 @@ SLOWEST = ("test_jobs", "test_cluster", "test_ui", "test_processes", "test_short
 
 def pytest_configure():
     gc.set_threshold(50_000)  # At the usual 700, a fifteenth of the time goes on collecting.
+    # Ray lowers its workers' priority, so they would starve beside the other tests.
+    os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+
+
+def pytest_sessionfinish(session):
+    """Under CI, a test that is skipped for any reason fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nFAILED: no test may be skipped under CI.", red=True)
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_collection_modifyitems(items):
