@@ -40,24 +40,33 @@ class Cluster(NamedTuple):
 def started(patience: float) -> Iterator[Cluster]:
     """Ray with a worker on every core of the job. Raises unless all nodes join in time."""
     os.environ.update(ray_start.QUIET, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
-    deadline = time.monotonic() + patience
     names = commands.ask("scontrol", "show", "hostnames").split()
-    with janitor.watched_folder() as folder, contextlib.ExitStack() as stack:
-        # The head runs no trial, so it can have the private HOME that keeps Ray from asking around.
-        options = ["--head", "--port=0", "--num-cpus=0", "--include-dashboard=false"]
-        head = stack.enter_context(
-            _ray(folder, _own_address(), options, ray_start.private_home(folder))
-        )
-        note = folder / "ray_current_cluster"
-        while not (address := note.exists() and note.read_text().strip()):
-            if head.poll() is not None or time.monotonic() > deadline:
-                raise ChildProcessError(f"Ray's head didn't start on {node_name()}.")
-            time.sleep(0.1)
+    with contextlib.ExitStack() as stack:
+        head, address = stack.enter_context(_head())
         nodes = stack.enter_context(_on_every_node(len(names), address))
         cluster = Cluster(address, lambda: head.poll() is None and nodes.poll() is None)
         print(f"Waiting for {counted(len(names), 'node')} to join {address}.", file=sys.stderr)
-        _await(cluster, names, deadline)
+        _await(cluster, names, time.monotonic() + patience)
         yield cluster
+
+
+@contextlib.contextmanager
+def _head() -> Iterator[tuple["subprocess.Popen[bytes]", str]]:
+    """Its process and its address."""
+    # It runs no trial, so it can have the private HOME that keeps Ray from asking around.
+    options = ["--head", "--port=0", "--num-cpus=0", "--include-dashboard=false"]
+    for _ in range(ray_start.ATTEMPTS):
+        with (
+            janitor.watched_folder() as folder,
+            _ray(folder, _own_address(), options, ray_start.private_home(folder)) as head,
+        ):
+            note = folder / "ray_current_cluster"
+            while head.poll() is None:
+                if note.exists() and (address := note.read_text().strip()):
+                    yield head, address
+                    return
+                time.sleep(0.1)
+    raise ChildProcessError(f"Ray's head didn't start on {node_name()}.")
 
 
 def _own_address() -> str:
@@ -123,14 +132,16 @@ def _join(address: str) -> int:
         ip = connection.getsockname()[0]
     options = [f"--address={address}", f"--num-cpus={usable_cores()}", f"--node-name={node_name()}"]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        janitor.watched_folder() as folder,
-        _ray(folder, ip, options, ray_start.absolute_cache()) as node,
-    ):
-        while not select.select([sys.stdin], [], [], 1)[0]:
-            if node.poll() is not None:
-                return 1
+    with contextlib.suppress(KeyboardInterrupt):
+        for _ in range(ray_start.ATTEMPTS):
+            with (
+                janitor.watched_folder() as folder,
+                _ray(folder, ip, options, ray_start.absolute_cache()) as node,
+            ):
+                while node.poll() is None:
+                    if select.select([sys.stdin], [], [], 1)[0]:
+                        return 0
+        return 1
     return 0
 
 

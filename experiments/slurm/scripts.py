@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from experiments.errors import Refused
 from experiments.slurm import places
@@ -28,6 +28,7 @@ class Request:
     nodes: int
     cores: int
     time: str | None
+    mem: str | None
     further: Sequence[str]
     # How many seconds the nodes may take to join Ray.
     patience: float
@@ -35,7 +36,28 @@ class Request:
     variables: Sequence[str] = ()
 
 
-def sweep(request: Request, output: Path, words: Sequence[str], among: int | None = None) -> str:
+class Array(NamedTuple):
+    """How many tasks there are, and how many of them may run at once."""
+
+    size: int
+    at_once: int | None
+
+    @classmethod
+    def parse(cls, text: str) -> "Array":
+        if not (match := re.fullmatch("([1-9][0-9]*)(?:%([1-9][0-9]*))?", text)):
+            raise Refused(f"--array: must be a count, as in 100 or 100%10, not {text!r}")
+        return cls(int(match[1]), int(match[2]) if match[2] else None)
+
+    def of(self, tasks: Sequence[int]) -> str:
+        """These of its tasks, as in `0-3,7%2`."""
+        have = set(tasks)
+        firsts = [n for n in tasks if n - 1 not in have]
+        lasts = [n for n in tasks if n + 1 not in have]
+        spans = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
+        return ",".join(spans) + (f"%{self.at_once}" if self.at_once else "")
+
+
+def sweep(request: Request, output: Path, words: Sequence[str], array: Array | None) -> str:
     """The script that runs `xcslab run WORDS`, or one shard of it in each task of an array."""
     options = {
         "nodes": request.nodes,
@@ -46,12 +68,12 @@ def sweep(request: Request, output: Path, words: Sequence[str], among: int | Non
         "no-kill": None,  # The other nodes go on if one fails.
     }
     folder, more = shlex.quote(str(output)), ""
-    if among:
-        options["array"] = f"0-{among - 1}"
-        folder = f'{shlex.quote(str(output / SHARDS))}/"$SLURM_ARRAY_TASK_ID"-of-{among}'
-        more = f' shard="$SLURM_ARRAY_TASK_ID"/{among}'
+    if array:
+        options["array"] = array.of(range(array.size))
+        folder = f'{shlex.quote(str(output / SHARDS))}/"$SLURM_ARRAY_TASK_ID"-of-{array.size}'
+        more = f' shard="$SLURM_ARRAY_TASK_ID"/{array.size}'
     job = f"exec {_PYTHON} experiments.slurm.job {folder} {request.patience:g}"
-    log = "%A_%a" if among else "%j"
+    log = "%A_%a" if array else "%j"
     return _script(request, output, options, log, [f"{job} \\\n  {shlex.join(words)}{more}"])
 
 
@@ -71,7 +93,8 @@ def _script(
 ) -> str:
     if "\\" in str(output):  # sbatch would then fill in no %j
         raise Refused(f"output: Slurm can't write logs to a path with a backslash, as in {output}")
-    given = {"partition": request.partition, "time": request.time}
+    given = {"partition": request.partition, "time": request.time, "mem": request.mem}
+    given["export"] = "ALL" if request.variables else None
     options = {
         "job-name": places.job_name(output),
         **{name: value for name, value in given.items() if value},
@@ -83,7 +106,7 @@ def _script(
     for option in request.further:
         name, has_value, value = option.removeprefix("--").partition("=")
         if not re.fullmatch("[a-z][a-z-]+", name):
-            raise Refused(f"--sbatch: takes a long option of sbatch, as in mem=8G, not {option!r}")
+            raise Refused(f"--sbatch: takes a long option of sbatch, as in qos=low, not {option!r}")
         if name in {*options, "array", "partition", "time", "dependency"}:
             raise Refused(f"--sbatch: xcslab sets {name} itself; `xcslab submit --help` says how")
         directives.append(_directive(name, value if has_value else None))
@@ -118,6 +141,12 @@ def seconds(time: str) -> int:
     days, *parts = match.groups()
     units = (3600, 60, 1) if days or parts[2] else (60, 1, 0)
     return 86_400 * int(days or 0) + sum(u * int(n or 0) for u, n in zip(units, parts, strict=True))
+
+
+def options_of(script: str) -> list[str]:
+    """What a script asks Slurm for, as arguments of `sbatch`."""
+    directives = script.partition("\nset -eu\n")[0].split("\n")[1:]
+    return [shlex.split(line)[1] for line in directives]
 
 
 def command_of(script: str) -> str:

@@ -20,12 +20,12 @@ from tracking.storage.layout import SHARDS
 
 @dataclasses.dataclass(frozen=True)
 class Submission:
-    """`words` are the arguments of `xcslab run`, and `among` is the size of an array."""
+    """`words` are the arguments of `xcslab run`."""
 
     sweep: Sweep
     words: Sequence[str]
     request: scripts.Request
-    among: int | None
+    array: scripts.Array | None
 
     @property
     def output(self) -> Path:
@@ -45,7 +45,7 @@ class Submission:
 
     def scripts(self) -> dict[str, str]:
         """The text of each, under its file's name."""
-        is_live = self.is_tracked and not self.among
+        is_live = self.is_tracked and not self.array
         dropped = ("output",) if is_live else ("output", "tracking")
         words = [word for word in self.words if not word.lstrip("+~").startswith(dropped)]
         words += [] if is_live else ["tracking=none"]
@@ -53,8 +53,8 @@ class Submission:
             words = [w for w in words if not w.lstrip("+").startswith("tracking.uri=")]
             words.append("tracking.uri=null")
         request = dataclasses.replace(self.request, variables=tuple(self.secrets))
-        texts = {"job.sh": scripts.sweep(request, self.output, words, self.among)}
-        if self.among:
+        texts = {"job.sh": scripts.sweep(request, self.output, words, self.array)}
+        if self.array:
             mirror = self.sweep.tracking if self.is_tracked else None
             if mirror and self.secrets:
                 mirror = mirror | {"uri": None}
@@ -74,13 +74,13 @@ class Submission:
         if _trials(self.sweep.plan) <= reuse.done(self.output):
             return []
         paths = {name: self._write(name, text) for name, text in texts.items()}
-        if not self.among:
+        if not self.array:
             return [f"Submitted job {commands.submit(paths['job.sh'], **self.secrets)}."]
 
-        tasks = sorted(set(self._unfinished_shards()) - {job.task for job in queue})
+        tasks = sorted(set(self._unfinished_shards(self.array.size)) - {job.task for job in queue})
         news = []
         if tasks:
-            array = f"--array={_ranges(tasks)}"
+            array = f"--array={self.array.of(tasks)}"
             waiting.append(commands.submit(paths["job.sh"], array, **self.secrets))
             news.append(f"Submitted array {waiting[-1]}, with {counted(len(tasks), 'task')}.")
         after = [f"--dependency=afterany:{':'.join(waiting)}"] if waiting else []
@@ -102,12 +102,11 @@ class Submission:
         with tracking.Writer(self.output, provenance(command_line, self.sweep.config)) as writer:
             reuse.record(writer, self.sweep.plan, self.sweep.named)
 
-    def _unfinished_shards(self) -> list[int]:
-        assert self.among
+    def _unfinished_shards(self, among: int) -> list[int]:
         whole = reuse.done(self.output)
         unfinished = []
-        for number, share in enumerate(shards.shares(self.sweep.plan, self.among)):
-            own = self.output / SHARDS / shards.Shard(number, self.among).name
+        for number, share in enumerate(shards.shares(self.sweep.plan, among)):
+            own = self.output / SHARDS / shards.Shard(number, among).name
             if not _trials(share) <= whole and not _trials(share) - whole <= reuse.done(own):
                 unfinished.append(number)
         return unfinished
@@ -121,11 +120,3 @@ class Submission:
 
 def _trials(plan: Plan) -> set[tuple[str, int]]:
     return {(one.id, seed) for one, seeds in plan for seed in seeds}
-
-
-def _ranges(numbers: Sequence[int]) -> str:
-    """As in `0-3,7`."""
-    have = set(numbers)
-    firsts = [n for n in numbers if n - 1 not in have]
-    lasts = [n for n in numbers if n + 1 not in have]
-    return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))

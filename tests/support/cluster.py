@@ -1,41 +1,39 @@
-"""A Ray cluster of network namespaces, with no route out, and a sweep on it.
+"""A Ray cluster of network namespaces, with no route out, and two sweeps on it.
 
-This script is the head node and the driver, and must run in namespaces of its own. Each node has
-its own files in `private`. Only the test uses `shared`: nodes sign there when a trial reaches them.
+This script is the head node, and must run in namespaces of its own. Each node has its own files in
+`private`. Only the test uses `shared`: nodes sign there when a trial reaches them, and each trial
+then waits until the script lets it go on.
 """
 
-import dataclasses
-import json
 import os
 import secrets
 import shutil
 import subprocess
 import sys
-import threading
-import traceback
 from pathlib import Path
 
-from experiments.execution.running import run_sweep
-from tests.support import sweeps
 from tests.support.paths import ROOT
+from tests.support.sweeps import XCSLAB, own_dns_address, wait_until
 
 HEAD = "10.0.0.1:6379"
-SWEEP = "problems=200 algorithm.beta=0.1,0.2 seeds=300 tracking=none"
-GYMNASIUM = "env=gymnasium env.id=FrozenLake-v1 problems=10 seeds=40 tracking=none"
+SWEEP = "problems=200 algorithm.beta=0.1,0.2 seeds=100"
+GYMNASIUM = "env=gymnasium env.id=FrozenLake-v1 problems=10 seeds=40"
 PRIVATE_FILES = (
     'mount -t tmpfs none "$HOME" && cd "$HOME" && echo {} > ray_bootstrap_config.yaml && hostname '
 )
-# `ray start` finds its address by the route to a public DNS server. Here it takes the head's.
-SITE = f"""
-from ray._private import services
-find = services.node_ip_address_from_perspective
-services.node_ip_address_from_perspective = lambda address=None: find(address or {HEAD!r})
+HOLD = """
+import os, socket, time
+
+def sign_and_wait(rules):
+    os.makedirs(f"{shared}/{name}-signed/" + socket.gethostname(), exist_ok=True)
+    while not os.path.exists("{shared}/{name}-go"):
+        time.sleep(0.1)
+    return 0
 """
-AWAIT_NODES = f"""
-import ray, time
-ray.init({HEAD!r})
-while len(ray.nodes()) < 6:
-    time.sleep(0.2)
+NO_GYMNASIUM = """
+import tempfile
+tempfile.mkdtemp(dir="{shared}", prefix="missed")
+raise ModuleNotFoundError("no gymnasium")
 """
 
 
@@ -44,42 +42,60 @@ def shell(line):
 
 
 def ray_start(number):
-    ray = Path(sys.executable).with_name("ray")
+    # A node that must wait to hear its agents' ports gives up after 15 s, as on a busy machine.
+    ports = "--dashboard-agent-grpc-port=7001 --runtime-env-agent-port=7002"
     return (
-        f"{ray} start --node-ip-address=10.0.0.{number} --num-cpus=1 --object-store-memory=80000000"
+        f"{Path(sys.executable).with_name('ray')} start --node-ip-address=10.0.0.{number} "
+        f"--num-cpus=1 --object-store-memory=80000000 {ports} --metrics-export-port=7003"
     )
 
 
 def add_node(name, number, **variables):
-    """Killing the returned process ends all of the node's, as a crash would."""
-    network = subprocess.Popen(["unshare", "-n", "sh", "-c", "echo; exec sleep 900"], stdout=-1)
+    """Returns once it has joined. Killing the process ends all of the node's, as a crash would."""
+    hold = "echo up && exec sleep infinity"
+    network = subprocess.Popen(["unshare", "-n", "sh", "-c", hold], stdout=subprocess.PIPE)
     network.stdout.readline()
     inside = f"nsenter -t {network.pid} -n"
     shell(f"ip link add {name} type veth peer name eth0 netns {network.pid}")
     shell(f"ip link set {name} master bridge0 up")
     shell(f"{inside} sh -c 'ip addr add 10.0.0.{number}/24 dev eth0; ip link set eth0 up'")
-    shell(f"{inside} ip link set lo up")
-    script = f"{PRIVATE_FILES}{name} && {ray_start(number)} --address={HEAD} && sleep 900"
+    shell(f"{inside} ip link set lo up && {inside} {own_dns_address(f'10.0.0.{number}')}")
+    script = f"{PRIVATE_FILES}{name} && {ray_start(number)} --address={HEAD} >&2 && {hold}"
     command = f"{inside} unshare -mupf --mount-proc --kill-child sh -c".split()
-    return subprocess.Popen([*command, script], env=os.environ | variables, stdout=sys.stderr)
+    node = subprocess.Popen([*command, script], env=os.environ | variables, stdout=subprocess.PIPE)
+    assert node.stdout.readline(), f"{name} didn't join"
+    return node
 
 
-def meddle(shared, doomed):
-    try:
-        sweeps.wait_until(lambda: (shared / "head").exists() and (shared / "doomed").exists())
-        doomed.kill()
-        add_node("late", 4)
-        sweeps.wait_until(lambda: (shared / "late").exists() and "refused" in log(shared))
-    except Exception:
-        traceback.print_exc()
-    (shared / "hurry").touch()
+class HeldSweep:
+    """A command that runs into `shared/NAME`, and prints into `shared/NAME-printed`."""
+
+    def __init__(self, shared, name, overrides):
+        self._shared, self._name = shared, name
+        Path(f"{name}.py").write_text(HOLD.format(shared=shared, name=name))
+        words = [*overrides.split(), f"algorithm.own_measure={name}.py:sign_and_wait"]
+        words += [f"executor.address={HEAD}", "tracking=none", f"output={shared / name}"]
+        with (shared / f"{name}-printed").open("w") as printed:
+            self._process = subprocess.Popen([XCSLAB, "run", *words], stdout=printed)
+
+    def wait_until(self, condition):
+        wait_until(lambda: condition() or self._process.poll() is not None)
+        assert self._process.poll() is None, "the sweep has ended"
+
+    def finish(self):
+        (self._shared / f"{self._name}-go").touch()
+        assert self._process.wait() == 0
+
+
+def signed(shared):
+    return {path.name for path in shared.glob("changing-signed/*")}
 
 
 def log(shared):
     return (shared / "log").read_text()
 
 
-def main(private, shared):
+def start_head(private):
     from xcs.kernel.compiler.jit import cache_folder
 
     # The nodes share the compiled kernel, or each would spend a minute on it.
@@ -87,33 +103,35 @@ def main(private, shared):
     os.environ.update(HOME=private, RAY_TMPDIR=private, RAY_AUTH_TOKEN=secrets.token_hex())
     shell("ip link set lo up && ip link add bridge0 type bridge")
     shell("ip link set bridge0 address 02:00:00:00:00:01 up && ip addr add 10.0.0.1/24 dev bridge0")
-    shell(f"{PRIVATE_FILES}head && {ray_start(1)} --head --port=6379 --include-dashboard=false >&2")
+    shell(own_dns_address("10.0.0.1"))
+    shell(f"{PRIVATE_FILES}head && {ray_start(1)} --head --port=6379 --include-dashboard=false")
     os.chdir(private)
+
+
+def main(private, shared):
+    start_head(private)
+    stranger = [XCSLAB, "run", f"executor.address={HEAD}", "tracking=none"]
+    assert subprocess.call(stranger, env=os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex()}) == 2
 
     other = shared / "other"
     shutil.copytree(ROOT / "xcs", other / "xcs")
     (other / "xcs/addition.py").write_text("# Another version.")
-    add_node("outdated", 2, PYTHONPATH=f"{other}:{os.environ['PYTHONPATH']}")
+    add_node("outdated", 2, PYTHONPATH=str(other))
     doomed = add_node("doomed", 3)
-    threading.Thread(target=meddle, args=(shared, doomed), daemon=True).start()
-
-    stranger = subprocess.run(
-        [sweeps.XCSLAB, "run", f"executor.address={HEAD}", "tracking=none"],
-        env=os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex()},
-    )
-    sweep = sweeps.sweep(f"{SWEEP} executor.address={HEAD} output=out")
-    plan = sweeps.hooked(sweep.plan, sweeps.dawdle_and_sign, shared)
-    outcome = run_sweep(dataclasses.replace(sweep, plan=plan), ["xcslab"])
-    digests = sweeps.digests("out")
+    sweep = HeldSweep(shared, "changing", SWEEP)
+    sweep.wait_until(lambda: signed(shared) >= {"head", "doomed"})
+    doomed.kill()
+    add_node("late", 4)
+    sweep.wait_until(lambda: "late" in signed(shared))
+    sweep.wait_until(lambda: "is refused" in log(shared) and "marked dead" in log(shared))
+    sweep.finish()
 
     (shared / "bare").mkdir()
-    (shared / "bare/gymnasium.py").write_text("raise ModuleNotFoundError('no gymnasium')")
-    add_node("bare", 5, PYTHONPATH=f"{shared / 'bare'}:{os.environ['PYTHONPATH']}")
-    add_node("sound", 6)
-    subprocess.run([sys.executable, "-c", AWAIT_NODES], check=True)
-    words = [*GYMNASIUM.split(), f"executor.address={HEAD}", f"output={shared / 'gymnasium'}"]
-    subprocess.run([sweeps.XCSLAB, "run", *words], stdout=sys.stderr)
-    print(json.dumps({"outcome": outcome, "digests": digests, "stranger": stranger.returncode}))
+    (shared / "bare/gymnasium.py").write_text(NO_GYMNASIUM.format(shared=shared))
+    add_node("bare", 5, PYTHONPATH=str(shared / "bare"))
+    sweep = HeldSweep(shared, "gym", GYMNASIUM)
+    sweep.wait_until(lambda: len(list(shared.glob("missed*"))) >= 20)
+    sweep.finish()
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import threading
@@ -40,7 +39,17 @@ def plain_digests(plan):
     }
 
 
-def wait_until(condition, seconds=180):
+def learnt(path):
+    """The digests without the trials' ids, which an own measure changes."""
+    return sorted(digests(path).values(), key=str)
+
+
+def plainly_learnt(line):
+    return sorted(plain_digests(sweep(line).plan).values())
+
+
+def wait_until(condition, seconds=300):
+    """Waits for an event. The limit only makes a failure of a hang."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -54,6 +63,11 @@ def needs(*programs):
     if not missing and subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
         missing = ["network namespaces"]
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def own_dns_address(ip):
+    """The command that makes 8.8.8.8 a namespace's own. Ray finds `ip` by the route to there."""
+    return f"ip route add local 8.8.8.8 dev lo src {ip}"
 
 
 class _Hooked(dict):
@@ -88,9 +102,3 @@ def raise_at_first(log, times):
 def crash(log):
     _count(log)
     os._exit(1)
-
-
-def dawdle_and_sign(shared):
-    (shared / socket.gethostname()).touch()
-    if not (shared / "hurry").exists():
-        time.sleep(0.1)

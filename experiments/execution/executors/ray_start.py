@@ -31,6 +31,9 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Ray reads its token once in a process, so every local start has the same.
 _TOKEN = secrets.token_hex(32)
 _CONNECT_SECONDS = 10
+# A node of Ray dies if its helper processes take over 15 s to load, as from a cold shared disk.
+# No setting lengthens that, but the next attempt finds their files in memory.
+ATTEMPTS = 3
 
 
 @contextlib.contextmanager
@@ -111,13 +114,27 @@ def _connected(address: str, empty: Path, **options: Any) -> Iterator[None]:
         # Ray puts the working folder first on its workers' path, where a user's own
         # `tracking.py` or `conf/` would replace ours.
         with contextlib.chdir(empty):
-            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
+            _init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray has set its own
         yield
     finally:
         ray.shutdown()
         news.stop()
+
+
+def _init(address: str, **options: Any) -> None:
+    import ray
+
+    for _ in range(ATTEMPTS):
+        try:
+            ray.init(address, **options)
+            return
+        except Exception as error:  # Ray gives it no class of its own.
+            if "timed out during startup" not in str(error):
+                raise
+            Progress.say("Ray didn't start in time.")
+    raise ChildProcessError("Ray doesn't start on this machine. executor=inline does without it.")
 
 
 def _relay(news: Mapping[str, Any], **options: object) -> None:

@@ -1,10 +1,11 @@
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 import tracking
-from experiments.slurm import scripts, submission
+from experiments.slurm import scripts
 
 
 def test_print_shows_the_script_and_writes_nothing(xcslab, own_folder, tmp_path):
@@ -23,7 +24,9 @@ def test_only_a_store_that_was_named_is_used_and_an_array_leaves_it_to_the_merge
     _, job, hint = xcslab(*words, "--array=2")
     assert "tracking=none" in job and "localhost" not in job and job.count("#!/bin/bash") == 1
     assert "xcslab merge " in hint
-    merge = scripts.merge(scripts.Request(None, 1, 1, None, [], 1), Path("a"), {"uri": "http://b"})
+    merge = scripts.merge(
+        scripts.Request(None, 1, 1, None, None, [], 1), Path("a"), {"uri": "http://b"}
+    )
     assert " track a --uri=http://b" in merge
 
 
@@ -43,6 +46,10 @@ def test_a_bundle_holds_no_option_of_the_cluster(xcslab, own_folder):
         (["--time=soon"], "--time: must be"),
         (["--nodes=0"], "--nodes: must be at least 1"),
         (["--array=3"], "at most 2 shards"),
+        (["--array=0"], "--array: must be a count"),
+        (["--array=2%0"], "--array: must be a count"),
+        (["--array=0-1"], "--array: must be a count"),
+        (["--mem=1G", "--sbatch=mem-per-cpu=1G"], "can't go with"),
         (["shard=0/2"], "by itself"),
         (["executor.address=auto"], "a Ray cluster of its own"),
         (["executor=inline", "--cores=2"], "only one of the job's cores"),
@@ -80,4 +87,26 @@ def test_a_short_job_is_warned_later(time, seconds):
 
 
 def test_tasks_are_written_as_ranges():
-    assert submission._ranges([0, 1, 2, 5, 7, 8]) == "0-2,5,7-8"
+    assert scripts.Array.parse("9").of([0, 1, 2, 5, 7, 8]) == "0-2,5,7-8"
+    assert scripts.Array.parse("9%2").of([3, 4]) == "3-4%2"
+
+
+def memory_asked_for(xcslab, *words):
+    return re.findall("#SBATCH --(mem.*)", xcslab("submit", *words, "--print")[1])
+
+
+@pytest.mark.parametrize(
+    ("option", "asked"),
+    [("--mem=8G", ["mem=8G"]), ("--mem=none", []), ("--sbatch=mem-per-cpu=1G", ["mem-per-cpu=1G"])],
+)
+def test_the_memory_that_was_typed_replaces_the_estimate(xcslab, option, asked):
+    assert memory_asked_for(xcslab, option) == asked
+
+
+def test_the_estimate_grows_with_the_cores_and_the_largest_population(xcslab):
+    def megabytes(*words):
+        return int(re.fullmatch(r"mem=(\d+)M", *memory_asked_for(xcslab, *words))[1])
+
+    assert megabytes("--cores=32") > 32 * 400
+    # A full population of this size was measured at 4,800 bytes a rule.
+    assert megabytes("env=mux264", "algorithm.population_size=1000,1000000") > 4800
