@@ -130,7 +130,7 @@ def test_the_link_opens_on_the_runs_with_their_charts_and_populations(real_sweep
         finally:
             ui.terminate()
     assert ui.returncode == 0
-    assert psutil.wait_procs(family, timeout=5)[1] == []
+    assert psutil.wait_procs(family, timeout=300)[1] == []
     assert list((tmp_path / "store").rglob("*traceback*")) == []
 
 

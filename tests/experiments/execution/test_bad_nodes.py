@@ -1,7 +1,6 @@
 """The choice of nodes, with threads for workers. test_cluster.py has a bad node on a real Ray."""
 
 import itertools
-import time
 from concurrent.futures import Future
 
 import pytest
@@ -10,7 +9,7 @@ from experiments.execution.executors import Executor, ExecutorSettings, crew
 from experiments.execution.executors.nodes import Node, Reputations
 from experiments.execution.executors.pool import in_thread
 from experiments.execution.executors.worker import Report, Worker
-from tests.support.sweeps import sweep
+from tests.support.sweeps import sweep, wait_until
 from tracking import Trial
 
 
@@ -44,7 +43,7 @@ class Handle:
         self.ready = Future() if node.name.startswith("full") else in_thread(self.start)
 
     def start(self):
-        time.sleep(0 if self.is_bad else 0.3)  # The bad one gets to every trial first.
+        wait_until(lambda: self.is_bad or len(self.tried) >= 40)  # A bad one gets to them first.
         return Worker()
 
     def work(self, order):

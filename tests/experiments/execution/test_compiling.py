@@ -1,13 +1,12 @@
 """Compiling while Ray starts, and during a sweep."""
 
 import contextlib
-import time
 
 import psutil
 
 import tracking
 import xcs
-from experiments.execution.executors import compiling, pool, schedule
+from experiments.execution.executors import compiling, pool, progress, schedule
 from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
 from xcs.kernel.compiler.jit import mark_name
@@ -37,10 +36,12 @@ def test_the_block_runs_during_the_compilation_and_its_end_stops_that(tmp_path, 
 
 def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_path, monkeypatch):
     xcs.compile()
-    waits, workers = [], []
+    waits, workers, said = [], [], []
 
     def lease():
-        waits.append(time.sleep(3))
+        with monkeypatch.context() as patch:
+            patch.setattr(schedule, "STALL_SECONDS", 0)
+            waits.append(wait_until(lambda: "has stalled" in str(said) or len(workers) > 1))
         return contextlib.nullcontext()
 
     def new_worker(is_timed):
@@ -53,7 +54,8 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compilation, "_lease", lease)
     monkeypatch.setattr(pool, "Worker", new_worker)
-    monkeypatch.setattr(schedule, "STALL_SECONDS", 2)
+    monkeypatch.setattr(schedule, "STALL_SECONDS", 1e9)
+    monkeypatch.setattr(progress.Progress, "say", staticmethod(said.append))
     words = "env=mux6 algorithm=xcs,zcs problems=20 seeds=40"
     assert shell(f"run {words} output={tmp_path / 'r'}")[0] == 0
     assert (len(waits), len(workers)) == (1, 1)

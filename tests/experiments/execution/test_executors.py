@@ -28,6 +28,8 @@ from tests.support import sweeps
 from tests.support.sweeps import digests, hooked, plain_digests, sweep
 
 SHORT = sweep("problems=300 seeds=3").plan
+# The time limit is looked at only between two problems.
+NEVER_LATE = sweep("problems=1 seeds=3").plan
 OTHER = sweep("problems=300 seeds=[5] algorithm.beta=0.1").plan
 
 
@@ -53,6 +55,13 @@ def short_slices(monkeypatch):
     monkeypatch.setattr(schedule, "SLICE_SECONDS", 1e-6)
 
 
+@pytest.fixture
+def whole_batches(monkeypatch):
+    """A worker gets one trial and then all the others, however slow the machine is."""
+    for name in ("SLICE_SECONDS", "_LONGEST_SLICE", "STALL_SECONDS"):
+        monkeypatch.setattr(schedule, name, 1e9)
+
+
 def test_only_what_is_missing_runs(tmp_path):
     assert run(SHORT, tmp_path)[0] == (3, 0, 0)
     assert run(SHORT, tmp_path)[0] == (0, 0, 3)
@@ -76,8 +85,9 @@ def test_a_passing_fault_leaves_no_trace(tmp_path):
     assert digests_of(found) == plain_digests(OTHER)
 
 
-def test_a_trial_past_its_time_limit_fails_once():
-    outcome, found = run([*sweep("problems=1e12").plan, *SHORT], time_limit=0.3)
+def test_a_trial_past_its_time_limit_fails_once(monkeypatch):
+    monkeypatch.setattr(schedule, "HANG_SECONDS", 1e9)
+    outcome, found = run([*sweep("problems=1e12").plan, *NEVER_LATE], time_limit=0.3)
     assert outcome == (3, 1, 0)
     assert "Traceback" in found[0].error and "time_limit of 0.3 s" in found[0].error
 
@@ -244,11 +254,9 @@ def test_auto_moves_to_ray_in_the_middle_of_a_trial(local_ray, short_slices, mon
 
 
 @pytest.mark.parametrize("kind", ["inline", "ray"])
-def test_workers_store_short_trials_themselves(request, tmp_path, monkeypatch, kind):
+def test_workers_store_short_trials_themselves(request, tmp_path, whole_batches, kind):
     if kind == "ray":
         request.getfixturevalue("local_ray")
-    monkeypatch.setattr(schedule, "SLICE_SECONDS", 60)
-    monkeypatch.setattr(schedule, "_LONGEST_SLICE", 60)
     good = sweep("env=mux6,woods1 problems=20 seeds=80").plan
     plan = [good[0], *hooked(sweep("problems=20 algorithm.beta=0.1").plan, int, "bad"), good[1]]
     settings = ExecutorSettings(kind=kind, workers=1)
@@ -256,7 +264,7 @@ def test_workers_store_short_trials_themselves(request, tmp_path, monkeypatch, k
         writer.plan(plan)
         with mock.patch.object(writer, "add", wraps=writer.add) as journal:
             assert running.run(plan, writer) == (160, 1, 0)
-        assert journal.call_count < 50
+        assert journal.call_count == 2  # the first trial, and the one that failed
         assert running.run(good, writer) == (0, 0, 160)
     folder = tracking.Folder(tmp_path)
     assert folder.total() == (160, 1, 0)
@@ -264,7 +272,7 @@ def test_workers_store_short_trials_themselves(request, tmp_path, monkeypatch, k
     assert digests(tmp_path).items() > plain_digests(good).items()
 
 
-def test_a_trial_that_kills_its_actor_takes_no_other_with_it(local_ray, tmp_path):
+def test_a_trial_that_kills_its_actor_takes_no_other_with_it(local_ray, whole_batches, tmp_path):
     log = tmp_path / "log"
     innocent = sweep("problems=300 seeds=5").plan
     later = sweep("problems=200 seeds=5").plan
@@ -280,9 +288,15 @@ def test_a_trial_that_kills_its_actor_takes_no_other_with_it(local_ray, tmp_path
 
 def test_an_actor_that_hangs_is_replaced(local_ray, monkeypatch):
     monkeypatch.setattr(schedule, "HANG_SECONDS", 1)
-    plan = [*hooked(OTHER, time.sleep, 600), *SHORT]
-    outcome, found = run(plan, kind="ray", workers=1, time_limit=2)
-    assert outcome == (3, 1, 0)
+    found = []
+
+    def note(trial):
+        found.append(trial)
+        monkeypatch.setattr(schedule, "HANG_SECONDS", 1e9)
+
+    with Executor(ExecutorSettings(kind="ray", workers=1, time_limit=0.1)) as running:
+        plan = [*hooked(OTHER, time.sleep, 3600), *NEVER_LATE]
+        assert running.run(plan, on_trial=note) == (3, 1, 0)
     assert "didn't answer" in found[0].error
 
 
