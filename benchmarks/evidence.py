@@ -17,6 +17,7 @@ from supervised import DATA, cell, folded
 
 import xcs
 from experiments.analysis.rules.compaction import compact
+from xcs import presets
 
 FIRST_SEED = 1000
 LEVEL = 0.999
@@ -42,7 +43,7 @@ def trial(name: str, shuffles: bool, seed: int) -> Outcome:
     seconds, solved = 0.0, (np.inf, np.inf)
     for _ in range(_CHECKS):
         started = time.process_time()
-        learner.train(learner.parameters.budget(env) // _CHECKS)
+        learner.train(presets.budget(learner.parameters, env) // _CHECKS)
         seconds += time.process_time() - started
         if solved[0] == np.inf and learner.evaluate()["test_accuracy"] >= LEVEL:
             solved = learner.problems, seconds

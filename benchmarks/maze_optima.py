@@ -14,7 +14,7 @@ from experiments.analysis import load
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.statistics import intervals
-from xcs.solving.goal import USUAL_EXCESS
+from xcs.goals import USUAL_EXCESS
 
 COLUMNS = [
     "optimum",

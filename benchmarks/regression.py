@@ -79,9 +79,9 @@ def main() -> None:
         for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
             env = problem(name, seed)
             learner = xcs.Learner(env, "xcsf", seed=seed, fitting=arguments.fitting)
-            scores["ours"].append(ours(learner, env.problems))
+            scores["ours"].append(ours(learner, env.defaults().problems))
             for condition in CONDITIONS:
-                scores[condition].append(theirs(learner, env.problems, condition))
+                scores[condition].append(theirs(learner, env.defaults().problems, condition))
         mine, *others = ([*map(statistics.fmean, zip(*s, strict=True))] for s in scores.values())
         cells = (f"{error:.3g} in {seconds:.3g} s" for error, seconds in (mine, *others))
         errors, times = zip(*others, strict=True)

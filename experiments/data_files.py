@@ -9,7 +9,7 @@ import xcs
 from experiments.errors import Refused
 from tracking import Configuration, Folder
 from tracking.storage import inputs
-from xcs.environments.data_set import DataSet
+from xcs.environments.class_data import ClassData
 from xcs.environments.numeric_data import NumericData
 
 _HOW_IT_WAS_READ = ("target", "ignore", "categories", "header", "decimal", "encoding")
@@ -49,6 +49,6 @@ def is_whole(folder: Folder, configuration: str) -> bool:
 def _read(one: Configuration, path: str, test_path: str | None = None) -> dict[str, Any]:
     options = {key: one.settings.get(f"env.{key}") for key in _HOW_IT_WAS_READ}
     given = {key: value for key, value in options.items() if value is not None}
-    data = DataSet.create(path=path, test_path=test_path, fold=None, **given)
+    data = ClassData.create(path=path, test_path=test_path, fold=None, **given)
     is_numeric = one.spec["environment"]["kind"] == NumericData.kind
     return (NumericData.of(data) if is_numeric else data).to_dict()

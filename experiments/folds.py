@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from tracking import Configuration, Trial
 from tracking.storage.inputs import table_hash
+from xcs.environments.class_data import BALANCED_ACCURACY
 from xcs.user_code import is_stored
 
 if TYPE_CHECKING:
     from xcs import Learner
 
 SPLIT_KEYS = ("env.fold", "env.split_seed")
-ACCURACIES = ("test_accuracy", "balanced_accuracy")
 
 
 def pool_key(one: Configuration) -> str | None:
@@ -43,6 +43,13 @@ def label(pool: list[Configuration], swept: Iterable[str]) -> str:
     settings = pool[0].settings
     keys = [key for key in swept if key in settings and key not in SPLIT_KEYS] or ["env.path"]
     return " ".join(f"{key}={'null' if settings[key] is None else settings[key]}" for key in keys)
+
+
+def parts(trials: Sequence[Trial], measure: str) -> list[float]:
+    """Each fold's part in one seed's value of a measure, which is their mean."""
+    if measure == BALANCED_ACCURACY.name:
+        return balanced_parts(trials)
+    return [trial.results[measure] for trial in trials]
 
 
 def balanced_parts(trials: Sequence[Trial]) -> list[float]:

@@ -1,6 +1,6 @@
 """Writes what follows from the declarations: the groups' YAML and the reference in the docs.
 
-Run it with `make generate`, after changing a parameter, a preset or an environment.
+Run it with `make generate`, after changing a parameter or an environment.
 """
 
 import collections
@@ -15,20 +15,11 @@ import xcs
 from experiments import settings
 from experiments.sweep.config_groups import PACKAGED
 from xcs.environments import CATALOGUE
-from xcs.presets import PRESETS
 from xcs.settings import declare, needs
 from xcs.settings.declare import Declaration, Need
 
 ROOT = PACKAGED.parent
 _MARK = "Written by `make generate`."
-_ALGORITHM = """\
-# {doc}
-# {mark}
-#
-# The comments show the preset's values, of which an environment may replace those not marked
-# `fixed`. In a file of your own, a line without its `#` beats both.
-preset: {name}
-"""
 _HOW_TO_READ = """\
 Set any key below as `KEY=VALUE`, with the prefix in its heading, as in `algorithm.beta=0.1`.
 [Configuration](configuration.md) has the syntax. An [environment](#environments) or an
@@ -56,7 +47,6 @@ _TRACKERS = {"mlflow": "Mirrors the results folder in MLflow.", "none": "Only th
 def files() -> dict[Path, str]:
     """The text of each generated file."""
     texts = {"conf/config.yaml": _root(), "docs/reference/settings.md": _reference()}
-    texts |= {f"conf/algorithm/{name}.yaml": _algorithm(name) for name in PRESETS}
     texts |= {f"conf/env/{name}.yaml": _environment(name) for name in CATALOGUE}
     for group, cls, kinds in [
         ("executor", settings.ExecutorSettings, _EXECUTORS),
@@ -67,7 +57,7 @@ def files() -> dict[Path, str]:
 
 
 def leftovers() -> list[Path]:
-    """Generated files of presets and environments that are gone."""
+    """Generated files of environments that are gone."""
     marked = [path for path in PACKAGED.rglob("*.yaml") if _MARK in path.read_text("utf-8")]
     return sorted(set(marked) - set(files()))
 
@@ -87,15 +77,6 @@ def _root() -> str:
     for key, (default, doc) in (plain | settings.LISTS | settings.OVERLAY).items():
         lines += ["", f"# {doc}", f"{key}: {_yaml(default)}"]
     return _text(lines)
-
-
-def _algorithm(name: str) -> str:
-    preset = PRESETS[name]
-    defaults = {key: one.default for key, one in declare.declarations(xcs.Parameters).items()}
-    return _ALGORITHM.format(doc=preset.doc, mark=_MARK, name=name) + _text(
-        f"# {key}: {_yaml(value)}" + "  # fixed" * (key in preset.defining)
-        for key, value in {**defaults, **preset.typical, **preset.defining}.items()
-    )
 
 
 def _environment(name: str) -> str:
@@ -152,7 +133,7 @@ def _brought(name: str) -> tuple[str, str]:
         env = xcs.environment(name)
     except xcs.SettingError as error:  # It needs a file, say.
         return f"by `env.{error.key}`", ""
-    return f"{env.problems:,}", _overrides(env.defaults())
+    return f"{env.defaults().problems:,}", _overrides(env.defaults().parameters)
 
 
 def _head(*columns: str) -> list[str]:

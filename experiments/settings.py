@@ -5,12 +5,13 @@ import dataclasses
 import functools
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from experiments.errors import Refused
 from tracking import addresses
-from xcs.environments import CATALOGUE
+from xcs.environments import CATALOGUE, MEASURES
 from xcs.parameters import MOST_PROBLEMS, Parameters
+from xcs.presets import Filling
 from xcs.settings import declare
 from xcs.settings.declare import Declaration, Need, SettingError, setting
 
@@ -66,25 +67,19 @@ class RunSettings(declare.Checked):
     sampler_seed: int = setting(0, "The seed of those draws.", low=0, high=LARGEST_SEED)
 
 
+if TYPE_CHECKING:
+    _Goal = str
+else:
+    _Goal = Literal[tuple(MEASURES.goals)]
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SolvedSettings(declare.Checked):
     """When a trial counts as having solved its problem (docs/how-to/solved.md)."""
 
-    measure: (
-        Literal[
-            "test_accuracy",
-            "balanced_accuracy",
-            "test_mae",
-            "test_r2",
-            "optimal_share",
-            "policy_steps",
-            "right_turns",
-            "policy_return",
-            "performance",
-            "system_error",
-        ]
-        | None
-    ) = setting(None, "What must reach the level. Null is what suits the environment.")
+    measure: _Goal | None = setting(  # noqa: RUF009
+        None, "What must reach the level. Null is what suits the environment."
+    )
     level: float | None = setting(
         None,
         "The value to reach. Null is 0.99 of a function's answers or a T-maze's turns, or 5% above "
@@ -163,6 +158,7 @@ def declared() -> dict[str, Declaration]:
     owners = [
         ("", RunSettings),
         ("algorithm.", Parameters),
+        ("algorithm.", Filling),
         *(("env.", entry.cls) for entry in CATALOGUE.values()),
         ("solved.", SolvedSettings),
         ("executor.", ExecutorSettings),
@@ -182,7 +178,15 @@ def every_key() -> list[str]:
 
 
 def check_key(key: str, where: str = "") -> None:
-    """Refuse a key that doesn't exist, offering the nearest that does."""
+    """Refuse a key that can't exist. Only a user's class can tell which options it has."""
+    if not (
+        key.startswith("env.") and key.removeprefix("env.").isidentifier() and key != "env.name"
+    ):
+        require_known(key, where)
+
+
+def require_known(key: str, where: str = "") -> None:
+    """Refuse a key that isn't declared, offering the nearest that is."""
     if key in GROUPS or key in LISTS or key in declared():
         return
     if key.startswith(OWN) and key.removeprefix(OWN).isidentifier():

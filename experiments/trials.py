@@ -10,11 +10,15 @@ from tracking import Configuration, FolderError
 from tracking.storage.inputs import lacking
 from tracking.sweep import as_typed
 from xcs import environments, user_code
-from xcs.solving.goal import Goal
+from xcs.environments.maze import ARRIVALS
+from xcs.goals import Goal
+from xcs.measures import TO_SOLVE
 from xcs.user_code import Code
 from xcs.user_code.essence import essence
 
 Spec = Mapping[str, Any]
+# The keys that name code, where it is stored under another word.
+_KEYS = {"maker": "env.id", "definition": "env"}
 Plan = Sequence[tuple[Configuration, Sequence[int]]]
 
 
@@ -40,7 +44,7 @@ def functions(configuration: Configuration) -> dict[str, Any]:
     for group, part in (("algorithm", "parameters"), ("env", "environment")):
         for name, value in configuration.spec.get(part, {}).items():
             if user_code.is_stored(value):
-                found["env.id" if name == "maker" else f"{group}.{name}"] = value
+                found[_KEYS.get(name, f"{group}.{name}")] = value
     return found
 
 
@@ -95,6 +99,14 @@ def parameters(spec: Spec) -> xcs.Parameters:
 def goal(spec: Spec) -> Goal | None:
     """What counts as solved, if anything does. Folders of xcslab 0.1.0 don't say."""
     return Goal(**spec["goal"]) if "goal" in spec else None
+
+
+def solved_at(spec: Spec, results: Mapping[str, Any]) -> Any:
+    """A finished trial's `problems_to_solve`. Up to xcslab 0.2.0 a trial's end was no check."""
+    wanted = goal(spec) if results[TO_SOLVE] is None else None
+    if not (wanted and not wanted.hold and wanted.is_met_by(results[wanted.measure])):
+        return results[TO_SOLVE]
+    return results["problems"] if results.get(ARRIVALS.name, 1) == 1 else None
 
 
 def learner(spec: Spec, seed: int) -> "xcs.Learner":

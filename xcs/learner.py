@@ -1,36 +1,41 @@
 """The learner, as users see it."""
 
+import copy
 import functools
 import io
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from xcs import environments, presets
-from xcs.environments import Environment
-from xcs.environments.posing import posed
-from xcs.kernel.trial import curves, loop
+from xcs.encoding import packing
+from xcs.environments import Environment, own_class
+from xcs.inspection import notebook, rule_table, tracing
+from xcs.inspection.rule_table import as_table
+from xcs.kernel.trial import curves, loop, populating
 from xcs.parameters import Parameters
 from xcs.plugins import own_measure
-from xcs.runtime import arguments, building, display, evaluation, rule_table, saving, snapshot
-from xcs.runtime.inspection import Inspection
-from xcs.runtime.worlds import world_of
+from xcs.settings.declare import SettingError
+from xcs.simulation.episodes import Driver
+from xcs.simulation.frozen import FrozenPolicy
+from xcs.state import arguments, building, compilation, saving, snapshot
 from xcs.user_code import Code, UntrustedCode
 
 # Python gets a turn this often, so that Ctrl-C is answered.
 _STEPS_PER_CALL = 10_000
-_SHOWN = ("problems", "performance", "system_error", "macroclassifiers", "generality")
-_RULES_SHOWN = 10
-_FRACTIONAL = {"performance", "system_error", "generality", "optimal_share", "performance_total"}
 
 
-class Learner(Inspection):
+class Learner:
     """One classifier system in one environment.
 
-    `env` is a name such as `"mux11"`, or what `xcs.environment` gives. `algorithm` is a preset's
-    name or a `Parameters`, and keywords override its values. All that it does follows from those
-    and the seed, however training is split up, and no method but `train` changes it.
+    `env` is a name such as `"mux11"`, or an `Environment`. `algorithm` is a preset's name or a
+    `Parameters`, and keywords override its values. All that it does follows from those and the
+    seed, however training is split up, and looking at it changes nothing.
+
+    An input or a register is a text of bits, or an array. For a data set an input is a row: a dict,
+    or a value for each column in use. For Gymnasium it is an observation's numbers, flattened.
     """
 
     def __init__(
@@ -41,33 +46,40 @@ class Learner(Inspection):
         seed: int = 0,
         **overrides: Any,
     ) -> None:
-        env = env if isinstance(env, Environment) else environments.environment(env)
-        self.environment = posed(env, presets.computes(algorithm, overrides))
-        self.parameters = presets.parameters_for(algorithm, self.environment, overrides)
+        chosen = presets.Algorithm(algorithm, overrides)
+        env = (
+            own_class.checked(env)
+            if isinstance(env, Environment)
+            else environments.environment(env)
+        )
+        self.environment = env.encoded(as_numbers=chosen.computes)
+        self.parameters = chosen.parameters(self.environment)
+        for name, why in self.parameters.unused(self.environment).items() if overrides else ():
+            if name.partition(".")[0] in overrides:  # `own.tau` is given as own={"tau": ...}
+                raise SettingError(name, why)
         self.seed = arguments.checked("seed", seed)
         self._require_trust()
+        self._begin(building.new_trial(self.parameters, self.environment, self.seed))
+
+    def _begin(self, trial: loop.TrialState) -> None:
+        if trial is not vars(self).get("_trial"):
+            self._trial, self.frozen = trial, FrozenPolicy(trial.agent)
         self._measured: own_measure.Measured = {}
-        self._trial = building.new_trial(self.parameters, self.environment, self.seed)
+        self._error: Exception | None = None  # why it can't learn any further
+        vars(self).pop("_own_measure", None)
 
     def __repr__(self) -> str:
-        rules = self._latest()["macroclassifiers"]
+        rules = self.latest()["macroclassifiers"]
         return f"<Learner in {self.environment.name}: {self.problems:,} problems, {rules:,} rules>"
 
     def _repr_html_(self) -> str:
-        now = self._latest()
-        rules = self.rules(as_frame=True).nlargest(_RULES_SHOWN, "numerosity").round(9)
-        return display.html_of(
-            f"Learner in {self.environment.name}, seed {self.seed}",
-            [[{name: now[name] for name in _SHOWN}], rules.iloc[:, 1:].to_dict("records")],
-            "These are the rules with the most copies. rules(as_frame=True) gives them all."
-            if len(rules)
-            else "It has no rules yet. train() starts it learning.",
-        )
+        title = f"Learner in {self.environment.name}, seed {self.seed}"
+        return notebook.learner_html(title, self.latest(), self.rules(as_frame=True))
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[io.BytesIO]]:
         self.save(stream := io.BytesIO())
         # Whoever loads a pickle already lets it run code.
-        return functools.partial(self.load, run_code=self._hindrance is None), (stream,)
+        return functools.partial(self.load, run_code=self._error is None), (stream,)
 
     @property
     def problems(self) -> int:
@@ -92,30 +104,23 @@ class Learner(Inspection):
         `callback(learner)` is called after each `every` problems and at the end, and stops the
         training by returning true. `progress` shows a bar. Neither changes what is learnt.
         """
-        more = (
-            self.parameters.budget(self.environment)
-            if problems is None
-            else arguments.checked("problems", problems)
-        )
+        if problems is None:
+            problems = presets.budget(self.parameters, self.environment)
+        until = self.problems + arguments.checked("problems", problems)
         every = arguments.checked("every", every)
         if not (callback is None or callable(callback)):
             raise TypeError(f"callback must be a function of the learner, not {callback!r}")
-        if self._hindrance:
-            raise self._hindrance
-        if callback or progress:
-            return self._train_watched(self.problems + more, callback, every, progress)
-        return self._train_until(self.problems + more)
-
-    def _train_watched(
-        self, until: int, callback: Callable[[Self], object] | None, every: int, progress: bool
-    ) -> Self:
+        if self._error:
+            raise self._error
+        if not (callback or progress):
+            return self._train_until(until)
         from tqdm import tqdm
 
         with tqdm(total=until - self.problems, unit=" problems", disable=not progress) as bar:
             while (before := self.problems) < until:
                 self._train_until(min(before + every, until))
                 if progress:
-                    bar.set_postfix(performance=self._present()["performance"], refresh=False)
+                    bar.set_postfix(performance=self.latest()["performance"], refresh=False)
                     bar.update(self.problems - before)
                 if callback and callback(self):
                     break
@@ -127,7 +132,8 @@ class Learner(Inspection):
                 self._train_towards(until)
         except Exception as error:
             # A user's operator can raise in the middle of a step, which can't be undone.
-            self._hindrance = RuntimeError(f"This learner can't go on after {error!r}")
+            self._error = RuntimeError(f"This learner can't go on after {error!r}")
+            self.close()
             raise
         return self
 
@@ -147,19 +153,23 @@ class Learner(Inspection):
             self._measured[next_row] = self._measure()
             self._measured = {n: row for n, row in self._measured.items() if n % kept.interval == 0}
 
-    def _measure(self) -> dict[str, float]:
-        code = self.parameters.own_measure
-        if not (isinstance(code, Code) and code.is_trusted and self.problems):
-            return {}
-        return self._own_measure(self.rules())
-
     @functools.cached_property
-    def _own_measure(self) -> Callable[[own_measure.Columns], dict[str, float]]:
-        return own_measure.loaded(self.parameters.own_code(self.environment)[own_measure.KEY])
+    def _driver(self) -> Driver | None:
+        return self.environment.driver(self._trial)
+
+    def close(self) -> None:
+        """Close its running copy of the environment now. Further training would open another."""
+        if driver := vars(self).pop("_driver", None):
+            driver.player.close()
+
+    def latest(self) -> dict[str, float]:
+        """The present value of each built-in curve, without the cost of a user's measure."""
+        row = self._now()[0].tolist()
+        return {name: kind(row[at]) for name, (at, kind) in self._columns.items()}
 
     def summary(self) -> dict[str, float]:
         """The present value of each curve."""
-        return self._latest() | self._measure()
+        return self.latest() | self._measure()
 
     def curves(self, as_frame: bool = False) -> Any:
         """The learning curves up to now, as a dict of arrays or a DataFrame."""
@@ -168,22 +178,142 @@ class Learner(Inspection):
         if self.problems % self._trial.curves.interval:
             rows = np.concatenate([rows, self._now()])
             measured = measured | {self.problems: self._measure()}
-        columns = {name: rows[:, at].astype(kind) for name, (at, kind) in self._curve_kinds.items()}
-        return self._table(
-            columns | own_measure.as_columns(measured, columns["problems"]), as_frame
-        )
+        columns = {name: rows[:, at].astype(kind) for name, (at, kind) in self._columns.items()}
+        return as_table(columns | own_measure.as_columns(measured, columns["problems"]), as_frame)
+
+    def _now(self) -> NDArray[np.float64]:
+        trial, rows = self._trial, np.empty((1, len(curves.COLUMNS)))
+        curves.measure_now(trial.curves, trial.agent, trial.world.optimal_conditions, rows[0])
+        return rows
+
+    @functools.cached_property
+    def _columns(self) -> dict[str, tuple[int, type[float]]]:
+        """The built-in curves that this learner has, each with its place in a row and its type."""
+        known = self.environment.recorded(environments.Memory(self.parameters.memory_bits))
+        places = ((at, name) for at, name in enumerate(curves.COLUMNS) if name in known)
+        return {name: (at, int if known[name].is_count else float) for at, name in places}
+
+    def _measure(self) -> dict[str, float]:
+        code = self.parameters.own_measure
+        if not (isinstance(code, Code) and code.is_trusted and self.problems):
+            return {}
+        return self._own_measure(self.rules())
+
+    @functools.cached_property
+    def _own_measure(self) -> Callable[[own_measure.Columns], dict[str, float]]:
+        code = self.parameters.own_code(self.environment)[own_measure.KEY]
+        return own_measure.loaded(code, taken=environments.MEASURES)
+
+    def evaluate(self) -> dict[str, float]:
+        """Test the frozen policy, which always takes the best action, by the task's measures."""
+        return self.environment.evaluate(self.frozen)
 
     def rules(self, as_frame: bool = False) -> Any:
         """The macroclassifiers, oldest first, as a dict of arrays or a DataFrame."""
-        return self._table(rule_table.rule_columns(self._trial.agent, self.environment), as_frame)
+        return as_table(rule_table.rule_columns(self._trial.agent, self.environment), as_frame)
 
-    def evaluate(self) -> dict[str, float]:
-        """Test the learner without learning: its `test_accuracy`, `test_mae` or `policy_steps`."""
-        return evaluation.evaluate(self._trial.agent, self._matcher, self.environment)
+    def intervals(self) -> dict[str, NDArray[np.float64]]:
+        """For each real input that isn't binned, a row for each of `rules()` with its two ends."""
+        return rule_table.intervals(self._trial.agent, self.environment)
 
     def digest(self) -> str:
         """A hash of the population."""
         return rule_table.digest(self._trial.agent)
+
+    def predict(self, inputs: ArrayLike, register: ArrayLike | None = None) -> NDArray[Any]:
+        """The greedy external action for each input, or -1 where no rule matches.
+
+        A data set's rows always get a class, by its position in `environment.action_names`. In
+        regression each input gets its predicted number.
+        """
+        return np.asarray(
+            self.environment.predict(self.frozen, *self._situations(inputs, register))
+        )
+
+    def predict_internal(
+        self, inputs: ArrayLike, register: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """The greedy internal action for each input, such as `1#`, or "" where there is none."""
+        actions = self.frozen.actions(*self._situations(inputs, register))
+        return np.where(actions < 0, "", rule_table.split_actions(actions, self.frozen.settings)[1])
+
+    def matching(
+        self, input: ArrayLike, register: ArrayLike | None = None, as_frame: bool = False
+    ) -> Any:
+        """The rules that match an input, with the columns of `rules()`.
+
+        A `prediction` that a rule computes is the one for this input.
+        """
+        self.frozen.actions(*self._situations([input], register))
+        rules = rule_table.match_set(self._trial.agent, self.frozen.matcher, self.environment)
+        return as_table(rules, as_frame)
+
+    def prediction_array(
+        self, input: ArrayLike, register: ArrayLike | None = None, as_frame: bool = False
+    ) -> Any:
+        """Each matching `action` (and `internal_action`), its `prediction`, and its `merit`.
+
+        Actions are ranked by merit, which is the prediction unless `optimism` is set.
+        """
+        self.frozen.actions(*self._situations([input], register))
+        return as_table(rule_table.predictions(self.frozen.matcher, self.frozen.settings), as_frame)
+
+    def _situations(self, inputs: Any, register: Any) -> tuple[packing.Words, int | None]:
+        settings = self.frozen.settings
+        if register is not None:
+            (bits,) = packing.checked_bits([register], settings.memory_bits, "The register")
+            register = sum(int(bit) << place for place, bit in enumerate(bits))
+        return self.environment.sensations(inputs, settings.n_words), register
+
+    def confusion(self) -> NDArray[np.int64]:
+        """How many of a data set's held-out rows of each class (rows) get each class (columns)."""
+        return np.asarray(self.environment.confusion(self.frozen))
+
+    def policy(self, as_frame: bool = False) -> Any:
+        """A maze's greedy policy: a row for each blank and each `register` value.
+
+        It has the `row`, `column`, `input`, `action` (-1 where no rule matches) and
+        `internal_action`, and the `steps` to food from a start there: NaN where it never arrives.
+        Irrelevant bits are shown as 0.
+        """
+        return as_table(tracing.policy_table(self.frozen, self.environment), as_frame)
+
+    def sample_inputs(self, count: int) -> list[Any]:
+        """The first inputs of this many problems, as training meets them.
+
+        Where Python steps the environment, they are the observations of random play.
+        """
+        return self.environment.sample_inputs(arguments.checked("count", count), self.problems)
+
+    def trace(self) -> list[dict[str, Any]]:
+        """The next problem step by step, as a copy of this learner solves it.
+
+        Each step has `explore`, `input`, `register`, `match_set`, `prediction_array`, `action`,
+        `internal_action`, `reward` and in a maze `cell`. Its `updated` rules have their earlier
+        estimates as `prediction_before` and so on; `added` and `removed` are rules too. A rule that
+        was updated or removed in the step shows in `match_set` as it was before.
+        """
+        if self._error:
+            raise self._error
+        return tracing.next_problem(copy.copy(self)._trial, self.environment)
+
+    def visits(self, problems: int) -> dict[tuple[int, int], int]:
+        """How many decisions a copy of this learner makes in each blank, over the next problems."""
+        problems = arguments.checked("problems", problems)
+        return tracing.visits(copy.copy(self)._trial, self.environment, problems)
+
+    def subset(self, positions: ArrayLike) -> Self:
+        """A copy that holds only the rules at these positions of `rules()`."""
+        twin = copy.copy(self)
+        slots = rule_table.live_slots(twin._trial.agent.population)
+        is_dropped = np.ones(len(slots), bool)
+        try:
+            is_dropped[np.asarray(positions) if np.size(positions) else []] = False
+        except IndexError as error:
+            raise ValueError(f"These are no positions among {len(slots)} rules: {error}") from None
+        compilation.load_populating()
+        populating.remove_rules(twin._trial.agent, slots[is_dropped])
+        return twin
 
     def save(self, file: saving.File) -> None:
         """Write the learner to a path or a binary file."""
@@ -199,63 +329,43 @@ class Learner(Inspection):
         """
         learner = cls.__new__(cls)
         saved = saving.load(file, run_code)
-        learner._trial, learner.parameters, learner.environment, learner.seed = saved[:4]
+        learner.parameters, learner.environment, learner.seed = saved[1:4]
+        learner._begin(saved.trial)
         learner._measured = saved.measured
         try:
             learner._require_trust()
         except UntrustedCode as error:
-            learner._hindrance = error
+            learner._error = error
         return learner
 
-    def _restart(self, seed: int) -> None:
+    def restart(self, seed: int) -> None:
         """Become a new learner with another seed, at a fraction of the cost of making one."""
+        self.close()
         self.seed = arguments.checked("seed", seed)
-        self._trial = self._recycler.new_trial(self.seed)
-        self._measured, self._hindrance = {}, None
-        vars(self).pop("_driver", None)
-        vars(self).pop("_own_measure", None)
-
-    @functools.cached_property
-    def _bytes(self) -> int:
-        """The size of its compiled state. Restarting keeps a copy of that."""
-        return snapshot.size(self._trial)
+        self._begin(self._recycler.new_trial(self.seed))
 
     @functools.cached_property
     def _recycler(self) -> building.Recycler:
         return building.Recycler(self.parameters, self.environment)
 
-    def _move_to(self, env: Environment) -> None:
+    @functools.cached_property
+    def nbytes(self) -> int:
+        """The size of its compiled state. Restarting keeps a copy of that."""
+        return snapshot.size(self._trial)
+
+    def move_to(self, env: Environment) -> None:
         """Go on in an environment that has the same inputs and actions."""
-        self._trial.world = world_of(env, self._trial.agent.settings.n_words)
-        self.environment = env
+        shapes = [
+            (e.n_bits, e.attributes, e.n_intervals, e.n_actions) for e in (env, self.environment)
+        ]
+        if shapes[0] != shapes[1] or type(env) is not type(self.environment):
+            raise ValueError(f"{env.name} has other inputs or actions than {self.environment.name}")
+        self.close()
+        self._trial.world, self.environment = env.world(self.frozen.settings.n_words), env
+        vars(self).pop("_recycler", None)
 
     def _require_trust(self) -> None:
         for key, code in self.parameters.own_code(self.environment).items():
             code.require_trust(key)
         if self.environment.code:
             self.environment.code.require_trust("env")
-
-    def _present(self) -> dict[str, float]:
-        """The built-in curves' values now, without the cost of a user's measure."""
-        return dict(zip(curves.COLUMNS, self._now()[0].tolist(), strict=True))
-
-    def _latest(self) -> dict[str, float]:
-        """Those of them that this learner has, with counts as whole numbers."""
-        row = self._now()[0].tolist()
-        return {name: kind(row[at]) for name, (at, kind) in self._curve_kinds.items()}
-
-    def _now(self) -> np.typing.NDArray[np.float64]:
-        trial, rows = self._trial, np.empty((1, len(curves.COLUMNS)))
-        curves.measure_now(trial.curves, trial.agent, trial.world.optimal_conditions, rows[0])
-        return rows
-
-    @functools.cached_property
-    def _curve_kinds(self) -> dict[str, tuple[int, type[float]]]:
-        """The built-in curves that this learner has, each with its place in a row and its type."""
-        kinds = {
-            name: (at, float if name in _FRACTIONAL else int)
-            for at, name in enumerate(curves.COLUMNS)
-        }
-        if self.parameters.memory_bits or not len(self._trial.world.optimal_conditions):
-            del kinds["optimal_share"]
-        return kinds

@@ -557,11 +557,6 @@ class Parameters(declare.Checked):
         if self.explore_regime in ("annealed", "switched") and self.explore_until is None:
             raise SettingError("explore_until", f"explore_regime={self.explore_regime} needs it")
 
-    def budget(self, env: Shape) -> int:
-        """The default number of problems: the environment's, or `p_random_until` if later."""
-        usual = env.problems_with_evidence if self.weighs_evidence(env) else env.problems
-        return max(usual, self.p_random_until or 0)
-
     def weighs_evidence(self, env: Shape) -> bool:
         return all(need.holds(self, env) for need in EVIDENCE)
 

@@ -1,108 +1,41 @@
 # XCSM with only the mechanisms of Lanzi (1998).
-# Written by `make generate`.
-#
-# The comments show the preset's values, of which an environment may replace those not marked
-# `fixed`. In a file of your own, a line without its `#` beats both.
-preset: xcsm1998
-# population_size: 800
-# initial_population: empty
-# initial_rules: ""
-# initial_prediction: 0.25  # fixed
-# initial_error: 0.0003  # fixed
-# initial_fitness: 0.00012  # fixed
-# covering: low_prediction  # fixed
-# theta_mna: null
-# cover_every_move: false
-# phi: 0.58  # fixed
-# covering_repeats: false
-# covering_prediction: initial
-# p_hash: 0.35  # fixed
-# cover_spread: 0.5
-# explore_regime: coin
-# p_explore: 0.5
-# explore_until: null
-# action_selection: uniform
-# p_random: 0.12  # fixed
-# p_random_per: step
-# p_random_until: null
-# p_random_again: 1.0
-# optimism: 0.0
-# credit: accuracy
-# tax: 0.1
-# beta: 0.19  # fixed
-# gamma: 0.73  # fixed
-# trace_decay: 0.0
-# cut_traces: true
-# update_order: prediction_first  # fixed
-# averaging: all  # fixed
-# experience_horizon: null
-# gradient_descent: false  # fixed
-# exploit_updates: all
-# prediction: constant
-# fitting: nlms
-# x0: 1.0
-# eta: 0.2
-# rls_scale: 1000.0
-# rls_memory: 1.0
-# fitness_sharing: false
-# accuracy: power
-# epsilon_0: 0.0006  # fixed
-# alpha: 0.03  # fixed
-# nu: 8  # fixed
-# generality_bonus: 0.0
-# ga: true
-# ga_niche: action_set
-# ga_rate: 0.25
-# theta_ga: 60  # fixed
-# ga_clock: all_steps  # fixed
-# ga_restamps: false  # fixed
-# selection: roulette  # fixed
-# tournament_size: 0.4
-# chi: 0.68  # fixed
-# crossover: one_point  # fixed
-# mutation: free  # fixed
-# mu: 0.0045  # fixed
-# mutation_step: 0.2
-# mu_action: 0.0053  # fixed
-# action_mutation: whole
-# inheritance: mean
-# offspring_fitness: 0.64  # fixed
-# inherit_experience: false
-# condense_from: null
-# ga_subsumption: true
-# ga_subsumers: parents
-# action_set_subsumption: false
-# theta_sub: 420  # fixed
-# specify: true  # fixed
-# specify_experience: 11  # fixed
-# p_specify: 0.89  # fixed
-# relevance_threshold: null
-# split_threshold: null
-# evidence_patience: 48
-# evidence_absorbs: true
-# drop_fitness: null
-# deletion_niche: action_set
-# deletion: size_and_fitness
-# delta: 0.11  # fixed
-# theta_del: 6  # fixed
-# memory_bits: 1
-# internal_actions: ternary
-# null_action: true  # fixed
-# register_write: always
-# hierarchical_exploration: false
-# p_random_internal: 0.0
-# p_hash_internal: 0.044  # fixed
-# p_hash_action: 0.34  # fixed
-# mu_internal: 0.038  # fixed
-# mu_internal_action: 0.01  # fixed
-# own_selection: null
-# own_crossover: null
-# own_mutation: null
-# own_covering: null
-# own_update: null
-# own_accuracy: null
-# own_deletion_vote: null
-# own_action_selection: null
-# own_subsumption: null
-# own_birth: null
-# own_measure: null
+# Lanzi states few parameters, so most of these were fitted. docs/results/xcsm.md says how.
+preset: xcs
+
+memory_bits: 1
+null_action: true
+gradient_descent: false
+covering: low_prediction
+update_order: prediction_first
+ga_clock: all_steps
+selection: roulette
+crossover: one_point
+mutation: free
+specify: true
+averaging: all
+ga_restamps: false
+initial_prediction: 0.25
+initial_error: 0.0003
+initial_fitness: 0.00012
+phi: 0.58
+p_hash: 0.35
+p_hash_internal: 0.044
+p_hash_action: 0.34
+p_random: 0.12
+beta: 0.19
+gamma: 0.73
+epsilon_0: 0.0006
+alpha: 0.03
+nu: 8
+theta_ga: 60
+chi: 0.68
+mu: 0.0045
+mu_internal: 0.038
+mu_action: 0.0053
+mu_internal_action: 0.01
+offspring_fitness: 0.64
+theta_sub: 420
+specify_experience: 11
+p_specify: 0.89
+delta: 0.11
+theta_del: 6

@@ -1,108 +1,29 @@
 # XCS with a register and multi-step returns, for aliased problems.
-# Written by `make generate`.
-#
-# The comments show the preset's values, of which an environment may replace those not marked
-# `fixed`. In a file of your own, a line without its `#` beats both.
-preset: xcsmt
-# population_size: 50000  # fixed
-# initial_population: empty
-# initial_rules: ""
-# initial_prediction: 1.0  # fixed
-# initial_error: 0.0
-# initial_fitness: 0.01
-# covering: missing_actions
-# theta_mna: null
-# cover_every_move: true  # fixed
-# phi: 0.5
-# covering_repeats: false
-# covering_prediction: initial
-# p_hash: 1.0  # fixed
-# cover_spread: 0.5
-# explore_regime: coin
-# p_explore: 0.9  # fixed
-# explore_until: null
-# action_selection: uniform
-# p_random: 1.0  # fixed
-# p_random_per: step
-# p_random_until: 60000  # fixed
-# p_random_again: 0.25  # fixed
-# optimism: 0.5  # fixed
-# credit: accuracy
-# tax: 0.1
-# beta: 0.025  # fixed
-# gamma: 0.9  # fixed
-# trace_decay: 0.9  # fixed
-# cut_traces: true
-# update_order: prediction_first  # fixed
-# averaging: all_but_fitness
-# experience_horizon: 5000  # fixed
-# gradient_descent: false  # fixed
-# exploit_updates: all
-# prediction: constant
-# fitting: nlms
-# x0: 1.0
-# eta: 0.2
-# rls_scale: 1000.0
-# rls_memory: 1.0
-# fitness_sharing: false
-# accuracy: power
-# epsilon_0: 0.01
-# alpha: 0.1
-# nu: 5.0
-# generality_bonus: 0.0
-# ga: true
-# ga_niche: action_set
-# ga_rate: 0.25
-# theta_ga: 5000  # fixed
-# ga_clock: explore_steps
-# ga_restamps: true
-# selection: roulette
-# tournament_size: 0.4
-# chi: 0.8
-# crossover: two_point
-# mutation: niche
-# mu: 0.002  # fixed
-# mutation_step: 0.2
-# mu_action: 0.0  # fixed
-# action_mutation: whole
-# inheritance: mean
-# offspring_fitness: 0.1
-# inherit_experience: true  # fixed
-# condense_from: null
-# ga_subsumption: true
-# ga_subsumers: parents
-# action_set_subsumption: false
-# theta_sub: 20
-# specify: false
-# specify_experience: 20
-# p_specify: 0.5
-# relevance_threshold: 4.5  # fixed
-# split_threshold: null
-# evidence_patience: 48
-# evidence_absorbs: true
-# drop_fitness: null
-# deletion_niche: action_set
-# deletion: size_and_fitness
-# delta: 0.1
-# theta_del: 20
-# memory_bits: 2  # fixed
-# internal_actions: binary  # fixed
-# null_action: false
-# register_write: on_change  # fixed
-# hierarchical_exploration: false
-# p_random_internal: 0.0
-# p_hash_internal: 0.0  # fixed
-# p_hash_action: null
-# mu_internal: 0.0  # fixed
-# mu_internal_action: null
-# own_selection: null
-# own_crossover: null
-# own_mutation: null
-# own_covering: null
-# own_update: null
-# own_accuracy: null
-# own_deletion_vote: null
-# own_action_selection: null
-# own_subsumption: null
-# own_birth: null
-# own_measure: null
+# docs/results/xcsmt.md gives the reason for each value, and what happens without it.
+preset: xcs
+
+population_size: 50000
+memory_bits: 2
+internal_actions: binary
+cover_every_move: true
+register_write: on_change
+gamma: 0.9
+trace_decay: 0.9
+beta: 0.025
+experience_horizon: 5000
+update_order: prediction_first
+gradient_descent: false
+initial_prediction: 1.0
+optimism: 0.5
+p_explore: 0.9
+p_random: 1.0
+p_random_until: 60000
+p_random_again: 0.25
+relevance_threshold: 4.5
+p_hash: 1.0
+p_hash_internal: 0.0
+theta_ga: 5000
+mu: 0.002
+mu_internal: 0.0
+mu_action: 0.0
+inherit_experience: true

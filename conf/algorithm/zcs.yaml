@@ -1,108 +1,21 @@
 # ZCS (Wilson 1994), whose rules have only a strength.
-# Written by `make generate`.
-#
-# The comments show the preset's values, of which an environment may replace those not marked
-# `fixed`. In a file of your own, a line without its `#` beats both.
-preset: zcs
-# population_size: 400
-# initial_population: random  # fixed
-# initial_rules: ""
-# initial_prediction: 0.02  # fixed
-# initial_error: 0.0
-# initial_fitness: 0.01
-# covering: low_prediction  # fixed
-# theta_mna: null
-# cover_every_move: false
-# phi: 0.5
-# covering_repeats: false
-# covering_prediction: population_mean  # fixed
-# p_hash: 0.33
-# cover_spread: 0.5
-# explore_regime: always  # fixed
-# p_explore: 0.5
-# explore_until: null
-# action_selection: roulette  # fixed
-# p_random: 1.0  # fixed
-# p_random_per: step
-# p_random_until: null
-# p_random_again: 1.0
-# optimism: 0.0
-# credit: strength  # fixed
-# tax: 0.1
-# beta: 0.2
-# gamma: 0.71
-# trace_decay: 0.0
-# cut_traces: true
-# update_order: prediction_first
-# averaging: all_but_fitness
-# experience_horizon: null
-# gradient_descent: false
-# exploit_updates: all  # fixed
-# prediction: constant
-# fitting: nlms
-# x0: 1.0
-# eta: 0.2
-# rls_scale: 1000.0
-# rls_memory: 1.0
-# fitness_sharing: false
-# accuracy: power
-# epsilon_0: 0.01
-# alpha: 0.1
-# nu: 5.0
-# generality_bonus: 0.0
-# ga: true
-# ga_niche: population  # fixed
-# ga_rate: 0.25
-# theta_ga: 25.0
-# ga_clock: explore_steps
-# ga_restamps: true
-# selection: roulette  # fixed
-# tournament_size: 0.4
-# chi: 0.5  # fixed
-# crossover: one_point  # fixed
-# mutation: free  # fixed
-# mu: 0.002  # fixed
-# mutation_step: 0.2
-# mu_action: null
-# action_mutation: symbols  # fixed
-# inheritance: mean_if_crossed  # fixed
-# offspring_fitness: 0.1
-# inherit_experience: false
-# condense_from: null
-# ga_subsumption: true
-# ga_subsumers: parents
-# action_set_subsumption: false
-# theta_sub: 20
-# specify: false
-# specify_experience: 20
-# p_specify: 0.5
-# relevance_threshold: null
-# split_threshold: null
-# evidence_patience: 48
-# evidence_absorbs: true
-# drop_fitness: null
-# deletion_niche: action_set
-# deletion: size_and_fitness
-# delta: 0.1
-# theta_del: 20
-# memory_bits: 0
-# internal_actions: ternary
-# null_action: false
-# register_write: always
-# hierarchical_exploration: false
-# p_random_internal: 0.0
-# p_hash_internal: null
-# p_hash_action: null
-# mu_internal: null
-# mu_internal_action: null
-# own_selection: null
-# own_crossover: null
-# own_mutation: null
-# own_covering: null
-# own_update: null
-# own_accuracy: null
-# own_deletion_vote: null
-# own_action_selection: null
-# own_subsumption: null
-# own_birth: null
-# own_measure: null
+# The roulette runs over strengths, and its problems both teach and are measured.
+preset: xcs
+
+credit: strength
+initial_population: random
+initial_prediction: 0.02
+covering: low_prediction
+covering_prediction: population_mean
+explore_regime: always
+action_selection: roulette
+p_random: 1.0
+exploit_updates: all
+ga_niche: population
+selection: roulette
+chi: 0.5
+crossover: one_point
+mutation: free
+action_mutation: symbols
+inheritance: mean_if_crossed
+mu: 0.002

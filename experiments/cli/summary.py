@@ -10,30 +10,16 @@ import numpy as np
 
 from experiments import folds, trials
 from experiments.cli.chance import near_chance
-from experiments.measures import TO_SOLVE, described, kind_with
 from experiments.text import aligned
 from tracking import Folder, Trial
-from xcs.environments.maze import optimum_for
-from xcs.mazes.optimum import BRIEFLY
+from xcs.environments import MEASURES, Memory, measures_of
+from xcs.measures import TO_SOLVE, Measure
 
-# Each measure with its decimals. Policies that loop would swamp a mean of `policy_steps`.
-_MEANS = {
-    "performance": 3,
-    "test_accuracy": 3,
-    "balanced_accuracy": 3,
-    "test_mae": 3,
-    "test_r2": 3,
-    "right_turns": 3,
-    "policy_return": 3,
-    "system_error": 3,
-    "macroclassifiers": 0,
-}
-_MEDIAN = "policy_steps"
 _MOST_ERRORS = 5
 _SAMPLES_AT_ONCE = 500
 
 # A row's texts, and for each measure the seeds' values, whose mean is yet to be written there.
-_Row = tuple[dict[str, str], Mapping[str, Sequence[float]]]
+_Row = tuple[dict[str, str], Mapping[Measure, Sequence[float]]]
 
 
 def summary(folder: Folder) -> str:
@@ -44,8 +30,9 @@ def summary(folder: Folder) -> str:
     solved: dict[str, list[bool]] = collections.defaultdict(list)
     for trial in folder.trials():
         if TO_SOLVE in trial.results:
-            solved[trial.configuration].append(trial.results[TO_SOLVE] is not None)
-        for name in (*_MEANS, _MEDIAN):
+            spec = folder.configurations[trial.configuration].spec
+            solved[trial.configuration].append(trials.solved_at(spec, trial.results) is not None)
+        for name in MEASURES.main:
             value = trial.results.get(name)
             if value is not None and not math.isnan(value):
                 measures[trial.configuration, name].append(value)
@@ -57,22 +44,25 @@ def summary(folder: Folder) -> str:
         row |= {name: f"{n:,}" for name in ("failed", "missing") if (n := getattr(counts, name))}
         if len(solved[key]) == counts.done > 0:
             row |= {"solved": f"{sum(solved[key]):,}"}
-        if steps := measures[key, _MEDIAN]:
-            row |= {_MEDIAN: f"{statistics.median(steps):.3f}"}
-            row |= {"optimum": _optimum(folder, key, optima)}
-        found.append((row, {name: measures[key, name] for name in _MEANS}))
+        declared = measures_of(folder.configurations[key].spec["environment"])
+        samples = {declared[name]: measures[key, name] for name in declared.main}
+        for one in [one for one in samples if one.statistic == "median" and samples[one]]:
+            row[one.name] = format(statistics.median(samples.pop(one)), one.form)
+            row["optimum"] = _optimum(folder, key, optima)
+        found.append((row, samples))
     rows = _with_means([*found, *_cross_validations(folder)])
 
-    order = ["configuration", "done", "failed", "missing", "performance", *folds.ACCURACIES]
-    order += ["test_mae", "test_r2", "right_turns"]
-    order += ["policy_return", _MEDIAN, "optimum", "system_error", "macroclassifiers", "solved"]
+    tests = [name for name in MEASURES.main if name in MEASURES.of_policy]
+    order = ["configuration", "done", "failed", "missing", "performance", *tests, "optimum"]
+    order += [*(name for name in MEASURES.main if name not in order), "solved"]
     columns = [name for name in order if any(row.get(name) for row in rows)]
     cells = [[row.get(name, "") for name in columns] for row in rows]
     table = aligned([columns, *cells], [name == "configuration" for name in columns])
-    has_intervals = any("[" in row.get(name, "") for row in rows for name in _MEANS)
-    legend = ["Each value is the mean over seeds, with its 95% interval."] * has_intervals
-    if _MEDIAN in columns:
-        legend.append("policy_steps is the median; optimum is the best that the register allows.")
+    legend = []
+    if any("[" in row.get(name, "") for row in rows for name in MEASURES.main):
+        legend.append("Each value is the mean over seeds, with its 95% interval.")
+    for name in (name for name in columns if MEASURES[name].statistic == "median"):
+        legend.append(f"{name} is the median; optimum is the best that the register allows.")
     if any(optimum.startswith("at least") for optimum in optima.values()):
         legend.append("An optimum of at least so much isn't proved: the search ran out of time.")
     if "none" in optima.values():
@@ -87,16 +77,15 @@ def _cross_validations(folder: Folder) -> Iterator[_Row]:
         if len(pool) > 1:
             by_seed: dict[int, list[Trial]] = collections.defaultdict(list)
             for trial in folder.trials([one.id for one in pool]):
-                by_seed[trial.seed] += [trial] * (trial.error is None)
+                if trial.error is None:
+                    by_seed[trial.seed].append(trial)
             whole = [done for done in by_seed.values() if len(done) == len(pool)]
+            declared = measures_of(pool[0].spec["environment"])
             samples = {
-                name: [statistics.fmean(trial.results[name] for trial in done) for done in whole]
-                for name in ("test_accuracy", "test_mae", "test_r2")
-                if whole and name in whole[0][0].results
+                declared[name]: [statistics.fmean(folds.parts(done, name)) for done in whole]
+                for name in declared.of_policy
+                if declared[name].is_main and all(name in done[0].results for done in whole)
             }
-            if "test_accuracy" in samples:
-                parts = map(folds.balanced_parts, whole)
-                samples["balanced_accuracy"] = list(map(statistics.fmean, parts))
             label = f"{folds.label(pool, folder.swept)}, {len(pool)} folds"
             yield {"configuration": label, "done": f"{len(whole):,}"}, samples
 
@@ -125,13 +114,9 @@ def _with_means(rows: Sequence[_Row]) -> list[dict[str, str]]:
 
     by_size = collections.defaultdict(list)
     for row, samples in rows:
-        kind = kind_with([*row, *filter(samples.get, samples)])
-        for name in filter(samples.get, samples):
-            limits = described(name, kind).limits
-            # An error is in the target's own unit, which may be of any size.
-            is_error = kind == "regression" and name in ("performance", "test_mae")
-            form = ".4g" if is_error else f".{_MEANS[name]}f"
-            by_size[len(samples[name])].append((sorted(samples[name]), row, name, limits, form))
+        for one in filter(samples.get, samples):
+            cell = sorted(samples[one]), row, one.name, one.limits, one.form
+            by_size[len(samples[one])].append(cell)
     for cells in by_size.values():
         for start in range(0, len(cells), _SAMPLES_AT_ONCE):
             part = cells[start : start + _SAMPLES_AT_ONCE]
@@ -146,9 +131,9 @@ def _with_means(rows: Sequence[_Row]) -> list[dict[str, str]]:
 
 def _optimum(folder: Folder, key: str, known: dict[str, str]) -> str:
     spec = folder.spec(key)
-    parameters = trials.parameters(spec)
-    question = repr((spec["environment"], parameters.memory_bits, parameters.register_write))
+    memory = Memory.of(spec["parameters"])
+    question = repr((spec["environment"], memory))
     if question not in known:
-        optimum = optimum_for(trials.environment(spec), parameters, BRIEFLY)
+        optimum = trials.environment(spec).optimum(memory, briefly=True)
         known[question] = "" if optimum is None else str(optimum)
     return known[question]

@@ -1,6 +1,7 @@
 """Running a folder's trials again, from the folder alone, to see if they repeat."""
 
 import collections
+import dataclasses
 import itertools
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ from experiments.execution.executors import Executor
 from experiments.execution.running import provenance
 from tracking import Configuration, Folder, Trial
 from tracking.records import last_line
+from xcs.measures import TO_SOLVE
 from xcs.user_code import observing
 
 _UNREPEATABLE = {"cpu_seconds"}
@@ -44,6 +46,10 @@ def verify(folder: Folder, chosen: Iterable[Trial], executor: Executor) -> list[
 
     def compare(again: Trial) -> None:
         trial = recorded[again.configuration, again.seed]
+        spec = folder.configurations[trial.configuration].spec
+        if TO_SOLVE in trial.results:
+            solved = {TO_SOLVE: trials.solved_at(spec, trial.results)}
+            trial = dataclasses.replace(trial, results={**trial.results, **solved})
         if differences := list(_differences(trial, again)):
             both = Circumstances.recorded(folder, trial), Circumstances.of(again, now)
             one = folder.configurations[trial.configuration]

@@ -50,9 +50,8 @@ def _add_first_seed(page: Page, name: str, figure: Figure, group: Group) -> None
     if figure.show == "rules":
         rules = pd.DataFrame(dict(trial.rules))
         shown = listing.ordered(rules.nlargest(_MOST_RULES, "numerosity"), ["prediction"], True)
-        shown["condition"] = [
-            listing.spaced(text, group.environment) for text in shown["condition"]
-        ]
+        if group.environment:
+            shown["condition"] = shown["condition"].map(group.environment.spaced)
         caption += f" The {len(shown)} most numerous of {len(rules):,} macroclassifiers."
         page.table(name, shown.drop(columns=["rule", "set_size", "generality", "born"]), caption)
     else:

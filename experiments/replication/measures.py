@@ -14,11 +14,12 @@ import numpy as np
 from experiments.analysis.results import solving
 from experiments.analysis.results.groups import Curves, Group
 from experiments.analysis.results.targets import WINDOW
+from experiments.analysis.rules.walks import as_maze
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE, WHOLE_RUN, kind_of
-from xcs.environments.maze import Maze
+from xcs import environments
 from xcs.kernel.trial.curves import COLUMNS
 from xcs.mazes import facts
+from xcs.measures import TEST_ACCURACY, TO_SOLVE, WHOLE_RUN
 from xcs.settings.declare import Need
 
 BySeed = dict[int, float]
@@ -26,22 +27,15 @@ Statistic = Literal["mean", "median"]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Each is asked of an environment and a learner's parameters.
-MAZE = Need("a maze", lambda env, parameters: isinstance(env, Maze))
+MAZE = Need("a maze", lambda env, parameters: env.cells)
 STILL = Need(
     "a maze without action noise", lambda env, p: MAZE.holds(env, p) and not env.action_noise
 )
-SINGLE_STEP = Need("right and wrong answers", lambda env, p: kind_of(env) == "answers")
-REGRESSION = Need("a regression", lambda env, parameters: env.is_regression)
-T_MAZE = Need("a T-maze", lambda env, parameters: env.kind == "tmaze")
-RETURNS = Need(
-    "a Gymnasium environment or a T-maze", lambda env, p: env.kind in ("gymnasium", "tmaze")
-)
-HELD_OUT = Need("held-out rows", lambda env, parameters: getattr(env, "fold", None) is not None)
 SHARE, AMOUNT = (0, 1), (0, math.inf)
 
 
 @dataclasses.dataclass(frozen=True)
-class Measure:
+class Reading:
     """A function of one configuration, of several, or of each seed's replayed learner."""
 
     function: Callable[..., Any]
@@ -61,24 +55,31 @@ class Measure:
         return own | {"at": False} if self.reads == "learner" else own
 
 
-MEASURES: dict[str, Measure] = {}
+MEASURES: dict[str, Reading] = {}
 
 
 def measure(reads: str, *needs: Need, **traits: Any) -> Callable[[F], F]:
     """Let claims name this function, which reads a `group`, `groups` or a `learner`."""
 
     def register(function: F) -> F:
-        MEASURES[function.__name__] = Measure(function, reads, needs, **traits)
+        MEASURES[function.__name__] = Reading(function, reads, needs, **traits)
         return function
 
     return register
 
 
-def _final(name: str, *needs: Need) -> Measure:
-    return Measure(lambda group: group.final(name), "group", needs)
+def _recording(name: str) -> Need:
+    def holds(env: environments.Environment, parameters: object) -> bool:
+        return name in env.recorded(environments.Memory.of(vars(parameters)))
+
+    return Need(f"an environment that measures {name}", holds)
 
 
-def of_curve(name: str) -> Measure:
+def _final(name: str, *needs: Need) -> Reading:
+    return Reading(lambda group: group.final(name), "group", needs)
+
+
+def of_curve(name: str) -> Reading:
     """At the end, at one problem, or as a window's mean."""
 
     def value(
@@ -92,18 +93,13 @@ def of_curve(name: str) -> Measure:
         problems, seeds, values = _require_rows(group, name, [at or 0])
         return dict(zip(seeds, values[:, problems == at].ravel(), strict=True))
 
-    return Measure(value, "group")
+    return Reading(value, "group")
 
 
 MEASURES |= {name: of_curve(name) for name in COLUMNS}
-MEASURES |= {name: _final(name, MAZE) for name in ("policy_steps", "policy_arrivals")}
-MEASURES |= {name: _final(name, RETURNS) for name in ("policy_return", "policy_length")}
-MEASURES["right_turns"] = _final("right_turns", T_MAZE)
-MEASURES["test_accuracy"] = _final("test_accuracy", SINGLE_STEP)
-MEASURES["balanced_accuracy"] = _final("balanced_accuracy", HELD_OUT, SINGLE_STEP)
-MEASURES |= {name: _final(name, REGRESSION) for name in ("test_mae", "test_r2")}
+MEASURES |= {name: _final(name, _recording(name)) for name in environments.MEASURES.of_policy}
 MEASURES[WHOLE_RUN] = _final(WHOLE_RUN)
-MEASURES[TO_SOLVE] = Measure(solving.recorded, "group", statistic="median")
+MEASURES[TO_SOLVE] = Reading(solving.recorded, "group", statistic="median")
 
 
 def _require_rows(group: Group, curve: str, wanted: Sequence[int]) -> Curves:
@@ -130,8 +126,8 @@ def optimum(group: Group) -> BySeed:
 @measure("group", MAZE, is_exact=True)
 def random_walk(group: Group) -> BySeed:
     """The expected steps of random moves."""
-    assert isinstance(group.environment, Maze)
-    return _for_each_seed(group, facts.random_walk_steps(group.environment.grid))
+    assert group.environment
+    return _for_each_seed(group, facts.random_walk_steps(as_maze(group.environment).grid))
 
 
 @measure("group")
@@ -150,13 +146,13 @@ def problems_to_reach(group: Group, *, level: float) -> BySeed:
     return solving.held(group, level)
 
 
-@measure("groups", SINGLE_STEP, limits=AMOUNT)
+@measure("groups", _recording(TEST_ACCURACY.name), limits=AMOUNT)
 def exploration_needed(groups: Sequence[Group], *, level: float) -> BySeed:
     """Of several budgets, the fewest explore problems after which test accuracy is at the level."""
     fewest: BySeed = {}
     for group in groups:
         exploited = group.final("exploit_problems")
-        for seed, accuracy in group.final("test_accuracy").items():
+        for seed, accuracy in group.final(TEST_ACCURACY.name).items():
             explored = group.budget - exploited[seed] if accuracy >= level else math.inf
             fewest[seed] = min(explored, fewest.get(seed, math.inf))
     return fewest

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from experiments import trials
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE
 from experiments.replication import measures, populations  # noqa: F401 (it adds its measures)
 from experiments.sweep import overrides
 from experiments.sweep.planning import Sweep
 from xcs.kernel.trial.curves import COLUMNS
+from xcs.measures import TO_SOLVE
 from xcs.settings import declare
 from xcs.settings.declare import SettingError, setting
 
@@ -60,7 +60,7 @@ class Quantity:
     """A measure with its options, and the ids of the configurations that it is taken of."""
 
     name: str
-    measure: measures.Measure
+    measure: measures.Reading
     options: Mapping[str, Any]
     configurations: list[str]
 

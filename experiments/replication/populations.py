@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.rules.walks import Walks
+from experiments.analysis.rules.walks import Walks, as_maze
 from experiments.errors import Refused
 from experiments.replication.measures import AMOUNT, MAZE, SHARE, measure
 from xcs import Learner
 from xcs.environments.base import REWARD
 from xcs.environments.boolean import Multiplexer
-from xcs.environments.maze import Maze
 from xcs.mazes import facts
 from xcs.mazes.grid import DIRECTIONS, FOOD, Grid
 from xcs.settings.declare import Need
@@ -27,7 +26,6 @@ EXPERIENCED = 20
 @measure("learner", MULTIPLEXER, NO_MEMORY, limits=SHARE)
 def dominated_niches(learner: Learner) -> float:
     """The share of the payoff niches in which the maximally general rule is the most numerous."""
-    assert isinstance(learner.environment, Multiplexer)
     rules, conditions = learner.rules(), learner.environment.optimal_conditions()
     dominated = 0
     for condition in conditions:
@@ -165,8 +163,7 @@ def commonest_internal_action(learner: Learner) -> float:
 
 
 def _grid(learner: Learner) -> Grid:
-    assert isinstance(learner.environment, Maze)
-    return learner.environment.grid
+    return as_maze(learner.environment).grid
 
 
 def _input(learner: Learner, sensation: str) -> str:

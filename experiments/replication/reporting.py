@@ -155,7 +155,13 @@ def _markdown(table: pd.DataFrame) -> str:
 
 
 def _caps(results: Results) -> str:
-    caps = sorted({group.settings["env.max_steps"] for group in results.groups if group.in_maze})
+    caps = sorted(
+        {
+            group.settings["env.max_steps"]
+            for group in results.groups
+            if group.environment and group.environment.cells
+        }
+    )
     return f" In a maze a problem is cut off after {' or '.join(map(str, caps))} steps." * bool(
         caps
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from experiments import settings
 from experiments.errors import Refused
 from experiments.settings import RunSettings
-from experiments.sweep import former_presets, grid, overrides, own_intervals, reuse
+from experiments.sweep import grid, overrides, own_intervals, reuse
 from experiments.sweep.composition import Composed, Library
 from experiments.sweep.overrides import UNSET, Axis, Interval
 from experiments.sweep.planning import Planner, Sweep
@@ -48,19 +48,18 @@ class Composer:
         if points > settings.MOST_POINTS:
             raise Refused(f"the grid has {points:,} points; the limit is {settings.MOST_POINTS:,}")
 
-        planner, presets = Planner(), {}
+        planner = Planner()
         for part, points_of_part in zip(parts, grids, strict=True):
             for point in points_of_part:
                 values = self._compose(point).values | {"variant": part.variant}
                 for key in (key for key in point if key not in settings.GROUPS):
                     values[key] = overrides.over(values.get(key), point[key])
                 planner.add(_DEFAULTS | {k: v for k, v in values.items() if v is not UNSET}, point)
-                presets[str(values["algorithm"])] = str(values["algorithm.preset"])
         if not any(each.is_sampled for each in grids):
             idle = [key for key in _SAMPLING if key in given]
             planner.unused |= dict.fromkeys(idle, "has an effect only with an interval(...)")
         sweep = planner.sweep(given if strict else {}, parts[0].base.overlay["notes"])
-        return former_presets.explained(reuse.reusing(sweep) if strict else sweep, presets)
+        return reuse.reusing(sweep) if strict else sweep
 
     def axes(self, typed: Iterable[str]) -> dict[str, Axis]:
         """The values of each key that these overrides give, apart from `variant`."""

@@ -22,7 +22,7 @@ from experiments.sweep import limits
 from experiments.sweep.config_groups import PACKAGED, options
 from experiments.text import listed
 from tracking import addresses
-from xcs import environment
+from xcs import environment, environments, presets
 from xcs.settings import declare
 
 _ROOT = "xcslab_root"
@@ -52,13 +52,27 @@ class Library:
 
     def compose(self, choices: Mapping[str, Any]) -> Composed:
         """The files' values, with these options chosen for their groups."""
+        if environments.names_file(name := choices.get("env")):  # It needs no YAML.
+            composed = self.compose({**choices, "env": "maze"})
+            return Composed(composed.values | {"env": name, "env.name": name}, composed.overlay)
         for group, option in choices.items():
             if not isinstance(option, str) or not re.fullmatch(r"\w[\w .+/-]*", option):
                 raise self._unknown(group, option)
         key = frozenset(choices.items())
         if key not in self._composed:
-            self._composed[key] = _read(self._compose(choices))
+            self._composed[key] = self._as_preset(_read(self._compose(choices)))
         return self._composed[key]
+
+    def _as_preset(self, composed: Composed) -> Composed:
+        """A packaged algorithm goes by its name, so that its values don't count as the user's."""
+        name = composed.values["algorithm"]
+        if name not in presets.PRESETS or (
+            self._own and (self._own / f"algorithm/{name}.yaml").exists()
+        ):
+            return composed
+        own = [(f"algorithm.{key}", value) for key, value in presets.read(name).written.items()]
+        values = {k: v for k, v in composed.values.items() if (k, v) not in own}
+        return Composed({"algorithm.preset": name} | values, composed.overlay)
 
     def _compose(self, choices: Mapping[str, str]) -> dict[str, Any]:
         # The user's folder comes first, so that their file wins over a packaged one of its name.

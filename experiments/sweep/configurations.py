@@ -9,9 +9,7 @@ from experiments.sweep import goals
 from experiments.sweep.composition import interpolated, refers
 from tracking import Configuration
 from tracking.sweep import as_typed
-from xcs import presets, user_code
-from xcs.environments import CATALOGUE
-from xcs.environments.posing import posed
+from xcs import environments, presets, user_code
 from xcs.settings import declare
 from xcs.user_code import Code, observing
 from xcs.user_code.essence import essence
@@ -54,20 +52,22 @@ class Resolver:
             known = plain | self._defaults(plain)
             values = plain | interpolated(references, known)
 
-        problem = self._problem(values)
-        env = problem.env
         overrides = settings.section(values, "algorithm")
         preset = str(overrides.pop("preset"))
         if own := settings.section(overrides, "own"):
             overrides = {k: v for k, v in overrides.items() if "." not in k} | {"own": own}
+        with settings.within("algorithm"):
+            algorithm = presets.Algorithm(preset, overrides)
+        problem = self._problem(values, algorithm.computes)
+        env = problem.env
         env_defaults = _env_defaults(values)
         with settings.within("algorithm"), observing.Observer() as observer:
-            parameters = presets.resolve(preset, env, overrides, env_defaults == "size")
+            parameters = algorithm.parameters(env, env_defaults == "size")
             if own_code := parameters.own_code(env):
                 from xcs.plugins import compiling
 
                 compiling.check(own_code)
-        problems = self._budget(values, parameters.budget(env))
+        problems = self._budget(values, presets.budget(parameters, env))
 
         identity = parameters.identity(env)
         unused = parameters.unused(env)
@@ -83,13 +83,10 @@ class Resolver:
             spec["read"] = trials.fingerprint(outside)
         if files := [*problem.content, *map(essence, codes), *outside]:
             shown["inputs"] = trials.fingerprint(files)[:8]
-        if env_defaults == "all":
-            changed = presets.mechanisms_changed(preset, env).items()
-            if taken := {k: v for k, v in changed if k not in overrides and k not in unused}:
-                spec["from_environment"] = taken
-                self._changed[trials.changed_mechanisms(values["algorithm"], env.name, taken)] = (
-                    None
-                )
+        taken = {k: v for k, v in algorithm.mechanisms_from(env).items() if k not in unused}
+        if taken and env_defaults == "all":
+            spec["from_environment"] = taken
+            self._changed[trials.changed_mechanisms(values["algorithm"], env.name, taken)] = None
         with settings.within("solved"):
             solved = goals.resolve(settings.section(values, "solved"), env, parameters)
         id = trials.configuration_id(problem.hash, identity, problems, solved.identity)
@@ -103,23 +100,25 @@ class Resolver:
         )
 
     def _defaults(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        problem = self._problem(values)
-        size_only = _env_defaults(values) == "size"
+        given = settings.section(values, "algorithm")
+        deciding = ("credit", "prediction", *declare.declarations(presets.Filling))
         with settings.within("algorithm"):
-            preset = presets.resolve(str(values["algorithm.preset"]), problem.env, {}, size_only)
+            algorithm = presets.Algorithm(
+                given["preset"], {k: given[k] for k in deciding if k in given}
+            )
+            problem = self._problem(values, algorithm.computes)
+            preset = algorithm.parameters(problem.env, _env_defaults(values) == "size")
         defaults = _as_keys(vars(preset)) | problem.settings
         missing = {key: value for key, value in defaults.items() if key not in values}
-        return missing | {"problems": self._budget(values, preset.budget(problem.env))}
+        return missing | {"problems": self._budget(values, presets.budget(preset, problem.env))}
 
     @staticmethod
     def _budget(values: Mapping[str, Any], usual: int) -> int:
         with settings.within(""):
             return settings.declared()["problems"].checked(values.get("problems")) or usual
 
-    def _problem(self, values: Mapping[str, Any]) -> _Problem:
+    def _problem(self, values: Mapping[str, Any], computes: bool) -> _Problem:
         given = settings.section(values, "env")
-        algorithm = settings.section(values, "algorithm")
-        computes = presets.computes(str(algorithm.get("preset")), algorithm)
         key = repr((given, computes))
         if key not in self._problems:
             with settings.within("env"):
@@ -141,12 +140,21 @@ def _env_defaults(values: Mapping[str, Any]) -> str:
 
 
 def _build(name: str, given: dict[str, Any], computes: bool) -> _Problem:
-    cls = CATALOGUE[name].cls if name in CATALOGUE else type(xcs.environment(name))
-    declared = declare.declarations(cls)
-    options = {key: given[key] for key in given if key in declared}
     with observing.Observer() as observer:
-        env = posed(xcs.environment(name, **options), computes)
-    unused = {key: f"is no option of {name}" for key in given if key not in declared}
+        cls = environments.entry(name).cls
+        declared = declare.declarations(cls)
+        strangers = [key for key in given if key not in declared]
+        try:
+            env = xcs.environment(name, **{key: given[key] for key in given if key in declared})
+            env = env.encoded(as_numbers=computes)
+        except xcs.SettingError:
+            for key in strangers:  # A mistyped key may be the cause.
+                settings.require_known(f"env.{key}")
+            raise
+    unused = {
+        key: f"is no option of {name}{declare.suggestion(key, declared) if cls.definition else ''}"
+        for key in strangers
+    }
     unused |= {key: why for key, one in declared.items() if (why := one.unmet(env))}
     identity = env.identity()
     read = {key: value for key, value in identity.items() if key not in declared}

@@ -186,7 +186,7 @@ def _interval(key: str, sweep: IntervalSweep) -> Interval:
     if unknown := sweep.tags - {"log"}:
         raise Refused(f"{key}: an interval's only tag is log, not {min(unknown)}")
     declaration = settings.declared().get(key)
-    if key.startswith(settings.OWN):  # until `own_intervals.py` has read its type
+    if key.startswith((settings.OWN, "env.")) and not declaration:  # A user's file declares it.
         declaration = own_numbers.declaration(key.removeprefix(settings.OWN), 0.0)
     return interval(key, sweep.start, sweep.end, "log" in sweep.tags, declaration)
 

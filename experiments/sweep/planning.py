@@ -107,15 +107,17 @@ class Planner:
         if run.output == "":
             raise Refused("output: is empty")
         shard = None if run.shard is None else shards.Shard.parse(run.shard)
-        usual = f"results/{values['experiment'] or values['env']}"
+        usual = f"results/{values['experiment'] or values['env'].rpartition(':')[2]}"
         output = run.output or (f"{usual}-{shard.name}" if shard else usual)
 
         remarks = [*self._resolver.notes(), *self._twins]
         for key, why in self.unused.items():
             if key in self._used:
                 continue
+            if not why.endswith("?"):
+                settings.require_known(key)
             if key in given:
-                outcome = ", so it would change nothing in this run" * (not why.endswith("?"))
+                outcome = "" if why.endswith("?") else ", so it would change nothing in this run"
                 raise Refused(f"{key}: {why}{outcome}")
             remarks.append(f"{key} {why}, so it changes nothing in this run")
         if self._points > len(plan):

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 
 from experiments import trials
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE, WHOLE_RUN, described, kind_of, whole_run
 from experiments.trials import Plan
 from tracking import Trial
+from xcs.environments import measures_of
+from xcs.measures import TO_SOLVE, WHOLE_RUN, whole_run
 from xcs.settings import declare
 
 
@@ -42,7 +43,7 @@ class Scores:
             if metric not in known:
                 hint = declare.suggestion(metric, [*known, WHOLE_RUN, TO_SOLVE], cutoff=0)
                 raise Refused(f"--metric: {learner.environment.name} has no {metric!r}{hint}")
-        kinds = [described(metric, kind_of(env)) for env in map(trials.environment, specs)]
+        kinds = [measures_of(spec["environment"])[metric] for spec in specs]
         limits = min(kind.limits[0] for kind in kinds), max(kind.limits[1] for kind in kinds)
         if direction:
             return cls(metric, direction == "maximize", limits)

@@ -9,13 +9,14 @@ import numpy as np
 
 import xcs
 from tests.support.reference import Rule
+from xcs.defaults import Defaults
 from xcs.encoding import packing
 from xcs.encoding.shape import Attribute
 from xcs.environments.maze import Maze
+from xcs.inspection import rule_table
 from xcs.kernel.compiler import jit
 from xcs.kernel.population import population
 from xcs.kernel.rules.rule import INITIAL
-from xcs.runtime import rule_table, worlds
 
 ESTIMATES = ("prediction", "prediction_error", "fitness", "numerosity", "experience", "set_size")
 
@@ -34,20 +35,22 @@ compiled = functools.cache(jit.entry)
 class Examples(xcs.Environment):
     """Rows of a bit, two binned real values and a category, any of the three perhaps missing."""
 
-    kind = name = "examples"
-    n_bits, n_actions, problems = 1, 3, 1000
+    sensed_bits, n_actions, multi_step = 1, 3, False
     attributes = (Attribute(10, ordered=True), Attribute(61, True), Attribute(3, ordered=False))
 
     def defaults(self):
-        return {}
+        return Defaults(1000, {})
 
+    def world(self, n_words):
+        values = np.random.default_rng(0).integers([2, 11, 62, 4], size=(200, 4))
+        outcomes = values[:, 1:2] // 4
+        return self._world(n_words, kind="examples", sensations=1 << values, outcomes=outcomes)
 
-@worlds.world_of.register
-def examples_world(env: Examples, n_words):
-    values = np.random.default_rng(0).integers([2, 11, 62, 4], size=(200, 4))
-    return worlds.new_world(
-        env, n_words, 1, kind="examples", sensations=1 << values, outcomes=values[:, 1:2] // 4
-    )
+    def driver(self, trial):
+        return None
+
+    def why_no_answers(self):
+        return None
 
 
 def learner_in(env, seed=0, **values):

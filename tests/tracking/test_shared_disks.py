@@ -16,7 +16,7 @@ import pytest
 import tracking
 from tracking import Configuration, Trial
 from tracking.storage import claims, files
-from xcs.runtime import compilation
+from xcs.state import compilation
 
 ONE = Configuration("c", {"env": "mux6"}, {"data": "x" * 3000})
 # A writer on another machine, which isn't among this one's processes.

@@ -46,7 +46,7 @@ def test_the_register_solves_woods101_by_default(algorithm):
         ("mux6", {}, ["4580aa7a7eb5c397", "400438ca698b5946"]),
     ],
 )
-def test_the_tables_give_what_xcsm_and_xcsmh_gave_in_the_first_release(env, overrides, digests):
+def test_the_tables_keep_their_digests(env, overrides, digests):
     learners = (xcs.Learner(env, name, seed=3, **overrides) for name in TABLES)
     assert [one.train(1000).digest() for one in learners] == digests
 
@@ -74,11 +74,3 @@ def test_xcsm_and_xcsmh_share_one_setting_in_every_maze(suffix):
     assert xcsm == values("xcsm", "woods2") == values("xcsm", "maze5")
     assert (xcsm["memory_bits"], xcsm["gradient_descent"]) == (1, not suffix)
     assert (xcsm["trace_decay"] > 0, xcsm["selection"]) == (not suffix, "roulette")
-
-
-@pytest.mark.parametrize("env", ["woods101", "mux6"])
-@pytest.mark.parametrize("algorithm", ["xcsm", "xcsmh"])
-def test_an_override_that_the_first_release_took_is_still_taken(env, algorithm):
-    env = xcs.environment(env)
-    then, now = (xcs.presets.resolve(name, env, {}) for name in (f"{algorithm}_table", algorithm))
-    assert set(now.unused(env)) <= set(then.unused(env))

@@ -42,6 +42,10 @@ def sensation_words(bits: NDArray[Any], n_words: int) -> Words:
     return pack(bits + 1, n_words)
 
 
+def sensation_texts(words: Words, n_bits: int) -> list[str]:
+    return ["".join(map(str, row)) for row in unpack(words, n_bits) - 1]
+
+
 def places(start: int, stop: int, n_words: int) -> Words:
     """A mask for the places from `start` up to `stop`: the lower of each one's two bits is set."""
     return pack(np.arange(stop)[None] >= start, n_words)[0]  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""What the parameters need to know of an environment: its inputs, its actions and its budget."""
+"""What the parameters need to know of an environment: its inputs and its actions."""
 
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -30,7 +30,3 @@ class Shape(Protocol):
     def is_regression(self) -> bool: ...
     @property
     def n_actions(self) -> int: ...
-    @property
-    def problems(self) -> int: ...
-    @property
-    def problems_with_evidence(self) -> int: ...

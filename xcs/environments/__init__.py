@@ -4,9 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from xcs.environments.base import Environment
+from xcs import user_code
+from xcs.environments import own_class
+from xcs.environments.base import Environment, Memory
 from xcs.environments.boolean import Carry, Majority, Multiplexer, Parity
-from xcs.environments.data_set import DataSet
+from xcs.environments.built_in import BuiltIn
+from xcs.environments.class_data import ClassData
 from xcs.environments.gymnasium.environment import Gymnasium
 from xcs.environments.maze import Maze, MazeFile, RandomMaze
 from xcs.environments.numeric_data import NumericData
@@ -15,16 +18,23 @@ from xcs.environments.real_function import FORMULAS, KnownFunction, OwnRealFunct
 from xcs.environments.real_multiplexer import RealMultiplexer
 from xcs.environments.t_maze import TMaze
 from xcs.mazes.published import PUBLISHED
+from xcs.measures import Measures
 from xcs.settings import declare
 from xcs.settings.declare import SettingError
 
-__all__ = ["CATALOGUE", "Environment", "environment", "from_dict"]
+__all__ = ["CATALOGUE", "MEASURES", "Environment", "Memory", "environment", "from_dict"]
 
 _FUNCTIONS = (Multiplexer, RealMultiplexer, Parity, Carry, Majority)
-_USERS = (DataSet, Gymnasium, OwnFunction, OwnRealFunction)
-_KINDS: dict[str, type[Environment]] = {
-    cls.kind: cls for cls in (*_FUNCTIONS, *_USERS, Maze, TMaze, KnownFunction, NumericData)
-}
+_REGRESSIONS = (NumericData, KnownFunction, OwnRealFunction)
+_USERS = (ClassData, Gymnasium, OwnFunction, OwnRealFunction)
+_CLASSES = (Maze, TMaze, *_FUNCTIONS, OwnFunction, ClassData, *_REGRESSIONS, Gymnasium)
+_KINDS: dict[str, type[BuiltIn]] = {cls.kind: cls for cls in (*_CLASSES, own_class.Stored)}
+# The measures of all environments together. Other programs rely on their order in `xcslab table`,
+# where one that several have comes with the last of them.
+_PARTICULAR = (
+    one for cls in (Environment, *_CLASSES[::-1]) for one in cls.measures.particular[::-1]
+)
+MEASURES = Measures(Environment.performance, *reversed(dict.fromkeys(_PARTICULAR)))
 
 
 class Entry(NamedTuple):
@@ -46,24 +56,44 @@ CATALOGUE = {
 }
 
 
-def environment(name: str, **options: Any) -> Environment:
-    """An environment by its name, such as `mux11`, `parity5` or `maze7`, with its options."""
-    cls, values = _entry(name)
+def environment(name: str, /, **options: Any) -> Environment:
+    """An environment by its name, with its options.
+
+    A name is one such as `mux11`, `parity5` or `maze7`, or `FILE.py:CLASS` for a subclass of yours.
+    """
+    cls, values = entry(name)
     declare.refuse_unknown(options, declare.declarations(cls), f"option of {name}")
-    return cls.create(**{**values, **options})
+    if not cls.definition:
+        return cls.create(**{**values, **options})
+    with cls.definition.blamed("env"):
+        return own_class.checked(cls.create(**options))
 
 
 def from_dict(data: Mapping[str, Any]) -> Environment:
     """The environment that gave this `to_dict()`."""
-    values = dict(data)
-    kind = values.pop("kind")
-    declare.refuse_unknown([kind], _KINDS, "kind of environment")
-    return _KINDS[kind].restored(values)
+    return _class_of(data).restored({key: data[key] for key in data if key != "kind"})
 
 
-def _entry(name: str) -> Entry:
+def measures_of(data: Mapping[str, Any]) -> Measures:
+    """Its measures. For these, neither its data nor leave to run its code is needed."""
+    return _class_of(data).measures_of(data)
+
+
+def _class_of(data: Mapping[str, Any]) -> type[BuiltIn]:
+    declare.refuse_unknown([data["kind"]], _KINDS, "kind of environment")
+    return _KINDS[data["kind"]]
+
+
+def names_file(name: object) -> bool:
+    """Whether a name is meant as `FILE.py:CLASS`."""
+    return isinstance(name, str) and (":" in name or name.endswith(".py"))
+
+
+def entry(name: str) -> Entry:
     if isinstance(name, str) and name in CATALOGUE:
         return CATALOGUE[name]
+    if names_file(name):
+        return Entry(own_class.class_in(user_code.named("env", name)), {})
     for cls in _FUNCTIONS:
         if sized := re.fullmatch(cls.kind + "([0-9]{1,9})", str(name)):
             return Entry(cls, {"bits": int(sized[1])})

@@ -1,15 +1,31 @@
 """Boolean functions: one random input, one answer, one reward."""
 
 import dataclasses
+import functools
 import hashlib
 import itertools
 import math
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
-from xcs.environments.base import MOST_BITS, REWARD, Environment
+from xcs import defaults
+from xcs.defaults import Defaults
+from xcs.environments.base import MOST_BITS, REWARD, Memory
+from xcs.environments.built_in import Compiled, with_gaps
+from xcs.goals import ANSWER_COST, USUAL_ACCURACY, Finding, Goal
+from xcs.measures import FRACTION_CORRECT, TEST_ACCURACY, Measure, Measures, share
 from xcs.settings.declare import Need, SettingError, setting
 
+if TYPE_CHECKING:
+    from xcs.kernel.trial.world import World
+    from xcs.simulation.frozen import FrozenPolicy
+
+OPTIMAL_SHARE = share("optimal_share", "Share of optimal rule set, %[O]")
+TEST_INPUTS = 100_000
+# A check tests enough inputs for the level to allow this many wrong answers, if there are so many.
+_TELLING_ERRORS = 100
+_TESTS_IN_ADVANCE = 5
+_MOST_LISTED = 2**16
 # Beyond this many rules, the share of the optimal set that is present isn't measured.
 MOST_OPTIMAL_RULES = 4096
 _ORDER_MATTERS = Need(
@@ -19,8 +35,9 @@ _ORDER_MATTERS = Need(
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class BooleanFunction(Environment):
+class BooleanFunction(Compiled):
     n_actions = 2
+    measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, OPTIMAL_SHARE)
 
     bits: int = setting(6, "The bits that the function reads.", low=1, high=MOST_BITS)
     shuffle: int | None = setting(
@@ -36,9 +53,9 @@ class BooleanFunction(Environment):
     def name(self) -> str:
         return f"{self.kind}{self.bits}"
 
-    @property
-    def n_bits(self) -> int:
-        return self.bits + self.irrelevant_bits
+    @functools.cached_property
+    def sensed_bits(self) -> int:
+        return self.bits
 
     @property
     def n_inputs(self) -> float:
@@ -60,21 +77,61 @@ class BooleanFunction(Environment):
         """Without a shuffle it is stored as it was before that option came."""
         return {k: v for k, v in super().to_dict().items() if k != "shuffle" or v is not None}
 
-    @property
-    def problems(self) -> int:
-        return 50 * int(self.defaults()["population_size"])
+    def defaults(self) -> Defaults:
+        optimal_rules = min(2 * self._n_implicants(), MOST_OPTIMAL_RULES)
+        return defaults.boolean_function(self.bits, self.n_bits, optimal_rules)
 
-    def defaults(self) -> dict[str, Any]:
-        niches = min(2 * self._n_implicants(), MOST_OPTIMAL_RULES)
-        return {"population_size": max(400, 30 * niches), "p_hash": self._p_hash(self.bits * 0.67)}
+    def world(self, n_words: int) -> "World":
+        common = {
+            "kind": self.kind,
+            "bits": self.bits,
+            "random_places": range(self.n_bits),
+            "places": () if self.shuffle is None else self.places,
+            "optimal_conditions": self.optimal_conditions(),
+        }
+        return self._world(n_words, **common | self._in_world())
+
+    def _in_world(self) -> dict[str, Any]:
+        """What sets this function's world apart."""
+        return {}
+
+    def typical_inputs(self, count: int, problem: int) -> list[Any]:
+        if self.n_inputs > _MOST_LISTED:
+            return self.sample_inputs(count, problem)
+        return [format(value, f"0{self.n_bits}b") for value in range(2**self.n_bits)]
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        size = int(min(self.n_inputs, TEST_INPUTS))
+        right, _ = policy.answer(self._test_world(policy), size, every=size < TEST_INPUTS)
+        return self._results(right / size)
+
+    def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
+        inputs = min(self.n_inputs, TEST_INPUTS)
+        size = round(min(inputs, _TELLING_ERRORS / max(1 - goal.level, 1e-9)))
+        every = size == inputs < TEST_INPUTS
+        right, tried = policy.answer(self._test_world(policy), size, every, goal.level)
+        is_met = tried == size and goal.is_met_by(right / tried)
+        return Finding(is_met, ANSWER_COST * tried, _TESTS_IN_ADVANCE * ANSWER_COST * size)
+
+    def recorded(self, memory: Memory) -> Mapping[str, Measure]:
+        has_share = self._has_optimal_set() and not memory.bits
+        return {k: one for k, one in self.measures.items() if has_share or one != OPTIMAL_SHARE}
+
+    def usual_level(self, measure: str, memory: Memory) -> float | None:
+        if measure == OPTIMAL_SHARE.name:
+            return 1.0
+        return USUAL_ACCURACY if self.measures[measure].perfection else None
 
     def optimal_conditions(self) -> list[str]:
-        """The conditions of the optimal rule set, [O]: each as general as it can be while accurate.
+        """Each is as general as it can be while it is accurate.
 
-        A multiplexer's are those that specify the address, which don't overlap (Kovacs 1997). The
-        list is empty where there are too many.
+        A multiplexer's are those that specify the address, which don't overlap (Kovacs 1997).
         """
-        if not 0 < 2 * self._n_implicants() <= MOST_OPTIMAL_RULES:
+        return list(self._optimal_conditions)
+
+    @functools.cached_property
+    def _optimal_conditions(self) -> list[str]:
+        if not self._has_optimal_set():
             return []
         conditions = [condition.ljust(self.n_bits, "#") for condition in self._implicants()]
         if self.shuffle is None:
@@ -82,9 +139,8 @@ class BooleanFunction(Environment):
         numbers = sorted(range(self.n_bits), key=self.places.__getitem__)
         return ["".join(condition[number] for number in numbers) for condition in conditions]
 
-    def _p_hash(self, specified: float) -> float:
-        """The P# that specifies about this many bits: few enough that rules match again."""
-        return max(0.33, round(1 - min(specified, 10) / self.n_bits, 2))
+    def _has_optimal_set(self) -> bool:
+        return 0 < 2 * self._n_implicants() <= MOST_OPTIMAL_RULES
 
     def _n_implicants(self) -> int:
         """How many optimal conditions there are, or 0 if that isn't known."""
@@ -92,33 +148,6 @@ class BooleanFunction(Environment):
 
     def _implicants(self) -> Iterator[str]:
         return iter(())
-
-
-_LARGE = {"selection": "tournament", "crossover": "uniform", "update_order": "error_first"}
-# Where niches are seldom met, rules must live long, and prove themselves before they subsume.
-_HUGE = _LARGE | {"p_hash": 1.0, "mu": 0.01, "beta": 0.05, "theta_sub": 127}
-# The settings of Nakata and Browne (2020) for 135 bits.
-_NAKATA = {
-    "beta": 0.026867,
-    "epsilon_0": 0.007748,
-    "theta_sub": 255,
-    "averaging": "none",
-    "exploit_updates": "none",
-    "action_set_subsumption": True,
-    "ga_subsumers": "niche",
-}
-# For each size: the budget and the parameters.
-_MULTIPLEXERS: dict[int, tuple[int, dict[str, Any]]] = {
-    3: (4_000, {"population_size": 200, "p_hash": 0.33}),
-    6: (10_000, {"population_size": 400, "p_hash": 0.33}),
-    11: (30_000, {"population_size": 800, "p_hash": 0.33}),
-    20: (150_000, {"population_size": 2_000, "p_hash": 0.5}),
-    37: (800_000, {"population_size": 5_000, "p_hash": 0.8, "mu": 0.02} | _LARGE),
-    70: (4_000_000, _HUGE | {"population_size": 30_000, "theta_ga": 100}),
-    135: (10_000_000, _HUGE | _NAKATA | {"population_size": 100_000}),
-}
-# Rules that weigh their own evidence have other budgets for the larger sizes.
-_PROBLEMS_WITH_EVIDENCE = {20: 200_000, 37: 400_000, 70: 1_000_000, 135: 3_000_000, 264: 12_000_000}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -148,21 +177,20 @@ class Multiplexer(BooleanFunction):
     def payoff_range(self) -> float:
         return 200.0 + 100 * self._n_implicants() if self.payoff == "layered" else REWARD
 
-    @property
-    def problems(self) -> int:
-        return _MULTIPLEXERS[min(self.bits, 135)][0]
+    def defaults(self) -> Defaults:
+        tenth_of_a_layer = 10 / self.payoff_range if self.payoff == "layered" else None
+        return defaults.multiplexer(self.bits, self.n_bits, tenth_of_a_layer)
 
-    @property
-    def problems_with_evidence(self) -> int:
-        return _PROBLEMS_WITH_EVIDENCE.get(min(self.bits, 264), self.problems)
-
-    def defaults(self) -> dict[str, Any]:
-        values = dict(_MULTIPLEXERS[min(self.bits, 135)][1])
-        if self.irrelevant_bits:
-            values["p_hash"] = max(values["p_hash"], self._p_hash(self.bits * 0.67))
+    def why_no_answers(self) -> str | None:
         if self.payoff == "layered":
-            values["epsilon_0"] = 10 / self.payoff_range  # a tenth of a step between layers
-        return values
+            return "takes no reward, so layers on it would do nothing"
+        return super().why_no_answers()
+
+    def spaced(self, text: str) -> str:
+        return with_gaps(text, [self.address_bits, self.bits]) if self.shuffle is None else text
+
+    def _in_world(self) -> dict[str, Any]:
+        return {"bits": self.address_bits, "layered": self.payoff == "layered"}
 
     def _n_implicants(self) -> int:
         return 2 << self.address_bits

@@ -1,5 +1,7 @@
-"""Data sets: one training row, one class, one reward."""
+"""What all data sets share: reading a table, and splitting it into training and test rows."""
 
+import abc
+import csv
 import dataclasses
 import functools
 import textwrap
@@ -8,8 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from xcs.encoding.shape import MOST_VALUES
-from xcs.environments.base import BINNED, EXACT, Environment, source
-from xcs.settings.declare import Need, SettingError, setting
+from xcs.environments.base import Environment, Memory
+from xcs.environments.built_in import BINNED, EXACT, Compiled, source
+from xcs.measures import Measure
+from xcs.settings.declare import Need, SettingError, refuse_unknown, setting
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,14 +29,11 @@ else:  # NumPy is imported only once there are data.
 ONE_FILE = Need("no test file", lambda env: not env.test_rows)
 HELD_OUT = Need("a fold", lambda env: env.fold is not None)
 REAL = Need("real-valued inputs", lambda env: env.has_real_column)
-_FEW_CLASSES = 6
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class DataSet(Environment):
-    """A CSV, ARFF, KEEL or Parquet file of yours, with a class or a number to predict per row."""
-
-    kind = "csv"
+class DataSet(Compiled):
+    """Each problem is one of the training rows."""
 
     table: Table
     label: str = dataclasses.field(default="data", compare=False)
@@ -187,54 +188,43 @@ class DataSet(Environment):
         return self.label
 
     @property
-    def n_actions(self) -> int:
-        return len(self.table.classes)
+    def n_columns(self) -> int:
+        """Those that are inputs, with one for each irrelevant bit."""
+        return len(self.table.inputs) + self.irrelevant_bits
 
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        return self.table.classes
+    def encoded(self, as_numbers: bool) -> Environment:
+        is_binned = not self.exact and self.has_real_column
+        return dataclasses.replace(self, exact=True) if as_numbers and is_binned else self
 
-    @property
-    def problems(self) -> int:
-        return min(max(60_000, 30 * len(self.table.answers), 10_000 * self.n_actions), 1_000_000)
+    def recorded(self, memory: Memory) -> Mapping[str, Measure]:
+        """Without held-out rows there is no test."""
+        every = self.measures.items()
+        return {k: one for k, one in every if self.fold is not None or one.source != "policy"}
 
-    def defaults(self) -> dict[str, Any]:
-        """docs/how-to/own-data.md says on which data these were chosen."""
-        n_inputs, n_classes = len(self.table.inputs) + self.irrelevant_bits, self.n_actions
-        for_inputs = min(max(600, 150 * n_inputs, len(self.table.answers)), 5_000)
-        for_classes = max(min(1_500 * (n_classes - 3), 50_000), 4 * n_classes)
-        return {
-            "population_size": max(for_inputs, for_classes),
-            "p_hash": round(max(1 - 5 / n_inputs, 0.2), 4),  # about five tests in a new rule
-            "mu": round(min(1 / n_inputs, 0.3), 4),
-            "cover_spread": 0.6,
-            # Among many classes a random one is seldom right, and the GA would work on wrong ones.
-            "p_random": round(min(max(3 / n_classes, 0.2), 1.0), 4),
-            "exploit_updates": "none",
-            "selection": "tournament",
-            "tournament_size": 0.2,
-            "crossover": "uniform",
-        }
-
-    def sizes(self) -> dict[str, Any]:
-        """Also the share of random answers, which follows from the number of classes."""
-        return super().sizes() | {k: v for k, v in self.defaults().items() if k == "p_random"}
-
-    def supervised_defaults(self) -> dict[str, Any]:
-        """docs/results/ucs.md says on which data these were chosen."""
-        usual = self.defaults() | {"fitness_sharing": True, "tournament_size": 0.1}
-        if self.n_actions <= _FEW_CLASSES or not self.has_real_column:
-            return usual
-        # Many classes lie close together, and need many small changes to the intervals.
-        mu = round(min(usual["mu"] * self.n_actions / _FEW_CLASSES, 0.3), 4)
-        return usual | {"mu": mu, "mutation_step": 0.1}
-
-    def _target_note(self) -> tuple[str, list[str]]:
+    def sample_inputs(self, count: int, problem: int) -> list[Any]:
         import numpy as np
 
-        counts = np.bincount(self.table.answers, minlength=self.n_actions)
-        classes = zip(self.table.classes, counts, strict=True)
-        return f"classes of {self.table.target.name}", [f"{name} ({n:,})" for name, n in classes]
+        rows = np.random.default_rng(0).integers(np.count_nonzero(~self.held_out), size=count)
+        return _rows(column.rows(rows) for column in self.training_inputs())
+
+    def typical_inputs(self, count: int, problem: int) -> list[Any]:
+        return _rows(self.training_inputs())
+
+    def parsed(self, text: str) -> Any:
+        """Values between commas: in the columns' order, or each as `name=value`."""
+        cells = [cell.strip() for cell in next(csv.reader([text], skipinitialspace=True), [])]
+        if not all("=" in cell for cell in cells):
+            return [None if cell in ("", "?", "NA") else cell for cell in cells]
+        names = [feature.name for feature in self.encoder.features]
+        given = {
+            name.strip(): value.strip() for name, _, value in (c.partition("=") for c in cells)
+        }
+        refuse_unknown(given, names, "column")
+        return dict.fromkeys(names) | given
+
+    @abc.abstractmethod
+    def _target_note(self) -> tuple[str, list[str]]:
+        """What the target is, and what it holds."""
 
     def notes(self) -> list[str]:
         table = self.table
@@ -252,6 +242,10 @@ class DataSet(Environment):
         return ["\n".join(lines), *(f"{self.path}: {remark}" for remark in self.remarks)]
 
 
+def _rows(columns: "Iterator[Column]") -> list[Any]:
+    return [list(row) for row in zip(*(column.objects() for column in columns), strict=True)]
+
+
 def _described(column: "Column") -> tuple[str, str]:
     import numpy as np
 
@@ -261,9 +255,12 @@ def _described(column: "Column") -> tuple[str, str]:
     distinct, n_missing = len(np.unique(known)), len(column.values) - len(known)
     kind = "binary" if distinct == 2 else "real" if column.labels is None else "category"
     kind = "date" if kind == "real" and column.is_date else kind
-    details = [f"{distinct:,} values"] * (kind == "category")
-    if kind == "date" and distinct:
-        details.append(f"{dates.text(known.min())} to {dates.text(known.max())}")
-    details += [f"{known.min():g} to {known.max():g}"] if kind == "real" and distinct else []
-    details += [f"{n_missing:,} missing"] * bool(n_missing)
+    details = []
+    if kind == "category":
+        details.append(f"{distinct:,} values")
+    elif kind != "binary" and distinct:
+        text = dates.text if kind == "date" else "{:g}".format
+        details.append(f"{text(known.min())} to {text(known.max())}")
+    if n_missing:
+        details.append(f"{n_missing:,} missing")
     return kind, f"{column.name} ({', '.join(details)})" if details else column.name

@@ -2,35 +2,36 @@
 
 import dataclasses
 import functools
+import math
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from xcs.environments.base import Environment, source
+from xcs import defaults
+from xcs.defaults import Defaults
+from xcs.environments.base import Memory
+from xcs.environments.built_in import Compiled, source, with_gaps
+from xcs.goals import ANSWER_COST, MOVE_COST, USUAL_EXCESS, Finding, Goal
 from xcs.mazes import facts
 from xcs.mazes.generator import aliased_maze
 from xcs.mazes.grid import BLANK, DIRECTIONS, FOODS, OBSTACLES, Grid
-from xcs.mazes.optimum import USUAL_SECONDS, Optimum, optimum
-from xcs.mazes.published import PUBLISHED
+from xcs.mazes.optimum import BRIEFLY, USUAL_SECONDS, Optimum, optimum, steps_to_aim_at
 from xcs.mazes.reading import read_maze
-from xcs.parameters import Parameters
+from xcs.measures import WHOLE_RUN, Best, Measure, Measures, share
 from xcs.settings.declare import SettingError, setting
 
-_LONG_PATHS = {"population_size": 3000, "p_hash": 0.3, "mu": 0.01, "gradient_descent": True}
-# For each maze: the budget and the parameters. Lanzi's mazes have his population sizes.
-_SUITED: dict[str, tuple[int, dict[str, Any]]] = {
-    "woods1": (4_000, {"population_size": 800, "p_hash": 0.5, "mu": 0.01}),
-    "woods2": (10_000, {"population_size": 800, "p_hash": 0.5, "mu": 0.01}),
-    "woods101": (15_000, {"population_size": 1600}),
-    "woods101half": (15_000, {"population_size": 2800}),
-    "woods102": (15_000, {"population_size": 2000}),
-    "maze7": (15_000, {"population_size": 1600}),
-    "maze10": (15_000, {"population_size": 2000}),
-    "woods100": (15_000, {"population_size": 1600}),
-    "mazef4": (15_000, {"population_size": 1600}),
-    "lab1": (40_000, _LONG_PATHS | {"population_size": 6000}),
-    "woods7": (40_000, _LONG_PATHS | {"population_size": 6000}),
-}
-_SUITED_BY_MAP = {PUBLISHED[name]: suited for name, suited in _SUITED.items()}
+if TYPE_CHECKING:
+    from xcs.kernel.trial.world import World
+    from xcs.simulation.frozen import FrozenPolicy
+
+STEPS = Measure("performance", "Steps to food", "steps", True, (1, math.inf), is_main=True)
+POLICY_STEPS = STEPS.of_policy("policy_steps", "Steps of the frozen policy", statistic="median")
+ARRIVALS = share("policy_arrivals", "Share of starts that reach food", source="policy")
+
+_COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW", "stay")
+# Where walks can differ: how many a test makes, and how many a check makes, in growing rounds.
+_NOISY_WALKS, _FIRST_WALKS, _GROWTH, _MOST_WALKS = 2_000, 20, 4, 500
+_TESTS_IN_ADVANCE = 2
 # A walk that never reaches food counts as so many steps, or as so many times the longest way.
 _FAILED_STEPS, _FAILED_WAYS = 100, 5
 _CELLS = BLANK + OBSTACLES + FOODS
@@ -45,13 +46,14 @@ def _is_map(rows: Any) -> bool:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Maze(Environment):
+class Maze(Compiled):
     """The animat senses its eight neighbours, and moves to one. Food pays 1000."""
 
     kind = "maze"
     multi_step = True
     has_null_action = True
     n_actions = len(DIRECTIONS)
+    measures = Measures(STEPS, POLICY_STEPS, ARRIVALS)
 
     rows: tuple[str, ...]
     label: str = dataclasses.field(default="maze", compare=False)
@@ -93,27 +95,128 @@ class Maze(Environment):
     def name(self) -> str:
         return self.label
 
-    @property
-    def n_bits(self) -> int:
-        return self.grid.n_bits + self.irrelevant_bits
+    @functools.cached_property
+    def sensed_bits(self) -> int:
+        return self.grid.n_bits
 
     @property
-    def problems(self) -> int:
-        return self._suited()[0]
+    def n_sensations(self) -> int:
+        return len(set(self.grid.sensations)) << self.irrelevant_bits
 
-    def defaults(self) -> dict[str, Any]:
-        return dict(self._suited()[1])
+    def defaults(self) -> Defaults:
+        return defaults.maze(self.rows)
 
-    def notes(self) -> list[str]:
+    def world(self, n_words: int) -> "World":
+        grid = self.grid
+        tables = {"sensations": grid.sensations, "outcomes": grid.moves, "bits": grid.n_bits}
+        return self._world(n_words, kind="maze", max_steps=self.max_steps, **tables)
+
+    def typical_inputs(self, count: int, problem: int) -> list[Any]:
+        return self.sample_inputs(count, problem) if self.irrelevant_bits else self.grid.sensations
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        steps = self._walk(policy)
+        return self._results(self._counted(steps).mean(), (steps > 0).mean())
+
+    def meets(self, goal: Goal, evaluation: Mapping[str, float]) -> bool:
+        """Without noise, food must also be reached from every blank."""
+        arrives = self.is_noisy or evaluation[ARRIVALS.name] == 1
+        return arrives and super().meets(goal, evaluation)
+
+    def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
+        blanks, (walks, limit) = len(self.cells), self._walks_and_limit(policy)
+        walks = min(walks, math.ceil(_MOST_WALKS / blanks))
+        rounds = (math.ceil(_FIRST_WALKS / blanks) * _GROWTH**power for power in range(5))
+        advance = _TESTS_IN_ADVANCE * ANSWER_COST * walks * blanks * min(goal.level, limit)
+        cost = 0.0
+        for each in [*(n for n in rounds if n <= walks / _GROWTH), walks]:
+            steps = policy.walk(self._test_world(policy), each * blanks, limit)
+            lost, total = (listed := steps.tolist()).count(0), sum(listed)
+            # Without noise a walk is given up as soon as it goes in a circle.
+            cost += MOVE_COST * (total + lost * (limit if self.is_noisy else 4))
+            if lost and not self.is_noisy:
+                return Finding(False, cost, advance)
+            mean = (total + lost * self.failed_steps) / len(steps)
+            spread = self._counted(steps).std() if each < walks else 0.0
+            if mean > goal.level + policy.margin(spread, len(steps)):
+                break
+        return Finding(goal.is_met_by(mean), cost, advance)
+
+    def _walks_and_limit(self, policy: "FrozenPolicy") -> tuple[int, int]:
+        """How many walks start in each blank, and after how many steps one is given up."""
+        if self.is_noisy:
+            return -(-_NOISY_WALKS // len(self.cells)), max(self.failed_steps, self.max_steps)
+        return 1, len(self.cells) << policy.settings.memory_bits
+
+    def _walk(self, policy: "FrozenPolicy") -> Any:
+        """The steps of each walk (rows) from each blank (columns), or 0 if it doesn't arrive."""
+        walks, limit = self._walks_and_limit(policy)
+        steps = policy.walk(self._test_world(policy), walks * len(self.cells), limit)
+        return steps.reshape(walks, -1)
+
+    def _counted(self, steps: Any) -> Any:
+        return steps + (steps == 0) * self.failed_steps
+
+    def optimum(self, memory: Memory, briefly: bool = False) -> Optimum | None:
+        """It isn't known where there is noise on the actions."""
+        seconds = BRIEFLY if briefly else USUAL_SECONDS
+        return (
+            None
+            if self.action_noise
+            else optimum(self.rows, memory.bits, seconds, memory.on_change)
+        )
+
+    def usual_level(self, measure: str, memory: Memory) -> float | None:
+        if self.measures[measure].unit != STEPS.unit or not (best := self.optimum(memory, True)):
+            return None
+        return round((1 + USUAL_EXCESS) * steps_to_aim_at(self.grid, best), 12)
+
+    def best(self, measure: str, memory: Memory) -> Best | None:
+        """The optimum, or the shortest path where the memory is too small to arrive at all."""
+        if measure not in (STEPS.name, POLICY_STEPS.name):
+            return super().best(measure, memory)
+        best = self.optimum(memory)
+        if best is None or best.steps is None:
+            steps = facts.shortest_steps(self.grid)
+            return Best(steps, f"shortest path {steps:.4g}", is_attained=False)
+        if best.proved:
+            return Best(best.steps, f"optimum {best.steps:.4g}")
+        found = f", best found {best.found:.4g}" if best.found else ""
+        return Best(best.steps, f"optimum at least {best.steps:.4g}{found}", is_attained=False)
+
+    def most(self, measure: str) -> float:
+        if measure in (STEPS.name, WHOLE_RUN):
+            return self.max_steps
+        return self.failed_steps if measure == POLICY_STEPS.name else super().most(measure)
+
+    def action_text(self, action: int) -> str:
+        return f"{action} {_COMPASS[action]}"
+
+    def spaced(self, text: str) -> str:
+        width = self.sensed_bits // len(DIRECTIONS)
+        return with_gaps(text, range(width, self.sensed_bits + 1, width))
+
+    @property
+    def cells(self) -> list[tuple[int, int]]:
+        return self.grid.blanks
+
+    def policy_table(self, policy: "FrozenPolicy") -> dict[str, Any]:
+        import numpy as np
+
+        walks = self._walk(policy)
+        with np.errstate(invalid="ignore"):
+            steps = walks.sum(axis=0) / np.count_nonzero(walks, axis=0)
+        rows, columns = np.array(self.cells).T
+        inputs = [sensation.ljust(self.n_bits, "0") for sensation in self.grid.sensations]
+        return {"row": rows, "column": columns, "input": inputs, "steps": steps}
+
+    def caveats(self) -> list[str]:
         if self.max_steps >= self.longest_way:
             return []
         return [
             f"{self.name} has a blank that is {self.longest_way:,} steps from food, but problems "
             f"are cut off after env.max_steps={self.max_steps}, so `performance` looks too good"
         ]
-
-    def _suited(self) -> tuple[int, dict[str, Any]]:
-        return _SUITED_BY_MAP.get(self.rows, (20_000, _LONG_PATHS))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -141,13 +244,3 @@ class RandomMaze(Maze):
         given = cls.sources(options, required=())
         rows = aliased_maze(given["maze_seed"], given["height"], given["width"])
         return cls(**options | given, rows=rows, label=f"random_maze{given['maze_seed']}")
-
-
-def optimum_for(
-    env: Environment, parameters: Parameters, seconds: float = USUAL_SECONDS
-) -> Optimum | None:
-    """The fewest mean steps that this learner's memory allows, in a maze without action noise."""
-    if not isinstance(env, Maze) or env.action_noise:
-        return None
-    on_change = parameters.memory_bits > 0 and parameters.register_write == "on_change"
-    return optimum(env.rows, parameters.memory_bits, seconds, on_change)

@@ -2,9 +2,10 @@
 
 import dataclasses
 import functools
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-from xcs.environments import regression
+from xcs import defaults
+from xcs.defaults import Defaults
 from xcs.environments.data_set import DataSet
 from xcs.environments.regression import Examples, Regression
 from xcs.settings.declare import SettingError
@@ -54,16 +55,8 @@ class NumericData(Regression, DataSet):
     def payoff_offset(self) -> float:
         return float(self._targets.mean())
 
-    @property
-    def problems(self) -> int:
-        return min(max(50_000, 20 * len(self.table.answers)), 1_000_000)
-
-    def defaults(self) -> dict[str, Any]:
-        size = min(max(800, len(self.table.answers)), 3_200)
-        n_inputs = len(self.table.inputs) + self.irrelevant_bits
-        # Few and noisy rows call for cautious rules, and for little favour to the most exact ones.
-        cautious = {"population_size": size, "beta": 0.03, "rls_scale": 3.0, "nu": 1.0}
-        return regression.defaults(n_inputs) | cautious | {"tournament_size": 0.1}
+    def defaults(self) -> Defaults:
+        return defaults.numbers(len(self.table.answers), self.n_columns)
 
     def _target_note(self) -> tuple[str, list[str]]:
         target = self.table.target

@@ -1,12 +1,16 @@
 """A Boolean function of the user's own."""
 
 import dataclasses
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from xcs import user_code
+from xcs import defaults, user_code
+from xcs.defaults import Defaults
 from xcs.environments.boolean import BooleanFunction
 from xcs.settings.declare import SettingError, code_setting
 from xcs.user_code import Code
+
+if TYPE_CHECKING:
+    from xcs.simulation.frozen import FrozenPolicy
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -42,5 +46,17 @@ class OwnFunction(BooleanFunction):
     def name(self) -> str:
         return self.code.name
 
-    def defaults(self) -> dict[str, Any]:
-        return super().defaults() | {"population_size": min(max(400, 10 * self.bits**2), 20_000)}
+    def defaults(self) -> Defaults:
+        return defaults.unknown_function(self.bits, self.n_bits)
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        self.code.require_trust("function")
+        return super().evaluate(policy)
+
+    def _in_world(self) -> dict[str, Any]:
+        from xcs.plugins import compiling
+
+        fields = {"kind": "examples", "outcomes": [[0]], "own_bits": [0] * self.bits}
+        if not self.code.is_trusted:  # A learner that is only looked at needs no answers.
+            return fields
+        return fields | {"own_answer": compiling.address("own_answer", self.code, "function")}

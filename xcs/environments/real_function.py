@@ -8,8 +8,8 @@ import numbers
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from xcs import user_code
-from xcs.environments import regression
+from xcs import defaults, user_code
+from xcs.defaults import Defaults
 from xcs.environments.regression import Examples, Regression
 from xcs.settings.declare import SettingError, code_setting, refuse_unknown, setting
 from xcs.user_code import Code
@@ -54,13 +54,8 @@ class RealFunction(Regression):
         names = [f"x{n}" for n in range(len(self.bounds))] if len(self.bounds) > 1 else ["x"]
         return Encoder([Real(n, *ends) for n, ends in zip(names, self.bounds, strict=True)])
 
-    @property
-    def problems(self) -> int:
-        return 50_000 if len(self.bounds) == 1 else 200_000
-
-    def defaults(self) -> dict[str, Any]:
-        size = min(800 * len(self.bounds) ** 2, 6_400)
-        return regression.defaults(len(self.bounds)) | {"population_size": size}
+    def defaults(self) -> Defaults:
+        return defaults.real_function(len(self.bounds))
 
 
 @functools.lru_cache(maxsize=4)

@@ -5,13 +5,12 @@ import functools
 import math
 from typing import TYPE_CHECKING, Any
 
+from xcs import defaults
+from xcs.defaults import Defaults
 from xcs.environments.boolean import BooleanFunction, Multiplexer
 
 if TYPE_CHECKING:
     from xcs.data.features import Encoder
-
-# For each size: the budget and the population's size.
-_SIZES = {3: (20_000, 400), 6: (100_000, 800), 11: (200_000, 4_000), 20: (600_000, 20_000)}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -34,9 +33,9 @@ class RealMultiplexer(BooleanFunction):
 
         return Encoder([Real(f"x{number}", 0.0, 1.0) for number in range(self.bits)])
 
-    @property
-    def n_bits(self) -> int:
-        return self.irrelevant_bits
+    @functools.cached_property
+    def sensed_bits(self) -> int:
+        return 0
 
     @property
     def n_intervals(self) -> int:
@@ -50,15 +49,8 @@ class RealMultiplexer(BooleanFunction):
     def n_inputs(self) -> float:
         return math.inf
 
-    @property
-    def problems(self) -> int:
-        return _SIZES[min(self.bits, 20)][0]
+    def defaults(self) -> Defaults:
+        return defaults.real_multiplexer(self.bits)
 
-    def defaults(self) -> dict[str, Any]:
-        return {
-            "population_size": _SIZES[min(self.bits, 20)][1],
-            "cover_spread": 1.0,
-            "mu": round(min(0.15, 1 / self.bits), 4),
-            "selection": "tournament",
-            "crossover": "uniform",
-        }
+    def _in_world(self) -> dict[str, Any]:
+        return {"bits": self.address_bits, "random_reals": self.bits}

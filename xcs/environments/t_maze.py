@@ -1,12 +1,26 @@
 """The T-maze (Bakker 2002), the usual test of remembering one bit for a long time."""
 
 import dataclasses
+import functools
+import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from xcs.environments.base import Environment
+from xcs import defaults
+from xcs.defaults import Defaults
+from xcs.environments.base import Environment, Memory
+from xcs.environments.built_in import Compiled
+from xcs.goals import MOVE_COST, USUAL_ACCURACY, Finding, Goal
 from xcs.mazes.grid import FOOD
+from xcs.measures import POLICY_LENGTH, POLICY_RETURN, Best, Measures, share
 from xcs.settings.declare import SettingError, setting
+
+if TYPE_CHECKING:
+    from xcs.kernel.trial.world import World
+    from xcs.simulation.frozen import FrozenPolicy
+
+TURNS = share("performance", "Share of right turns", is_main=True)
+RIGHT_TURNS = TURNS.of_policy("right_turns", "Right turns of the frozen policy")
 
 MOVES = ("N", "E", "S", "W")
 # What is sensed at the start, by the turn that it asks for.
@@ -15,6 +29,9 @@ CORRIDOR, JUNCTION = "101", "010"
 RIGHT_TURN, WRONG_TURN, BUMP = 4.0, -0.1, -0.1
 _ALONG = {"E": 1, "W": -1}
 _LEAST_LIMIT, _LIMIT_FOR_A_CELL = 100, 10
+# Where walks can differ: how many a test makes, and how many a check makes before that.
+_NOISY_WALKS, _FIRST_WALKS = 1_000, 20
+_TESTS_IN_ADVANCE = 2
 
 
 class State(NamedTuple):
@@ -26,14 +43,14 @@ class State(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TMaze(Environment):
+class TMaze(Compiled):
     """A corridor that ends in a junction. A cue, seen only at the start, says which way to turn."""
 
     kind = "tmaze"
     multi_step = True
     n_actions = len(MOVES)
     payoff_range = RIGHT_TURN
-    problems = 20_000
+    measures = Measures(TURNS, RIGHT_TURNS, POLICY_RETURN, POLICY_LENGTH)
 
     length: int = setting(
         10, "The moves from the T-maze's start to its junction.", low=1, high=100_000
@@ -53,7 +70,6 @@ class TMaze(Environment):
 
     @property
     def step_limit(self) -> int:
-        """After how many steps a problem is cut off."""
         return self.max_steps or max(_LEAST_LIMIT, _LIMIT_FOR_A_CELL * self.length)
 
     @property
@@ -65,12 +81,63 @@ class TMaze(Environment):
     def name(self) -> str:
         return f"tmaze{self.length}"
 
-    @property
-    def n_bits(self) -> int:
-        return len(CORRIDOR) + self.irrelevant_bits
+    @functools.cached_property
+    def sensed_bits(self) -> int:
+        return len(CORRIDOR)
 
-    def defaults(self) -> dict[str, Any]:
-        return {"population_size": 800, "gamma": 0.98}
+    def defaults(self) -> Defaults:
+        return defaults.named("tmaze")
+
+    def world(self, n_words: int) -> "World":
+        sensations, outcomes, rewards = zip(*self.states(), strict=True)
+        tables = {"sensations": sensations, "outcomes": outcomes, "move_rewards": rewards}
+        starts = (1.0,) * len(CUES)
+        return self._world(
+            n_words, kind="tmaze", weights=starts, max_steps=self.step_limit, **tables
+        )
+
+    def typical_inputs(self, count: int, problem: int) -> list[Any]:
+        """Its problems begin with only two of its sensations."""
+        rests = {first[len(CORRIDOR) :]: None for first in self.sample_inputs(count, problem)}
+        return [seen + rest for seen in (*CUES.values(), CORRIDOR, JUNCTION) for rest in rests]
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        return self._walk(policy, self._n_walks)
+
+    def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
+        advance, cost = _TESTS_IN_ADVANCE * MOVE_COST * self._n_walks * self.length, 0.0
+        if self.is_noisy and goal.measure == RIGHT_TURNS.name:
+            sample = self._walk(policy, _FIRST_WALKS)
+            cost = MOVE_COST * _FIRST_WALKS * sample[POLICY_LENGTH.name]
+            margin = policy.margin(math.sqrt(goal.level * (1 - goal.level)), _FIRST_WALKS)
+            if sample[goal.measure] < goal.level - margin - 1 / _FIRST_WALKS:
+                return Finding(False, cost, advance)
+        results = self.evaluate(policy)
+        cost += MOVE_COST * self._n_walks * results[POLICY_LENGTH.name]
+        return Finding(self.meets(goal, results), cost, advance)
+
+    @property
+    def _n_walks(self) -> int:
+        return _NOISY_WALKS if self.is_noisy else len(CUES)
+
+    def _walk(self, policy: "FrozenPolicy", walks: int) -> dict[str, float]:
+        world = self._test_world(policy)
+        world.reward_deviation = 0.0
+        return self._results(*policy.play(world, walks))
+
+    def goal_measures(self, memory: Memory) -> list[str]:
+        """With two cues, one test of a policy that guesses can be lucky. So training leads."""
+        return Environment.goal_measures(self, memory)
+
+    def usual_level(self, measure: str, memory: Memory) -> float | None:
+        return USUAL_ACCURACY if self.best(measure, memory) else None
+
+    def best(self, measure: str, memory: Memory) -> Best | None:
+        """With noise on the actions, even the best policy is sometimes pushed the wrong way."""
+        return None if self.action_noise else super().best(measure, memory)
+
+    def action_text(self, action: int) -> str:
+        return f"{action} {MOVES[action]}"
 
     def states(self) -> Iterator[State]:
         """From west to east, each cell under each cue. So the first two are the starts."""

@@ -14,6 +14,7 @@ from xcs.environments.data_set import DataSet
 from xcs.installation import extras
 from xcs.learner import Learner
 from xcs.settings.declare import SettingError
+from xcs.simulation.frozen import FrozenPolicy
 
 extras.require("sklearn")
 from sklearn.base import BaseEstimator, clone  # noqa: E402
@@ -70,19 +71,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             table = Table(tuple(env.encoder.read(cells)), target)
             first = env.first_batch or env.table
             batch = dataclasses.replace(env, table=table, weights=weights, first_batch=first)
-            self.learner_._move_to(batch)
+            self.learner_.move_to(batch)
         problems = _PROBLEMS_A_ROW * n_rows if self.problems is None else self.problems
         self.learner_.train(problems, progress=bool(self.verbose))
         return self
 
-    def _sensations(self, X: Any) -> Words:
+    def _policy_on(self, X: Any) -> tuple[FrozenPolicy, Words]:
+        """A policy that no other thread uses, and the rows in the kernel's form."""
         validation.check_is_fitted(self)
-        encoder, n_words = self._data_set.encoder, self.learner_._trial.agent.settings.n_words
-        return encoder.sensations(encoder.read(self._cells(X, reset=False)), n_words)
+        policy, encoder = FrozenPolicy(self.learner_.frozen.agent), self._data_set.encoder
+        columns = encoder.read(self._cells(X, reset=False))
+        return policy, encoder.sensations(columns, policy.settings.n_words)
 
     @property
-    def _data_set(self) -> DataSet:
-        assert isinstance(self.learner_.environment, DataSet)
+    def _data_set(self) -> Any:
+        """What `_data` gave."""
         return self.learner_.environment
 
     def _begin(self, cells: list[Any], target: Column, weights: Weights) -> None:

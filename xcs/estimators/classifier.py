@@ -7,17 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.data.table import Column, Table
-from xcs.environments.data_set import DataSet
+from xcs.environments.class_data import ClassData
 from xcs.estimators.base import Estimator, Weights, weighted
-from xcs.kernel.matching.matcher import new_matcher
-from xcs.runtime import class_scores
 from xcs.settings.declare import declarations
 
 # isort: split
 from sklearn.base import ClassifierMixin
 from sklearn.utils import multiclass
 
-_BINS = declarations(DataSet)["bins"].default
+_BINS = declarations(ClassData)["bins"].default
 
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
@@ -67,13 +65,12 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each class's predicted reward, as a share of all: a ranking, and not calibrated."""
-        sensations, agent = self._sensations(X), self.learner_._trial.agent
-        matcher = new_matcher(agent.population, agent.settings)
-        scores = class_scores.scores(agent, matcher, self._data_set, sensations).clip(min=1e-12)
+        policy, sensations = self._policy_on(X)
+        scores = self._data_set.scores(policy, sensations).clip(min=1e-12)
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
-    def _data(self, table: Table, weights: Weights) -> DataSet:
-        return DataSet(table=table, fold=None, bins=self.bins, weights=weights)
+    def _data(self, table: Table, weights: Weights) -> ClassData:
+        return ClassData(table=table, fold=None, bins=self.bins, weights=weights)
 
 
 def _target(y: NDArray[Any], classes: NDArray[Any]) -> Column:

@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from xcs.data.table import Column, Table
 from xcs.environments.numeric_data import NumericData
 from xcs.estimators.base import Estimator, Weights, weighted
-from xcs.kernel.matching.matcher import new_matcher
-from xcs.runtime import estimates
 
 # isort: split
 from sklearn.base import RegressorMixin
@@ -43,8 +41,8 @@ class XCSRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Where no rule matches, it is the mean of the training targets."""
-        sensations, agent = self._sensations(X), self.learner_._trial.agent
-        return estimates.predicted(agent, new_matcher(agent.population, agent.settings), sensations)
+        policy, sensations = self._policy_on(X)
+        return policy.numbers(sensations)
 
     def _batch(
         self, X: Any, y: Any, sample_weight: Any, reset: bool

@@ -1,114 +1,106 @@
-"""The way from an algorithm's name to its parameters."""
+"""An algorithm's parameters. Overrides beat its file, which beats the task's defaults."""
 
-import dataclasses
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from xcs import user_code
 from xcs.environments import Environment
-from xcs.environments.maze import Maze
 from xcs.parameters import OWN, Parameters
-from xcs.presets.catalogue import PRESETS, Preset
+from xcs.presets.files import Filling, read
+from xcs.presets.suitability import MOST_PLACES, check_fit, places
 from xcs.settings import declare
 from xcs.settings.declare import SettingError
-from xcs.suitability import MOST_PLACES, check_fit, places
 
 MOST_ENTRIES = 2**20
-_SIZES = ("population_size", "p_hash")
+_FILLING = declare.declarations(Filling)
+_DECLARED = declare.declarations(Parameters)
 
 
-def computes(algorithm: str | Parameters, overrides: Mapping[str, Any]) -> bool:
-    """Whether it computes its predictions. An environment must know that to give its defaults."""
-    if isinstance(algorithm, Parameters):
-        values: Mapping[str, Any] = vars(algorithm)
-    else:
-        values = PRESETS[algorithm].defining if str(algorithm) in PRESETS else {}
-    values = {"credit": "accuracy", "prediction": "constant", **values, **overrides}
-    return bool(values["credit"] == "accuracy" and values["prediction"] != "constant")
+class Algorithm:
+    """A preset, or given `Parameters`, with overrides: all that is known before the task is."""
 
+    def __init__(self, name: str | Parameters, overrides: Mapping[str, Any]) -> None:
+        self.name = name
+        base = vars(name) if isinstance(name, Parameters) else read(name).values
+        declare.refuse_unknown(overrides, [*_DECLARED, *_FILLING, "own"], "parameter")
+        given = {k: user_code.named(k, v) if k in OWN else v for k, v in overrides.items()}
+        if isinstance(given.get("own"), Mapping):
+            given["own"] = {**base.get("own", {}), **given["own"]}
+        self._values = {**base, **given}
+        self._filling = Filling(**{k: self._values.pop(k) for k in _FILLING if k in self._values})
 
-def parameters_for(
-    algorithm: str | Parameters, env: Environment, overrides: Mapping[str, Any]
-) -> Parameters:
-    """The parameters of a single learner, for which an override without an effect is refused."""
-    parameters = resolve(algorithm, env, overrides)
-    for name, why in parameters.unused(env).items() if overrides else ():
-        if name.partition(".")[0] in overrides:  # `own.tau` is given as own={"tau": ...}
-            raise SettingError(name, why)
-    return parameters
+    @property
+    def computes(self) -> bool:
+        """Whether its rules compute their predictions, and so need the inputs as numbers."""
+        credit, prediction = map(self._value, ("credit", "prediction"))
+        return bool(credit == "accuracy" and prediction != "constant")
+
+    def parameters(self, env: Environment, size_only: bool = False) -> Parameters:
+        """With `size_only` the task gives nothing but the population size and P#."""
+        suited = self._suited(env)
+        if size_only:
+            suited = {k: suited[k] for k in ("population_size", "p_hash") if k in suited}
+        parameters = Parameters(**suited | self._values)
+        if room := self._room(parameters, env):
+            parameters = Parameters(**suited | room | self._values)
+        relies_on_evidence = self._filling.from_task == "sizes" and parameters.split_threshold
+        if relies_on_evidence and (why := parameters.unused(env).get("split_threshold")):
+            problem = (
+                f"{why}, and {self.name} relies on it; set it to null if you mean to go without"
+            )
+            raise SettingError("split_threshold", problem)
+        check_fit(parameters, env)
+        return parameters
+
+    def mechanisms_from(self, env: Environment) -> dict[str, Any]:
+        """The choices and switches that the task's defaults change."""
+        return {
+            key: value
+            for key, value in self._suited(env).items()
+            if isinstance(value, str | bool)
+            and key not in self._values
+            and value != self._value(key)
+        }
+
+    def _value(self, key: str) -> Any:
+        return self._values.get(key, _DECLARED[key].default)
+
+    def _suited(self, env: Environment) -> dict[str, Any]:
+        if isinstance(self.name, Parameters):
+            return {}
+        task = env.defaults()
+        if self._filling.from_task == "sizes":
+            n_inputs = env.n_bits + len(env.attributes) + env.n_intervals
+            mu = round(min(1 / max(n_inputs, 1), 0.3), 6)  # about one mutation for a child
+            return {k: v for k, v in task.parameters.items() if k in task.sizes} | {"mu": mu}
+        is_told = self._value("credit") == "supervised"
+        return {**task.parameters, **(task.supervised if is_told else {})}
+
+    def _room(self, parameters: Parameters, env: Environment) -> dict[str, Any]:
+        """How many rules it holds, and how many actions it covers, where its file says so."""
+        actions = parameters.actions(env)
+        if self._filling.pairs_per_action:
+            pairs = self._filling.pairs_per_action * actions.n_external
+            return {"theta_mna": min(pairs, actions.count, parameters.population_size // 2)}
+        if self._filling.from_task != "table":
+            return {}
+        if env.n_intervals:
+            problem = f"a table needs bins, and {env.name} has exact real inputs"
+            raise SettingError("algorithm", problem)
+        most = min(MOST_ENTRIES, MOST_PLACES // places(env))  # A huge table loses entries.
+        entries = min(env.n_sensations * actions.count << parameters.memory_bits, most)
+        return {"population_size": max(2, entries), "theta_mna": actions.count}
 
 
 def resolve(
     name: str | Parameters, env: Environment, overrides: Mapping[str, Any], size_only: bool = False
 ) -> Parameters:
-    """A preset's parameters in an environment. Overrides beat its defaults, which beat the preset.
-
-    Overrides that have no effect are let through, since other trials of a sweep may use them.
-    With `size_only` the environment gives nothing but the population size and P#.
-    """
-    if not (isinstance(name, Parameters) or (isinstance(name, str) and name in PRESETS)):
-        hint = declare.suggestion(str(name), PRESETS, cutoff=0)
-        raise SettingError("algorithm", f"{name!r} is no algorithm{hint}")
-    declare.refuse_unknown(overrides, [*declare.declarations(Parameters), "own"], "parameter")
-    overrides = {k: user_code.named(k, v) if k in OWN else v for k, v in overrides.items()}
-    if isinstance(name, Parameters):
-        if isinstance(own := overrides.get("own"), Mapping):
-            overrides["own"] = {**name.own, **own}
-        parameters = dataclasses.replace(name, **overrides) if overrides else name
-    else:
-        preset = PRESETS[name]
-        suited = _suited(env, preset, overrides)
-        suited = {k: v for k, v in suited.items() if k in _SIZES or not size_only}
-        values = {**preset.typical, **suited, **preset.defining, **overrides}
-        parameters = Parameters(**values)
-        if preset.is_table:
-            parameters = Parameters(**{**values, **_room(parameters, env), **overrides})
-        if preset.pairs_per_action and "theta_mna" not in overrides:
-            actions = parameters.actions(env)
-            most = min(actions.count, parameters.population_size // 2)
-            pairs = min(preset.pairs_per_action * actions.n_external, most)
-            parameters = dataclasses.replace(parameters, theta_mna=pairs)
-        if parameters.split_threshold and "split_threshold" in preset.defining:
-            _require_evidence(name, parameters, env)
-    check_fit(parameters, env)
-    return parameters
+    """Overrides that have no effect are let through, since other trials of a sweep may use them."""
+    return Algorithm(name, overrides).parameters(env, size_only)
 
 
-def mechanisms_changed(name: str, env: Environment) -> dict[str, Any]:
-    """The choices and switches in which an environment's defaults depart from a preset."""
-    preset, declared = PRESETS[name], declare.declarations(Parameters)
-    return {
-        key: value
-        for key, value in _suited(env, preset, {}).items()
-        if isinstance(value, str | bool)
-        and key not in preset.defining
-        and value != preset.typical.get(key, declared[key].default)
-    }
-
-
-def _suited(env: Environment, preset: Preset, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    if preset.goes_by_sizes:
-        return env.sizes()
-    is_supervised = {**preset.defining, **overrides}.get("credit") == "supervised"
-    return env.supervised_defaults() if is_supervised else env.defaults()
-
-
-def _require_evidence(name: str, parameters: Parameters, env: Environment) -> None:
-    if why := parameters.unused(env).get("split_threshold"):
-        problem = f"{why}, and {name} relies on it; set it to null if you mean to go without"
-        raise SettingError("split_threshold", problem)
-
-
-def _room(parameters: Parameters, env: Environment) -> dict[str, int]:
-    """Every action for every input, so that a table loses no entry unless it is huge."""
-    if env.n_intervals:
-        raise SettingError("algorithm", f"a table needs bins, and {env.name} has exact real inputs")
-    actions = parameters.actions(env).count
-    if isinstance(env, Maze):
-        inputs = len(set(env.grid.sensations)) << env.irrelevant_bits
-    else:
-        inputs = math.prod(attribute.n_values for attribute in env.attributes) << env.n_bits
-    most = min(MOST_ENTRIES, MOST_PLACES // places(env))
-    entries = min(inputs * actions << parameters.memory_bits, most)
-    return {"population_size": max(2, entries), "theta_mna": actions}
+def budget(parameters: Parameters, env: Environment) -> int:
+    """The default number of problems: the task's, or `p_random_until` if that is later."""
+    task = env.defaults()
+    usual = task.problems_with_evidence if parameters.weighs_evidence(env) else None
+    return max(usual or task.problems, parameters.p_random_until or 0)

@@ -13,11 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-import xcs
 from experiments.analysis.plots import style
 from experiments.analysis.plots.over_seeds import Entries
-from experiments.errors import Refused
-from xcs.environments.maze import Maze
 from xcs.mazes import facts
 from xcs.mazes.grid import FOODS, OBSTACLES, Grid
 
@@ -32,12 +29,6 @@ _FILLS: dict[str, dict[str, Any]] = {
     "aliased": {"facecolor": "#DCEBF7"},
     "aliased, in conflict": {"facecolor": "#F0C860"},
 }
-
-
-def as_maze(env: xcs.Environment) -> Maze:
-    if not isinstance(env, Maze):
-        raise Refused(f"This picture is of a maze, and {env.name} is none.")
-    return env
 
 
 def alone(

@@ -179,8 +179,8 @@ def draw_references(
 
 def needs_log(measure: str, groups: Iterable[Group], least: float, most: float) -> bool:
     """Whether the steps of lost animats would flatten all the rest."""
-    steps = measure in ("performance", "policy_steps") and all(group.in_maze for group in groups)
-    return steps and most > 5 * least > 0
+    abouts = [group.about(measure) for group in groups]
+    return all(one.is_main and one.unit == "steps" for one in abouts) and most > 5 * least > 0
 
 
 def _lowest(measure: str, groups: Iterable[Group], least: float) -> float:

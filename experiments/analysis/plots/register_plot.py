@@ -8,14 +8,13 @@ from matplotlib.figure import Figure
 from experiments.analysis.plots import style
 from experiments.analysis.plots.maze_map import (
     alone,
-    as_maze,
     draw_map,
     fitting,
     legend_key,
     panels,
 )
 from experiments.analysis.plots.over_seeds import Entries
-from experiments.analysis.rules.walks import Walks
+from experiments.analysis.rules.walks import Walks, as_maze
 from experiments.errors import Refused
 from xcs.mazes import facts
 

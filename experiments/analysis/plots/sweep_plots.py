@@ -25,8 +25,10 @@ from experiments.analysis.statistics.intervals import Estimate, Statistic, estim
 from experiments.analysis.tables.summaries import final_estimates, final_mean
 from experiments.errors import Refused
 from tracking.means import Floats
+from xcs.environments import MEASURES
+from xcs.measures import Best
 
-Optima = dict[str, list[tuple[float, targets.Reference]]]
+Optima = dict[str, list[tuple[float, Best]]]
 
 _MOST_TICKS = 15
 _MOST_WRITTEN = 10
@@ -35,7 +37,7 @@ _MOST_WRITTEN = 10
 def plot_sweep(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
     """A final mean against the swept parameters, as lines, a heat map or their effects.
 
-    Lines show the median of `policy_steps`, since a policy that loops would swamp the mean.
+    Lines show the median of a measure whose mean a few lost seeds would swamp.
     """
     targets.check_known(measure, results.groups)
     design = Design(results)
@@ -84,7 +86,7 @@ def _line_key(design: Design) -> str | None:
 
 
 def line_statistic(measure: str) -> Statistic:
-    return "median" if measure == "policy_steps" else "mean"
+    return MEASURES[measure].statistic
 
 
 def _ticks(levels: Sequence[Any]) -> tuple[range, list[str]]:

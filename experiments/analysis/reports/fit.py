@@ -13,8 +13,9 @@ _LONGEST_REPLAY = 30  # CPU seconds
 
 def add_fit(page: Page, name: str, results: Results) -> None:
     """The picture needs a learner, so the first seed of the best configuration is run again."""
-    is_tested = any("test_mae" in group.measures for group in results.groups)
-    order = summaries.ranked(results, "test_mae" if is_tested else "performance")
+    first = results.groups[0]
+    test = first.declared.of_policy[0]
+    order = summaries.ranked(results, test if test in first.measures else "performance")
     best = next(group for group in order if group.counts.done)
     group = next(part for part in best.parts if part.counts.done)
     trial = min((one for one in group.trials if one.error is None), key=lambda one: one.seed)

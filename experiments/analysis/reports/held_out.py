@@ -17,7 +17,7 @@ def add_held_out(page: Page, name: str, results: Results) -> None:
     groups = [g for g in results.groups if g.counts.done and "balanced_accuracy" in g.measures]
     if not groups:
         return
-    shares = {measure: final_estimates(groups, measure) for measure in folds.ACCURACIES}
+    shares = {measure: final_estimates(groups, measure) for measure in groups[0].declared.of_policy}
     columns = {
         "configuration": list(map(results.label, groups)),
         "folds": [len(group.parts) for group in groups],
@@ -30,7 +30,7 @@ def add_held_out(page: Page, name: str, results: Results) -> None:
     )
     page.table(f"{name}-held-out", pd.DataFrame(columns | shares), caption)
     best_first = sorted(
-        zip(groups, shares["test_accuracy"], strict=True), key=lambda x: -x[1].value
+        zip(groups, next(iter(shares.values())), strict=True), key=lambda x: -x[1].value
     )
     for number, (group, _) in enumerate(best_first[:_MOST_MATRICES]):
         label, seeds = results.label(group), set(group.seeds)

@@ -11,7 +11,7 @@ from experiments.analysis.results.pools import Pool
 from experiments.analysis.tables.comparison import Comparison
 from experiments.analysis.tables.ranking import Ranking
 from experiments.text import counted
-from xcs.presets import PRESETS, resolve
+from xcs.presets import PRESETS, read, resolve
 from xcs.settings.declare import SettingError
 
 _SYMBOLS = {
@@ -49,7 +49,7 @@ def _experiment(results: Results) -> Iterator[str]:
     names = dict.fromkeys(str(group.settings.get("algorithm")) for group in results.groups)
     algorithms = (
         str(results.renamings.get(name, name))
-        + (f" ({_in_brackets(PRESETS[name].doc)})" if name in PRESETS else "")
+        + (f" ({_in_brackets(read(name).doc)})" if name in PRESETS else "")
         for name in names
     )
     by_budget = collections.defaultdict(list)

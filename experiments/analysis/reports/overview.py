@@ -1,13 +1,14 @@
 """What MLflow's page of a folder shows: its main measures, their order, and its report."""
 
 from experiments.analysis.reports.page import Page
-from experiments.analysis.reports.reporting import CURVES, FROZEN, fill, title
+from experiments.analysis.reports.reporting import fill, title
 from experiments.analysis.results import targets
 from experiments.analysis.results.loading import Results, read
 from experiments.analysis.tables.summaries import ranked
-from experiments.measures import TO_SOLVE
 from tracking import Folder
 from tracking.mirroring.analysis import Overview
+from xcs.environments import MEASURES
+from xcs.measures import TO_SOLVE
 
 _LEADING = "performance"
 
@@ -22,8 +23,14 @@ def of_folder(folder: Folder) -> Overview:
         return [name for name in dict.fromkeys(names) if any(name in g.measures for g in finished)]
 
     return Overview(
-        measures=known(_LEADING, *FROZEN, TO_SOLVE, *CURVES, *own),
-        curves=known(*CURVES, *own),
+        measures=known(
+            _LEADING,
+            *(m for m in MEASURES.main if m in MEASURES.of_policy),
+            TO_SOLVE,
+            *MEASURES.curves,
+            *own,
+        ),
+        curves=known(*MEASURES.curves, *own),
         lower_is_better=any(group.about(_LEADING).lower_is_better for group in finished),
         ranks=_ranks(results),
         report=lambda: _report(results),

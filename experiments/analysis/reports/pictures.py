@@ -3,7 +3,6 @@
 from matplotlib.figure import Figure
 
 from experiments.analysis.plots import over_seeds, style
-from experiments.analysis.reports.reporting import CURVES
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
@@ -17,6 +16,6 @@ def for_configuration(folder: Folder, configuration: str) -> dict[str, Figure]:
     with style.for_paper():
         return {
             measure: style.drawn(over_seeds.plot_curves, Results([group]), measure)
-            for measure in (*CURVES, *targets.of_the_user(group))
+            for measure in (*group.declared.curves, *targets.of_the_user(group))
             if measure in group.measures and group.curves(measure).has_values
         }

@@ -16,7 +16,6 @@ from experiments.trials import changed_mechanisms
 from tracking.means import FEWEST_TO_RESAMPLE
 from tracking.records import last_line
 from tracking.sweep import as_typed
-from xcs.environments.maze import Maze
 
 _MOST_ERRORS = 3
 _MOST_COMMANDS = 20
@@ -67,14 +66,14 @@ def caveats(results: Results) -> Iterator[str]:
 
 
 def _of_environments(results: Results) -> dict[str, None]:
-    """Mechanisms that an environment's defaults changed, and mazes that are cut off too soon."""
+    """Mechanisms that an environment's defaults changed, and what makes its measures mislead."""
     notes: dict[str, None] = {}
     for group in results.groups:
         if taken := group.configuration.spec.get("from_environment"):
             name = group.settings.get("variant") or group.settings["algorithm"]
             notes[changed_mechanisms(name, results.problem_name(group), taken)] = None
-        if isinstance(group.environment, Maze):
-            notes |= dict.fromkeys(group.environment.notes())
+        if group.environment:
+            notes |= dict.fromkeys(group.environment.caveats())
     return notes
 
 

@@ -28,20 +28,10 @@ from experiments.analysis.tables.comparison import Comparison, compare
 from experiments.analysis.tables.pairs import MOST_FOR_ALL_PAIRS
 from experiments.analysis.tables.ranking import Ranking, rank
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE, WHOLE_RUN
 from experiments.text import counted, listed
+from xcs.environments import MEASURES
+from xcs.measures import TO_SOLVE, WHOLE_RUN
 
-CURVES = ("performance", "system_error", "macroclassifiers", "optimal_share")
-FROZEN = ("policy_steps", "test_accuracy", "test_mae", "right_turns", "policy_return")
-_FINALS = (
-    *FROZEN,
-    "policy_arrivals",
-    "balanced_accuracy",
-    "test_r2",
-    "policy_length",
-    WHOLE_RUN,
-    *CURVES,
-)
 _SWEEP_CAPTIONS = {
     "line": "The {} over seeds at each value, with its 95% interval.",
     "heat map": "The mean over seeds; lighter is better. A dash has no finished trial.",
@@ -211,7 +201,7 @@ class _Section:
                 "configurations by final performance are named, and tables put the best first. "
                 "The best of many owes some of its lead to luck: confirm it on fresh seeds."
             )
-        for measure in dict.fromkeys([*CURVES, *self.own, self.measure]):
+        for measure in dict.fromkeys([*MEASURES.curves, *self.own, self.measure]):
             if measure in self.known and any(g.curves(measure).has_values for g in self.finished):
                 figure = style.drawn(over_seeds.plot_curves, self.results, measure)
                 self._figure(f"curve-{measure}", figure, curves_caption(self.results, measure))
@@ -223,8 +213,10 @@ class _Section:
                 "Where the register is too small for any deterministic policy to reach food from "
                 "every start, the shortest path stands in for the optimum."
             )
-        leading = [m for m in dict.fromkeys([self.measure, *FROZEN]) if m in self.known]
-        measures = [m for m in dict.fromkeys([*leading, *_FINALS, *self.own]) if m in self.known]
+        tests = [group.declared.of_policy[0] for group in self.finished]
+        leading = [m for m in dict.fromkeys([self.measure, *tests]) if m in self.known]
+        every = [*leading, *MEASURES.of_policy, WHOLE_RUN, *MEASURES.curves, *self.own]
+        measures = [m for m in dict.fromkeys(every) if m in self.known]
         self.tell("the final results")
         tables = summaries.final_tables(self.results, measures, self.order)
         for measure in leading:
@@ -237,7 +229,7 @@ class _Section:
             self.page.table(f"{self.name}-final-{measure}", table, caption, measure not in leading)
 
     def _fit(self) -> None:
-        if self.finished[0].kind == "regression":
+        if (env := self.finished[0].environment) and env.is_regression:
             self.tell("the fit")
             add_fit(self.page, self.name, self.results)
 
@@ -269,7 +261,9 @@ class _Section:
         if self.finished[0].about(self.measure).lower_is_better is None:
             how = how.replace("better", "higher")
         size = sweep_plots.sweep_size(design)
-        frozen = ["policy_steps"] * ("policy_steps" in self.known)
+        frozen = [
+            m for m in MEASURES.of_policy if m in self.known and MEASURES[m].statistic == "median"
+        ]
         for measure in dict.fromkeys([self.measure, *frozen, WHOLE_RUN]):
             figure = style.drawn(sweep_plots.plot_design, design, measure, size=size)
             caption = f"{self._title(measure)}. {how.format(sweep_plots.line_statistic(measure))}"

@@ -14,17 +14,14 @@ from experiments import trials as specs
 from experiments.analysis.results.sources import Source
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE, WHOLE_RUN, Measure, described, kind_of, kind_with
 from tracking import Configuration, Counts, FolderError, Trial
 from tracking.means import Floats
 from tracking.storage.blocks import Block
 from tracking.storage.inputs import table_hash
-from xcs.environments.maze import Maze, optimum_for
+from xcs.environments import Memory, measures_of
+from xcs.goals import Goal
 from xcs.mazes.optimum import Optimum
-from xcs.solving.goal import Goal
-
-_OF_THE_REGISTER = ("memory_bits", "register_write")
-_described = functools.cache(described)
+from xcs.measures import TO_SOLVE, WHOLE_RUN, Measure, Measures
 
 
 class Curves(NamedTuple):
@@ -104,34 +101,30 @@ class Group:
         return "stops" in self._spec
 
     @functools.cached_property
-    def kind(self) -> str:
-        return kind_of(self.environment) if self.environment else kind_with(self.measures)
+    def declared(self) -> Measures:
+        """All the measures of its kind of environment."""
+        return measures_of(self._spec["environment"])
 
     @property
-    def in_maze(self) -> bool:
-        return self.kind == "maze"
+    def memory(self) -> Memory:
+        return Memory.of(self._spec["parameters"])
 
     def about(self, measure: str) -> Measure:
         """A measure's label, direction and limits in this configuration's problem."""
-        return _described(measure, self.kind)
+        return self.declared[measure]
 
     def limits(self, measure: str) -> tuple[float, float]:
         """The values that one seed can have, given the population's size and the cap on steps."""
-        least, most = self.about(measure).limits
-        env = self.environment
-        if isinstance(env, Maze) and measure in ("performance", WHOLE_RUN, "policy_steps"):
-            return least, env.failed_steps if measure == "policy_steps" else env.max_steps
-        if measure in ("macroclassifiers", "microclassifiers"):
+        about, env = self.about(measure), self.environment
+        least, most = about.limits
+        if about.unit == "rules":
             return least, self.settings.get("algorithm.population_size", most)
-        return least, 1 if measure == "system_error" else most
+        return least, 1 if about.unit == "share" else env.most(measure) if env else most
 
     @functools.cached_property
     def optimum(self) -> Optimum | None:
-        """The fewest steps that this learner's register allows, in a maze without action noise."""
-        if not isinstance(self.environment, Maze):
-            return None
-        register = {k: v for k, v in self._spec["parameters"].items() if k in _OF_THE_REGISTER}
-        return optimum_for(self.environment, xcs.Parameters(**register))
+        """The fewest steps that this learner's register allows, where that can be worked out."""
+        return self.environment.optimum(self.memory) if self.environment else None
 
     @functools.cached_property
     def trials(self) -> list[Trial]:
@@ -172,6 +165,16 @@ class Group:
 
     def stored(self, result: str) -> Floats:
         """A result as each finished trial recorded it, or NaN where that is no number."""
+        values = self._column(result)
+        if result == TO_SOLVE and self.goal and len(unsolved := np.flatnonzero(np.isnan(values))):
+            names, values = ("problems", self.goal.measure, *self.declared.of_policy), values.copy()
+            known = {name: self._column(name).tolist() for name in names}
+            for row in unsolved:
+                results = {name: known[name][row] for name in known} | {TO_SOLVE: None}
+                values[row] = specs.solved_at(self._spec, results) or np.nan
+        return values
+
+    def _column(self, result: str) -> Floats:
         parts = [
             block.values[:, block.columns.index(result)]
             if result in block.columns

@@ -232,10 +232,11 @@ class Results:
         for name, groups in namesakes.items():
             keys = [k for k in _OF_ANOTHER_PROBLEM if len({g.settings.get(k) for g in groups}) > 1]
             # One file's target may be classes for one algorithm, and a number for another.
-            is_mixed = len({"test_mae" in g.measures for g in groups if g.counts.done}) > 1
+            is_mixed = len({group.about("performance") for group in groups}) > 1
             for group in groups:
                 parts = [name, *(f"{key[4:]}={shown(group.settings.get(key))}" for key in keys)]
-                parts += ["regression"] * (is_mixed and "test_mae" in group.measures)
+                if is_mixed and group.about("performance").unit == "target":
+                    parts.append("regression")
                 found[group] = ", ".join(self.renamings.get(part, part) for part in parts)
         return found
 

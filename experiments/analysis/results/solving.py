@@ -12,10 +12,10 @@ from experiments import trials as specs
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE
 from tracking import FolderError
 from tracking.means import Floats
-from xcs.solving.goal import Goal, Stretch, looks, usual_hold
+from xcs.goals import Goal, Stretch, checks, usual_hold
+from xcs.measures import TO_SOLVE
 
 _TOTALS = ("exploit_problems", "performance_total")
 
@@ -53,7 +53,7 @@ def held_goal(group: Group, level: float) -> Goal:
         "performance",
         level,
         lower_is_better,
-        usual_hold(group.kind in ("maze", "turns", "episodes")),
+        usual_hold(bool(group.environment and group.environment.multi_step)),
     )
 
 
@@ -65,22 +65,22 @@ def held(group: Group, level: float) -> dict[int, float]:
         return group.times_held[level]
     goal, found = held_goal(group, level), {}
     (problems, seeds, counts), (_, _, totals) = map(group.curves, _TOTALS)
-    moments = list(looks(group.budget))
-    is_look = np.isin(problems, moments)
-    recorded_looks = problems[is_look].tolist()
-    for seed, row in zip(seeds, np.dstack([counts[:, is_look], totals[:, is_look]]), strict=True):
-        known = dict(zip(recorded_looks, row.tolist(), strict=True))
+    moments = list(checks(group.budget))
+    is_check = np.isin(problems, moments)
+    recorded_checks = problems[is_check].tolist()
+    for seed, row in zip(seeds, np.dstack([counts[:, is_check], totals[:, is_check]]), strict=True):
+        known = dict(zip(recorded_checks, row.tolist(), strict=True))
         stretch = Stretch(goal)
-        seen = _at_looks(group, seed, moments, known)
+        seen = _at_checks(group, seed, moments, known)
         met = (at for at, values in seen if stretch.holds(*values))
         found[seed] = float(next(met, math.inf))
     return group.times_held.setdefault(level, found)
 
 
-def _at_looks(
+def _at_checks(
     group: Group, seed: int, moments: list[int], known: dict[float, list[float]]
 ) -> Iterator[tuple[int, list[float]]]:
-    """A long trial's curves lack the earliest looks, so its first few percent are run again."""
+    """A long trial's curves lack the earliest checks, so its first few percent are run again."""
     learner = None
     if len(known) < len(moments):
         # Without its input file, or leave to run its code, only the recorded points can be used.

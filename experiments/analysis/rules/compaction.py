@@ -9,16 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from xcs.environments.boolean import BooleanFunction
-from xcs.environments.data_set import DataSet
-from xcs.environments.maze import Maze
-from xcs.environments.t_maze import TMaze
-
 if TYPE_CHECKING:
     from xcs import Learner
 
 _SAMPLED_INPUTS = 10_000
-_MOST_BITS_LISTED = 16
 _COMPARED = ("rule", "prediction", "prediction_error")
 
 _Situation = tuple[Any, str | None]  # an input, and the register if there is one
@@ -37,13 +31,15 @@ class _Niche(NamedTuple):
 def compact(learner: "Learner") -> "Learner":
     """A copy with few rules that chooses as the learner does, and predicts for every action.
 
-    That holds for each of `_inputs` with each register value. In a regression, the prediction
-    stays within ε0 there. Call `evaluate()` on both learners to see what is lost elsewhere.
+    That holds for each of the environment's `typical_inputs` with each register value. In a
+    regression, the prediction stays within ε0 there. Call `evaluate()` on both learners to see
+    what is lost elsewhere.
     """
     bits = learner.parameters.memory_bits
     registers = ["".join(value) or None for value in itertools.product("01", repeat=bits)]
     count = max(1000, _SAMPLED_INPUTS // len(registers))
-    inputs = list({repr(each): each for each in _inputs(learner, count)}.values())
+    typical = learner.environment.typical_inputs(count, learner.problems)
+    inputs = list({repr(each): each for each in typical}.values())
     sample = random.Random(0).sample(inputs, min(count, len(inputs)))
     kept = _representatives(learner, itertools.product(sample, registers))
     # Given no register, `predict` also weighs the classes for which no rule matches.
@@ -139,20 +135,3 @@ def _niches(learner: "Learner", situations: Iterable[_Situation]) -> Iterator[_N
                 and error[row] <= error[best] + tolerance
             )
             yield _Niche(number[best], agreeing, frozenset(number[row] for row in rows) - agreeing)
-
-
-def _inputs(learner: "Learner", count: int) -> list[Any]:
-    """All the inputs of training where they can be listed, and otherwise a sample."""
-    env = learner.environment
-    if isinstance(env, Maze) and not env.irrelevant_bits:
-        return list(env.grid.sensations)
-    if isinstance(env, DataSet):
-        columns = [column.objects() for column in env.training_inputs()]
-        return [list(row) for row in zip(*columns, strict=True)]
-    if isinstance(env, BooleanFunction) and not env.encoder and env.n_bits <= _MOST_BITS_LISTED:
-        return [format(value, f"0{env.n_bits}b") for value in range(2**env.n_bits)]
-    inputs = learner.sample_inputs(count)
-    if isinstance(env, TMaze):  # Its problems begin with only two of its sensations.
-        sensations = dict.fromkeys(state.sensation for state in env.states())
-        return [seen + first[len(seen) :] for seen in sensations for first in inputs]
-    return inputs

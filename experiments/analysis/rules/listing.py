@@ -12,14 +12,9 @@ import pandas as pd
 import xcs
 from experiments.errors import Refused
 from experiments.text import aligned
-from xcs.environments import t_maze
-from xcs.environments.boolean import BooleanFunction, Multiplexer
-from xcs.environments.maze import Maze
-from xcs.mazes.grid import DIRECTIONS
 from xcs.settings.declare import suggestion
 from xcs.user_code import own_numbers
 
-_COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW", "stay")
 _TESTS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -64,7 +59,7 @@ _LEFT = {
 def rule_frame(rules: Mapping[str, Any], env: xcs.Environment | None) -> pd.DataFrame:
     """The rules, and for a Boolean function whether each is in the optimal set."""
     frame = pd.DataFrame(dict(rules))
-    optimal = env.optimal_conditions() if isinstance(env, BooleanFunction) else []
+    optimal = env.optimal_conditions() if env else []
     if optimal and "condition" in frame and "internal_condition" not in frame:
         frame["optimal"] = frame["condition"].isin(optimal)
     return frame
@@ -105,8 +100,8 @@ def as_text(rules: pd.DataFrame, env: xcs.Environment | None) -> str:
     if "merit" in rules and rules["merit"].equals(rules["prediction"]):
         rules = rules.drop(columns="merit")
     special: dict[str, Callable[[Any], str]] = {
-        "condition": lambda text: spaced(text, env),
-        "action": lambda action: action_name(action, env),
+        "condition": env.spaced if env else str,
+        "action": env.action_text if env else str,
         "optimal": lambda optimal: "yes" if optimal else "",
     }
     in_words = bool(env and env.encoder)
@@ -134,36 +129,16 @@ def _decimals(env: xcs.Environment | None) -> int:
     return max(4 - round(math.log10(env.payoff_range)), 0) if env else 1
 
 
-def spaced(text: Any, env: xcs.Environment | None) -> str:
-    """A condition or an input, with a gap between neighbours, or after a multiplexer's address."""
-    if isinstance(env, Maze):
-        cuts = list(range(0, env.grid.n_bits + 1, env.grid.n_bits // len(DIRECTIONS)))
-    elif isinstance(env, Multiplexer) and env.shuffle is None:
-        cuts = [0, env.address_bits, env.bits]
-    else:
-        return str(text)
-    return " ".join(text[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)).rstrip()
-
-
-def action_name(action: Any, env: xcs.Environment | None) -> str:
-    """An action's number, and its class or, in a maze, its direction."""
-    if env and env.action_names:
-        return f"{action} {env.action_names[action]}"
-    if isinstance(env, t_maze.TMaze):
-        return f"{action} {t_maze.MOVES[action]}"
-    return f"{action} {_COMPASS[action]}" if isinstance(env, Maze) else str(action)
-
-
-def trace_text(steps: list[dict[str, Any]], env: xcs.Environment | None) -> Iterator[str]:
+def trace_text(steps: list[dict[str, Any]], env: xcs.Environment) -> Iterator[str]:
     """The paragraphs of a trace."""
     for number, step in enumerate(steps, 1):
         cell = " in row {}, column {}".format(*step["cell"]) if "cell" in step else ""
         register = f", register {step['register']}" if step["register"] else ""
-        yield f"Step {number}{cell}: input {spaced(step['input'], env)}{register}"
+        yield f"Step {number}{cell}: input {env.spaced(step['input'])}{register}"
         yield from _part("Match set", step["match_set"], env)
         yield from _part("Prediction array", step["prediction_array"], env)
         write = f", internal action {step['internal_action']}" if step["internal_action"] else ""
-        yield f"  Action {action_name(step['action'], env)}{write}: reward {step['reward']:g}"
+        yield f"  Action {env.action_text(step['action'])}{write}: reward {step['reward']:g}"
         for change in ("updated", "added", "removed"):
             yield from _part(change.capitalize(), step[change], env)
 

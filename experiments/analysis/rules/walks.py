@@ -3,6 +3,8 @@
 import collections
 from typing import TYPE_CHECKING, NamedTuple
 
+from experiments.errors import Refused
+from xcs.environments import Environment
 from xcs.environments.maze import Maze
 from xcs.mazes.grid import DIRECTIONS, FOOD
 
@@ -19,12 +21,17 @@ class Step(NamedTuple):
     after: State
 
 
+def as_maze(env: Environment) -> Maze:
+    if not isinstance(env, Maze):
+        raise Refused(f"This picture is of a maze, and {env.name} is none.")
+    return env
+
+
 class Walks:
     """The policy as a graph, without noise, and with irrelevant bits at 0."""
 
     def __init__(self, learner: "Learner") -> None:
-        assert isinstance(learner.environment, Maze)
-        self.maze = learner.environment
+        self.maze = as_maze(learner.environment)
         self._on_change = learner.parameters.register_write == "on_change"
         table, blanks = learner.policy(), len(self.maze.grid.blanks)
         columns = (table[name].tolist() for name in ("register", "action", "internal_action"))

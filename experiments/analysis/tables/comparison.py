@@ -16,10 +16,10 @@ from experiments.analysis.statistics.differences import FEWEST_TO_TEST, holm
 from experiments.analysis.tables import formats, pairs
 from experiments.analysis.tables.contrast import Contrast, Window
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE
 from experiments.text import listed
 from tracking.means import LEVEL
-from xcs.runtime.display import html_of
+from xcs.inspection.notebook import html_of
+from xcs.measures import TO_SOLVE
 
 TOO_FEW = "too few seeds to tell"
 NOT_SHOWN = "no difference shown"

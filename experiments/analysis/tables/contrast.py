@@ -14,7 +14,7 @@ from experiments.analysis.statistics.differences import Difference
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.tables.pairs import Pair
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE
+from xcs.measures import TO_SOLVE
 
 Window = tuple[int, int] | None
 

@@ -19,10 +19,10 @@ from experiments.analysis.statistics.differences import holm
 from experiments.analysis.tables import formats
 from experiments.analysis.tables.comparison import NOT_SHOWN, having
 from experiments.errors import Refused
-from experiments.measures import TO_SOLVE
 from experiments.text import counted, listed
 from tracking.means import LEVEL, Floats
-from xcs.runtime.display import html_of
+from xcs.inspection.notebook import html_of
+from xcs.measures import TO_SOLVE
 
 ALPHA = round(1 - LEVEL, 9)
 MEANS = "Each algorithm's mean over seeds. An arrow points the better way, and * marks the best."

@@ -10,8 +10,8 @@ from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
-from experiments.measures import WHOLE_RUN
 from tracking.means import Floats
+from xcs.measures import WHOLE_RUN
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
@@ -103,8 +103,13 @@ def _estimates(
 
 
 def _limits(group: Group, measure: str) -> tuple[float, float]:
-    least, most = group.about(measure).limits
-    if measure == "policy_steps" and (best := targets.reference(measure, group)):
+    about = group.about(measure)
+    least, most = about.limits
+    if (
+        about.source == "policy"
+        and about.lower_is_better
+        and (best := targets.reference(measure, group))
+    ):
         # Noise and step caps can leave a seed below the optimum.
         least = min([best.value, *_known(group, measure)])
     return least, most

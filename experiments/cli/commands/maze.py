@@ -15,7 +15,7 @@ from typing import Any
 
 import xcs
 from experiments.errors import Refused
-from xcs.environments.maze import Maze
+from xcs.environments.maze import RandomMaze
 from xcs.mazes import facts
 from xcs.mazes.grid import Grid
 from xcs.mazes.optimum import Optimum, optimum
@@ -82,9 +82,7 @@ def _generated(words: list[str]) -> tuple[str, ...]:
         if key in options or not value.isdecimal():
             raise Refused(f"{key}: takes one whole number")
         options[key] = int(value)
-    maze = xcs.environment(_GENERATED, **{k.removeprefix("env."): v for k, v in options.items()})
-    assert isinstance(maze, Maze)
-    return maze.rows
+    return RandomMaze.create(**{k.removeprefix("env."): v for k, v in options.items()}).rows
 
 
 def _rows(name: str, options: list[str]) -> tuple[str, ...]:

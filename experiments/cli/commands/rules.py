@@ -9,15 +9,12 @@ xcslab rules results/maze7 --registers registers.pdf
 """
 
 import argparse
-import csv
 import json
 import sys
 from typing import TYPE_CHECKING, Any
 
 from experiments.cli import chosen_trial
 from experiments.errors import Refused
-from xcs.environments.data_set import DataSet
-from xcs.settings.declare import refuse_unknown
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -95,22 +92,6 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
         raise Refused(f"--top must be 0 or more, not {arguments.top}.")
 
 
-def _typed(text: str, learner: "Learner") -> Any:
-    """Bits, or else values between commas: in the inputs' order, or each as `name=value`."""
-    env = learner.environment
-    if not env.encoder:
-        return text
-    cells = [cell.strip() for cell in next(csv.reader([text], skipinitialspace=True), [])]
-    if not isinstance(env, DataSet):
-        return [float(cell) for cell in cells]
-    names = [feature.name for feature in env.encoder.features]
-    if not all("=" in cell for cell in cells):
-        return [None if cell in ("", "?", "NA") else cell for cell in cells]
-    given = {name.strip(): value.strip() for name, _, value in (c.partition("=") for c in cells)}
-    refuse_unknown(given, names, "column")
-    return dict.fromkeys(names) | given
-
-
 class _View:
     """Collects the output, so that a refusal prints none of it."""
 
@@ -161,7 +142,7 @@ class _View:
         from experiments.analysis.tables import formats
 
         try:
-            situation = _typed(self.arguments.input, learner), self.arguments.register
+            situation = learner.environment.parsed(self.arguments.input), self.arguments.register
             matching = learner.matching(*situation)
         except ValueError as error:
             raise Refused(f"--input {self.arguments.input!r}: {error}") from None

@@ -7,8 +7,10 @@ from typing import Any
 
 import tracking
 from experiments.cli import options
-from experiments.measures import TO_SOLVE, WHOLE_RUN, whole_run
+from experiments.trials import solved_at
 from tracking.records import last_line
+from xcs.environments import MEASURES
+from xcs.measures import TO_SOLVE, WHOLE_RUN, whole_run
 
 # Other programs rely on these names and their order.
 _MEASURES = (
@@ -20,19 +22,7 @@ _MEASURES = (
     "macroclassifiers",
     "digest",
 )
-_WHERE_MEASURED = (
-    "policy_steps",
-    "policy_arrivals",
-    "right_turns",
-    "test_accuracy",
-    "balanced_accuracy",
-    "test_mae",
-    "test_r2",
-    "policy_return",
-    "policy_length",
-    "optimal_share",
-    TO_SOLVE,
-)
+_WHERE_MEASURED = (*MEASURES.of_policy, *(one.name for one in MEASURES.particular), TO_SOLVE)
 _WHERE = ("node", "processor")
 
 
@@ -54,7 +44,7 @@ def main(arguments: Namespace) -> int:
 
 def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
     found = folder.result_names()
-    measures = [*_MEASURES, *(name for name in _WHERE_MEASURED if name in found)]
+    measures = [*_MEASURES, *(name for name in dict.fromkeys(_WHERE_MEASURED) if name in found)]
     if everything:
         measures += [name for name in found if name not in measures] + [WHOLE_RUN, "error"]
         measures += [name for name in _WHERE if name not in measures]
@@ -69,6 +59,8 @@ def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
             **trial.results,
             "error": error,
         }
+        if TO_SOLVE in values:
+            values[TO_SOLVE] = solved_at(folder.configurations[trial.configuration].spec, values)
         values[WHOLE_RUN] = whole_run(trial.results)
         chosen = ["null" if (v := settings.get(key, "")) is None else v for key in swept]
         row = [trial.id, trial.seed, *chosen, trial.status, *map(values.get, measures)]

@@ -19,12 +19,12 @@ from experiments.analysis.statistics.differences import FEWEST_TO_TEST
 from experiments.cli.resume_command import going_on
 from experiments.errors import Refused
 from experiments.execution.executors import Executor
-from experiments.measures import WHOLE_RUN
 from experiments.sweep.composer import Sweep
 from experiments.tuning import verdict
 from experiments.tuning.scoring import Scores
 from experiments.tuning.search import Candidate, Tuner
 from experiments.tuning.space import Space, typed
+from xcs.measures import WHOLE_RUN
 
 
 def add_arguments(parser: ArgumentParser) -> None:

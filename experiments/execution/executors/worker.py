@@ -17,16 +17,16 @@ from typing import Any, NamedTuple
 
 import xcs
 from experiments import folds, trials
-from experiments.measures import TO_SOLVE
 from tracking import Trial
 from tracking.origin import machine
 from tracking.records import Packed
 from tracking.storage import batches
 from xcs import user_code
 from xcs.installation.version import source_hash
-from xcs.solving.watch import Watch
+from xcs.measures import TO_SOLVE
 from xcs.user_code import module_state, observing
 from xcs.user_code.named_files import named_files
+from xcs.watch import Watch
 
 # How long one call of `train` should take: the clock is read only between two.
 _CHUNK_SECONDS = 0.1
@@ -113,7 +113,7 @@ class _Run:
         """Making one costs more than a short trial does, so the last trial's is used again."""
         if last is None or last.recipe is not self.recipe:
             return self.recipe.learner(self.task.seed)
-        last.learner._restart(self.task.seed)
+        last.learner.restart(self.task.seed)
         return last.learner
 
     @property
@@ -142,10 +142,12 @@ class _Run:
 
     def outcome(self) -> Trial:
         learner = self.learner
-        results: dict[str, Any] = learner.summary() | learner.evaluate()
+        learner.close()
+        evaluation = learner.evaluate()
+        results: dict[str, Any] = learner.summary() | evaluation
         results |= folds.confusion_result(learner)
         if self.watch:  # None says that the trial ended unsolved.
-            results[TO_SOLVE] = self.watch.solved_at
+            results[TO_SOLVE] = self.watch.finish(evaluation)
         results |= {"cpu_seconds": self.cpu_seconds, "digest": learner.digest()}
         tables = learner.curves(), learner.rules()
         return Trial(*self.task[:3], results, *tables, machines=self.machines)
@@ -192,7 +194,7 @@ class Worker:
         return self._work(order)
 
     def _work(self, order: Order) -> Report:
-        from xcs.runtime import compilation  # The driver imports this file, but not the kernel.
+        from xcs.state import compilation  # The driver imports this file, but not the kernel.
 
         began = time.monotonic()
         new = {key: _Recipe(spec, order.files.get(key, {})) for key, spec in order.specs.items()}
@@ -217,7 +219,7 @@ class Worker:
                             checkpoint = self._checkpoint(run)
                         break
                     finished.append(run.outcome())
-                self._last = run if run.learner._bytes <= _MOST_REUSED_BYTES else None
+                self._last = run if run.learner.nbytes <= _MOST_REUSED_BYTES else None
             except compilation.NotCompiled:
                 must_compile = True
                 break
@@ -225,6 +227,8 @@ class Worker:
                 finished.append(
                     Trial(*task[:3], error=traceback.format_exc(), machines=[machine()])
                 )
+                if self._run:
+                    self._run.learner.close()
                 if isinstance(error, TimeLimitError):
                     overdue.add(task.trial)
             self._run = None

@@ -10,7 +10,7 @@ from experiments.execution.executors import compiling, pool, progress, schedule
 from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
 from xcs.kernel.compiler.jit import mark_name
-from xcs.runtime import compilation
+from xcs.state import compilation
 
 
 def compilers():

@@ -6,7 +6,7 @@ import pytest
 import xcs
 from tests.support.papers import claims, own_paper, replicate
 from tests.support.paths import DOCS
-from xcs.solving.goal import looks
+from xcs.goals import checks
 
 VARIANTS = {
     "mux": "env=mux6 problems=2000 algorithm.population_size=20,400",
@@ -51,7 +51,7 @@ def test_measures_agree_with_learners_trained_by_hand(tmp_path):
     def held(run):
         """The first look at which 0.9 is the mean since a look 1,000 exploit problems ago."""
         totals = np.transpose([run["exploit_problems"], run["performance_total"]])
-        at = {0: (0, 0)} | {n: totals[n // 50 - 1] for n in looks(4000)}
+        at = {0: (0, 0)} | {n: totals[n // 50 - 1] for n in checks(4000)}
         for now, (count, total) in at.items():
             earlier = [marks for marks in at.values() if marks[0] <= count - 1000]
             if earlier and total - earlier[-1][1] >= 0.9 * (count - earlier[-1][0]):

@@ -52,9 +52,7 @@ def test_a_path_stays_as_typed(path):
 
 def test_the_environment_beats_the_preset_and_the_command_line_beats_both():
     size = "algorithm.population_size"
-    assert column("algorithm=xcs1995 env=mux11", size, "problems") == [
-        (xcs.environment("mux11").defaults()["population_size"], xcs.environment("mux11").problems)
-    ]
+    assert column("algorithm=xcs1995 env=mux11", size, "problems") == [(800, 30_000)]
     assert column(f"algorithm=xcs1995 env=mux11 {size}=77 problems=5", size, "problems") == [
         (77, 5)
     ]

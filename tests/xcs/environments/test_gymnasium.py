@@ -96,7 +96,9 @@ def test_every_kind_of_observation_is_learnt_from():
     learner = xcs.Learner(own("Quiz"), p_hash=0.7, ga_subsumption=True).train(3000)
     assert learner.evaluate()["policy_return"] > 0.9
     observation = [0.3, 0, 1, 7, 499]
-    assert learner.environment.encoder.sensed_text(learner._sensations([observation])[0]) == (
+    assert learner.environment.encoder.sensed_text(
+        learner.environment.sensations([observation], learner.frozen.settings.n_words)[0]
+    ) == (
         "0.25 <= level[0] < 0.375 & rest[0][0] = 0 & rest[0][1] = 1 & rest[1][0] = 7"
         " & rest[2] // 23 % 23 = 21 & rest[2] // 1 % 23 = 16"
     )

@@ -9,7 +9,7 @@ import pytest
 import xcs
 from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.compiler.quads import lanes, quad, transposed
-from xcs.runtime import compilation
+from xcs.state import compilation
 
 
 def formula(x, y):

@@ -18,8 +18,8 @@ from tests.support.staging import (
     learner_in,
     rules_of,
 )
+from xcs.inspection import rule_table
 from xcs.kernel.trial import policy
-from xcs.runtime import rule_table
 from xcs.settings.declare import declarations
 
 ENVIRONMENTS = [
@@ -153,7 +153,7 @@ def test_any_options_keep_the_totals_of_zcs_ucs_and_xcsf_and_go_on_alike_from_a_
 @pytest.mark.parametrize("case", range(20))
 def test_any_options_keep_intervals_whole_and_the_index_true(case):
     learner = drawn_learner(case, Examples()).train(STEPS)
-    agent, matcher = agent_of(learner), learner._matcher
+    agent, matcher = agent_of(learner), learner.frozen.matcher
     slots = rule_table.live_slots(agent.population)
     conditions = agent.population.conditions[slots]
     for attribute, words in zip(Examples.attributes, conditions.T[1:].tolist(), strict=True):

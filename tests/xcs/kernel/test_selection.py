@@ -21,11 +21,11 @@ from tests.support.staging import (
     slot_of,
     staged,
 )
+from xcs.inspection import rule_table
 from xcs.kernel.acting import action_selection
 from xcs.kernel.compiler import jit
 from xcs.kernel.discovery import selection
 from xcs.kernel.population import deletion, population
-from xcs.runtime import rule_table
 
 DRAWS = 20_000
 
@@ -41,7 +41,7 @@ NICHE = [
 def looked_at(learner):
     """The learner's match set and prediction array in the pantry."""
     learner.matching(PANTRY_INPUT)
-    return learner._matcher
+    return learner.frozen.matcher
 
 
 def parents(**values):

@@ -206,7 +206,7 @@ def test_the_action_that_covering_gives_beside_one_that_is_there(values, interna
     learner = staged("parity1", [Rule("", 1, "0")], memory_bits=1, **values)
     learner.matching("0")
     agent, actions = agent_of(learner), actions_of(learner)
-    arguments = learner._matcher.array, agent.settings, agent.rng
+    arguments = learner.frozen.matcher.array, agent.settings, agent.rng
     drawn = [compiled(covering.covering_action)(*arguments) for _ in range(DRAWS)]
     weights = {actions.number(a, code): weight for a in (0, 1) for code, weight in internal.items()}
     assert_drawn_as(drawn, weights | {actions.number(1, "0"): present})

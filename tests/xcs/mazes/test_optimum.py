@@ -6,7 +6,7 @@ import pytest
 
 import xcs
 from xcs import presets
-from xcs.environments.maze import optimum_for
+from xcs.environments import Memory
 from xcs.mazes import facts, long_searches, search
 from xcs.mazes import optimum as module
 from xcs.mazes.grid import FOOD, Grid
@@ -179,7 +179,7 @@ def test_a_search_is_kept_until_a_longer_one_is_asked_for(monkeypatch):
 
 def test_the_optimum_follows_the_learner():
     def found(algorithm, env):
-        return optimum_for(env, presets.resolve(algorithm, env, {}))
+        return env.optimum(Memory.of(vars(presets.resolve(algorithm, env, {}))))
 
     assert str(found("xcs", xcs.environment("woods101"))) == "none"
     assert found("xcsmh", xcs.environment("woods101")).steps == 2.9

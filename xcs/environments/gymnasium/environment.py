@@ -2,19 +2,23 @@
 
 import dataclasses
 import functools
+import itertools
 import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from xcs import user_code
+from xcs import defaults, user_code
+from xcs.defaults import Defaults
 from xcs.encoding.shape import MOST_VALUES
-from xcs.environments.base import BINNED, EXACT, Environment, source
-from xcs.parameters import MOST_RULES
+from xcs.environments.built_in import BINNED, EXACT, BuiltIn, source
+from xcs.measures import POLICY_LENGTH, POLICY_RETURN, RETURN, Measures
 from xcs.settings.declare import Need, SettingError, declarations, setting
 from xcs.user_code import Code
 
 if TYPE_CHECKING:
     from xcs.data.features import Encoder
+    from xcs.encoding.packing import Words
+    from xcs.simulation.episodes import Simulator
 
 BOX = Need("a Box observation", lambda env: any(one[1] != "category" for one in env.inputs))
 UNBOUNDED = Need(
@@ -24,12 +28,11 @@ UNBOUNDED = Need(
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Gymnasium(Environment):
+class Gymnasium(BuiltIn):
     """A Gymnasium environment with discrete actions."""
 
     kind = "gymnasium"
-    multi_step = True
-    problems = 4_000
+    measures = Measures(RETURN, POLICY_RETURN, POLICY_LENGTH)
 
     # A registered id, or the code that makes it. `making.inspected` finds out the other fields.
     maker: str | Code
@@ -126,26 +129,44 @@ class Gymnasium(Environment):
     def payoff_range(self) -> float:
         return self.return_range or self.seen_range
 
-    def defaults(self) -> dict[str, Any]:
+    def encoded(self, as_numbers: bool) -> Self:
+        is_binned = not self.exact and BOX.holds(self)
+        return dataclasses.replace(self, exact=True) if as_numbers and is_binned else self
+
+    def defaults(self) -> Defaults:
         _, kind, low, high = self.inputs[0]
-        values = {"gamma": 0.9, "p_hash": 0.0, "p_random": 0.5}
-        if len(self.inputs) == 1 and kind == "category" and not self.irrelevant_bits:
-            # A state's number has no parts that a rule could ignore.
-            size = min(max(2_000, 2 * (high - low + 1) * self.actions), MOST_RULES)
-            return values | {"population_size": size, "mu": 0.0, "chi": 0.0, "p_random": 1.0}
-        return values | {
-            "population_size": min(max(2_000, 50 * self.actions), MOST_RULES),
-            "mu": 0.01,
-            "epsilon_0": 0.001,
-            "gradient_descent": True,
-            "ga_subsumption": False,  # until the first reward, every rule is accurate
-        }
+        is_numbered = len(self.inputs) == 1 and kind == "category" and not self.irrelevant_bits
+        return defaults.episodes(self.actions, high - low + 1 if is_numbered else None)
+
+    def simulator(self) -> "Simulator":
+        from xcs.environments.gymnasium import making
+
+        return making.Instance(self.maker, self.arguments, self.inputs, self.encoder)
+
+    def sensations(self, inputs: Any, n_words: int) -> "Words":
+        """Each input is an observation's numbers."""
+        import numpy as np
+
+        from xcs.environments.gymnasium import spaces
+
+        words = np.zeros((len(inputs), n_words), np.int64)
+        for observation, sensation in zip(inputs, words, strict=True):
+            values = spaces.feature_values(self.inputs, np.ravel(observation).tolist())
+            self.encoder.sense(values, sensation)
+        return words
+
+    def sample_inputs(self, count: int, problem: int) -> list[Any]:
+        from xcs.environments.gymnasium import making
+
+        play = making.random_play(self.maker, self.arguments, self.max_steps)
+        return list(itertools.islice(play, count))
 
     def notes(self) -> list[str]:
         from xcs.environments.gymnasium import spaces
 
+        inputs = "inputs" if len(self.inputs) > 1 else "input"
         found = [
-            f"{self.name} has {len(self.inputs):,} input{'s' * (len(self.inputs) > 1)} and "
+            f"{self.name} has {len(self.inputs):,} {inputs} and "
             f"{self.actions:,} actions, and its payoff range is taken as {self.payoff_range:g}"
         ]
         if self.own_max_steps and self.own_max_steps < self.max_steps:

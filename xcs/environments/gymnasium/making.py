@@ -6,10 +6,13 @@ import importlib
 import inspect
 import json
 import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from xcs import user_code
+from xcs.data.features import Encoder
+from xcs.encoding.packing import Words
 from xcs.environments.gymnasium import spaces
 from xcs.installation import extras
 from xcs.settings.declare import SettingError
@@ -35,7 +38,7 @@ def maker_of(name: str) -> str | Code:
 def make(maker: str | Code, arguments: str) -> Any:
     gymnasium, keywords = extras.require("gymnasium"), json.loads(arguments)
     if isinstance(maker, str):
-        name = "xcs.gym:" * maker.startswith("xcslab/") + maker  # that module registers our mazes
+        name = f"xcs.gym:{maker}" if maker.startswith("xcslab/") else maker  # it registers them
         return gymnasium.make(name, **keywords | {"disable_env_checker": True})
     if maker.source:
         return maker.load("id")(**keywords)
@@ -44,6 +47,43 @@ def make(maker: str | Code, arguments: str) -> Any:
     if callable(factory := getattr(importlib.import_module(module), attribute, None)):
         return factory(**keywords)
     return gymnasium.make(attribute, **keywords)  # importing the module has registered it
+
+
+class Instance:
+    """One running copy, as a `Simulator`."""
+
+    def __init__(
+        self, maker: str | Code, arguments: str, inputs: Sequence[spaces.Input], encoder: Encoder
+    ) -> None:
+        self._env, self._inputs, self._encoder = make(maker, arguments), inputs, encoder
+        self._space, self._first = self._env.observation_space, int(self._env.action_space.start)
+
+    def reset(self, seed: int, problem: int) -> None:
+        self._observation = self._env.reset(seed=seed)[0]
+
+    def step(self, action: int) -> tuple[float, bool, bool]:
+        self._observation, reward, ended, cut, _ = self._env.step(action + self._first)
+        return reward, ended, cut
+
+    def sense(self, sensation: Words) -> None:
+        numbers = spaces.flattened(self._space, self._observation)
+        self._encoder.sense(spaces.feature_values(self._inputs, numbers), sensation)
+
+    def close(self) -> None:
+        self._env.close()
+
+
+def random_play(maker: str | Code, arguments: str, max_steps: int) -> Iterator[Any]:
+    """Observations, without end."""
+    with contextlib.closing(make(maker, arguments)) as env:
+        env.action_space.seed(0)
+        for episode in range(2**32):
+            observation, _ = env.reset(seed=episode)
+            for _ in range(max_steps):
+                yield spaces.flattened(env.observation_space, observation)
+                observation, _, ended, cut, _ = env.step(env.action_space.sample())
+                if ended or cut:
+                    break
 
 
 def inspected(maker: str | Code, arguments: str) -> dict[str, Any]:
@@ -55,8 +95,9 @@ def inspected(maker: str | Code, arguments: str) -> dict[str, Any]:
     blamed = maker if isinstance(maker, Code) else Code(maker, "").trust(maker)
     with blamed.blamed("id"):
         env = make(maker, arguments)
-        actions, observations = env.action_space, env.observation_space
     with contextlib.closing(env):
+        with blamed.blamed("id"):
+            actions, observations = env.action_space, env.observation_space
         if not isinstance(actions, discrete):
             raise SettingError("id", f"{maker} acts in {actions}, and XCS needs Discrete actions")
         inputs = tuple(spaces.inputs_of(observations))

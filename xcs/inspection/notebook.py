@@ -4,7 +4,20 @@ import html
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+_SHOWN = ("problems", "performance", "system_error", "macroclassifiers", "generality")
+_RULES_SHOWN = 10
+
 Rows = Sequence[Mapping[str, Any]]
+
+
+def learner_html(title: str, now: Mapping[str, float], rules: Any) -> str:
+    rules = rules.nlargest(_RULES_SHOWN, "numerosity").round(9)
+    note = "These are the rules with the most copies. rules(as_frame=True) gives them all."
+    return html_of(
+        title,
+        [[{name: now[name] for name in _SHOWN}], rules.iloc[:, 1:].to_dict("records")],
+        note if len(rules) else "It has no rules yet. train() starts it learning.",
+    )
 
 
 def html_of(title: str, tables: Sequence[Rows], note: str) -> str:

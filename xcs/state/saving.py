@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcs import environments, suitability, user_code
+from xcs import environments, user_code
 from xcs.encoding import packing
 from xcs.environments import Environment
 from xcs.installation.version import RESULTS_VERSION
@@ -30,7 +30,8 @@ from xcs.kernel.trial.curves import MOST_ROWS
 from xcs.kernel.trial.loop import TrialState
 from xcs.parameters import Parameters
 from xcs.plugins.own_measure import Measured
-from xcs.runtime import arguments, building, compilation
+from xcs.presets import suitability
+from xcs.state import arguments, building, compilation
 from xcs.user_code import Code
 
 # 2 adds parameters, environments and the rules' models and evidence, so 1 needs no migration.

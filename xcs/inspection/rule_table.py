@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from xcs.encoding import packing
 from xcs.encoding.actions import SYMBOLS
 from xcs.environments import Environment
+from xcs.inspection.formulas import formulas
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
+from xcs.kernel.matching.matcher import Matcher
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules.extra_state import extras_in_use
 from xcs.kernel.rules.model import model_columns
 from xcs.kernel.rules.rule import FREE, ORIGINS
-from xcs.runtime.formulas import formulas
 
 Columns = dict[str, NDArray[Any]]
 
@@ -60,6 +61,44 @@ def rule_columns(agent: Agent, env: Environment, slots: NDArray[Any] | None = No
     for at, extra in extras_in_use(settings).items():
         columns[extra.name] = population.extras[slots, at].astype(extra.kind)
     return columns
+
+
+def match_set(agent: Agent, matcher: Matcher, env: Environment) -> Columns:
+    """The rules that a matcher has found. A computed prediction is the one for its input."""
+    settings, slots = agent.settings, matcher.match_set.slots[: matcher.match_set.size]
+    slots = slots[np.argsort(agent.population.rules["generation"][slots])]
+    columns = rule_columns(agent, env, slots)
+    if weights := model_columns(settings).get("weights"):
+        terms = matcher.array.terms[: settings.n_terms]
+        sums = (agent.population.extras[slots, weights] * terms).sum(axis=1)
+        columns["prediction"] = settings.payoff_offset + settings.payoff_range * sums
+    return columns
+
+
+def predictions(matcher: Matcher, settings: Settings) -> Columns:
+    array = matcher.array
+    order = np.argsort(array.actions[: array.size])
+    external, internal = split_actions(array.actions[order], settings)
+    columns: Columns = {"action": external}
+    if settings.memory_bits:
+        columns["internal_action"] = internal
+    return columns | {"prediction": array.predictions[order], "merit": array.merits[order]}
+
+
+def intervals(agent: Agent, env: Environment) -> Columns:
+    words = agent.population.conditions[
+        live_slots(agent.population), agent.settings.first_interval :
+    ]
+    reals = env.encoder.reals if env.encoder else []
+    return {one.name: np.column_stack(one.ends(words[:, n])) for n, one in enumerate(reals)}
+
+
+def as_table(columns: Columns, as_frame: bool) -> Any:
+    if not as_frame:
+        return columns
+    import pandas
+
+    return pandas.DataFrame(columns)
 
 
 def split_actions(numbers: ArrayLike, settings: Settings) -> tuple[NDArray[Any], NDArray[np.str_]]:

@@ -16,7 +16,7 @@ import pytest
 import xcs
 from xcs.installation import version
 from xcs.kernel.compiler.jit import cache_folder
-from xcs.runtime import compilation
+from xcs.state import compilation
 
 PACKAGE = Path(xcs.__file__).parent
 

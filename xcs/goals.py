@@ -1,4 +1,4 @@
-"""What counts as solved, and the moments at which a learner is looked at."""
+"""What counts as solved, and the moments at which a learner is checked."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,8 +7,10 @@ from typing import NamedTuple
 ONLINE = ("performance", "system_error")
 # What counts as solved by default: a share of right answers, and steps above a maze's optimum.
 USUAL_ACCURACY, USUAL_EXCESS = 0.99, 0.05
+# In learning steps: what an answer of the frozen policy costs, and a move of it.
+ANSWER_COST, MOVE_COST = 0.5, 0.7
 _FINEST = 100
-_LOOKS_FOR_A_DOUBLING = 8
+_CHECKS_FOR_A_DOUBLING = 8
 
 
 class Goal(NamedTuple):
@@ -28,38 +30,51 @@ class Goal(NamedTuple):
         return f"{self.measure} {'≤' if self.lower_is_better else '≥'} {self.level:.4g}{held}"
 
 
+class Finding(NamedTuple):
+    """What a check of the frozen policy found, and what it cost.
+
+    A cost is counted in learning steps, and never in seconds, so that a trial repeats exactly. The
+    `advance` is what a trial's checks may cost before any learning has paid for them.
+    """
+
+    is_met: bool
+    cost: float = 0
+    advance: float = 0
+
+
 def usual_hold(multi_step: bool) -> int:
     """Enough exploit problems that a learner 1.5 points short of 99% seldom passes by luck."""
     return 250 if multi_step else 1000
 
 
-def next_look(problems: int) -> int:
-    """The first look after so many problems: every 100 at first, and then 6% to 12% apart.
+def next_check(problems: int) -> int:
+    """The first check after so many problems: every 100 at first, and then 6% to 12% apart.
 
-    The moments depend on nothing else, so a trial is solved at the same one whatever its budget.
+    The moments depend on nothing else, so a longer trial is checked at all those of a shorter one.
     """
-    doublings = (problems // (2 * _LOOKS_FOR_A_DOUBLING * _FINEST)).bit_length()
+    doublings = (problems // (2 * _CHECKS_FOR_A_DOUBLING * _FINEST)).bit_length()
     step = _FINEST << doublings
     return (problems // step + 1) * step
 
 
-def looks(until: int) -> Iterator[int]:
-    """Every look up to and including this problem."""
+def checks(budget: int) -> Iterator[int]:
+    """The moments of a trial's checks. Its end is one too."""
     moment = 0
-    while (moment := next_look(moment)) <= until:
+    while (moment := next_check(moment)) < budget:
         yield moment
+    yield budget
 
 
 class Stretch:
-    """The latest looks that together span the exploit problems for which a level must be held."""
+    """The latest checks that together span the exploit problems for which a level must be held."""
 
     def __init__(self, goal: Goal) -> None:
         self._goal = goal
-        # For each look: the exploit problems so far, and their total performance or the error now.
+        # For each check: the exploit problems so far, and their total performance or the error now.
         self.marks: list[tuple[float, float]] = [(0, 0)]
 
     def holds(self, exploit_problems: float, value: float) -> bool:
-        """Take in a look, and say whether the level has now been held."""
+        """Take in a check, and say whether the level has now been held."""
         goal, marks = self._goal, self.marks
         marks.append((exploit_problems, value))
         start = exploit_problems - (goal.hold or 1)

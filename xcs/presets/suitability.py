@@ -52,11 +52,5 @@ def _check_kind(parameters: Parameters, env: Environment) -> None:
         raise SettingError("memory_bits", "a register needs actions that are chosen and rewarded")
     if parameters.n_terms(env) and parameters.update_order == "fitness_first":
         raise SettingError("update_order", "with a computed prediction, fitness is updated last")
-    if parameters.credit != "supervised":
-        return
-    if env.multi_step:
-        problem = f"supervised learning needs a right answer to each input, and {env.name} has none"
-        raise SettingError("credit", problem)
-    if env.action_noise or env.reward_noise or getattr(env, "payoff", "") == "layered":
-        problem = "supervised learning takes no reward, so noise or layers on it would do nothing"
-        raise SettingError("credit", problem)
+    if parameters.credit == "supervised" and (why := env.why_no_answers()):
+        raise SettingError("credit", f"supervised learning {why}")

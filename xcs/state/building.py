@@ -18,9 +18,8 @@ from xcs.kernel.trial.curves import new_curves
 from xcs.kernel.trial.loop import TrialState
 from xcs.kernel.trial.populating import add_initial_rules
 from xcs.parameters import OWN, Parameters
-from xcs.runtime import compilation
-from xcs.runtime.snapshot import Snapshot
-from xcs.runtime.worlds import world_of
+from xcs.state import compilation
+from xcs.state.snapshot import Snapshot
 from xcs.user_code import own_numbers
 
 _NEVER = 2**62
@@ -51,7 +50,7 @@ def empty_trial(parameters: Parameters, env: Environment, seed: int) -> TrialSta
     """A trial without its initial rules."""
     compilation.load_kernel()
     settings = new_settings(parameters, env)
-    world = world_of(env, settings.n_words)
+    world = env.world(settings.n_words)
     trial = TrialState(agent=new_agent(settings, 0), world=world, curves=new_curves(), coin=Rng())
     _set_seed(trial, seed)
     return trial

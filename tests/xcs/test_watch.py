@@ -4,8 +4,8 @@ import json
 import pytest
 
 import xcs
-from xcs.solving.goal import Goal, Stretch, looks
-from xcs.solving.watch import Watch
+from xcs.goals import Goal, Stretch, checks
+from xcs.watch import Watch
 
 ACCURATE = Goal("test_accuracy", 0.99, False)
 NOISY = xcs.environment("woods1", irrelevant_bits=2)
@@ -44,13 +44,13 @@ def test_looking_changes_nothing_and_the_goal_is_then_met(env, goal):
 def test_it_is_the_first_look_at_which_every_answer_is_right(seed):
     plain = xcs.Learner("mux6", seed=seed)
     moments = (
-        n for n in looks(10**5) if plain.train(n - plain.problems).evaluate()["test_accuracy"] == 1
+        n for n in checks(10**5) if plain.train(n - plain.problems).evaluate()["test_accuracy"] == 1
     )
     assert watched("mux6", ACCURATE, seed=seed)[1] == next(moments)
 
 
 def test_looks_are_never_more_than_an_eighth_apart():
-    gaps = [(later - one, one) for one, later in itertools.pairwise(looks(10**9))]
+    gaps = [(later - one, one) for one, later in itertools.pairwise(checks(10**9))]
     assert all(gap <= max(100, one / 8) for gap, one in gaps) and len(gaps) < 200
 
 

@@ -13,7 +13,7 @@ import xcs
 from tests.support.paths import SAMPLES
 from tests.support.staging import assert_same_learners, learner_in
 from xcs.kernel.rules.rule import FREE, RULE
-from xcs.runtime import compilation
+from xcs.state import compilation
 
 SAMPLE = SAMPLES / "learner_v1.npz"
 

@@ -1,0 +1,106 @@
+# The budget and the parameters that suit each task, where an algorithm's file gives none.
+# xcs/defaults.py adds those that follow from a task's size, such as a table's population.
+
+# Multiplexers. Rules that weigh their own evidence need other budgets for the larger ones.
+mux3: {problems: 4000, population_size: 200, p_hash: 0.33}
+mux6: {problems: 10000, population_size: 400, p_hash: 0.33}
+mux11: {problems: 30000, population_size: 800, p_hash: 0.33}
+mux20: {problems: 150000, problems_with_evidence: 200000, population_size: 2000, p_hash: 0.5}
+mux37: &mux37
+  problems: 800000
+  problems_with_evidence: 400000
+  population_size: 5000
+  p_hash: 0.8
+  mu: 0.02
+  selection: tournament
+  crossover: uniform
+  update_order: error_first
+# Where niches are seldom met, rules must live long, and prove themselves before they subsume.
+mux70:
+  <<: *mux37
+  problems: 4000000
+  problems_with_evidence: 1000000
+  population_size: 30000
+  p_hash: 1.0
+  mu: 0.01
+  beta: 0.05
+  theta_sub: 127
+  theta_ga: 100
+# The settings of Nakata and Browne (2020).
+mux135: &mux135
+  <<: *mux37
+  problems: 10000000
+  problems_with_evidence: 3000000
+  population_size: 100000
+  p_hash: 1.0
+  mu: 0.01
+  beta: 0.026867
+  theta_sub: 255
+  epsilon_0: 0.007748
+  averaging: none
+  exploit_updates: none
+  action_set_subsumption: true
+  ga_subsumers: niche
+mux264: {<<: *mux135, problems_with_evidence: 12000000}
+
+rmux3: &rmux
+  problems: 20000
+  population_size: 400
+  cover_spread: 1.0
+  selection: tournament
+  crossover: uniform
+rmux6: {<<: *rmux, problems: 100000, population_size: 800}
+rmux11: {<<: *rmux, problems: 200000, population_size: 4000}
+rmux20: {<<: *rmux, problems: 600000, population_size: 20000}
+
+# Any maze that isn't named below, and a subclass of xcs.Environment.
+maze: &maze {problems: 20000, population_size: 3000, p_hash: 0.3, mu: 0.01, gradient_descent: true}
+lab1: {<<: *maze, problems: 40000, population_size: 6000}
+woods7: {<<: *maze, problems: 40000, population_size: 6000}
+woods1: {problems: 4000, population_size: 800, p_hash: 0.5, mu: 0.01}
+woods2: {problems: 10000, population_size: 800, p_hash: 0.5, mu: 0.01}
+# Lanzi's mazes have his population sizes.
+woods100: {problems: 15000, population_size: 1600}
+woods101: {problems: 15000, population_size: 1600}
+woods101half: {problems: 15000, population_size: 2800}
+woods102: {problems: 15000, population_size: 2000}
+maze7: {problems: 15000, population_size: 1600}
+maze10: {problems: 15000, population_size: 2000}
+mazef4: {problems: 15000, population_size: 1600}
+tmaze: {problems: 20000, population_size: 800, gamma: 0.98}
+
+# A table of classes. The docs on one's own data say on which tables these were chosen.
+classes:
+  cover_spread: 0.6
+  exploit_updates: none
+  selection: tournament
+  tournament_size: 0.2
+  crossover: uniform
+# What changes there for a learner that is told each right answer: see docs/results/ucs.md.
+supervised: {fitness_sharing: true, tournament_size: 0.1}
+
+# docs/results/xcsf.md says on which problems these were chosen.
+regression: &regression
+  explore_regime: always
+  fitting: rls
+  update_order: error_first
+  beta: 0.1
+  epsilon_0: 0.003
+  theta_ga: 200
+  selection: tournament
+  crossover: uniform
+  mutation_step: 0.6
+# Few and noisy rows call for cautious rules, and for little favour to the most exact ones.
+numbers: {<<: *regression, beta: 0.03, rls_scale: 3.0, nu: 1.0, tournament_size: 0.1}
+
+gymnasium:
+  problems: 4000
+  gamma: 0.9
+  p_hash: 0.0
+  p_random: 0.5
+  mu: 0.01
+  epsilon_0: 0.001
+  gradient_descent: true
+  ga_subsumption: false  # Until the first reward, every rule is accurate.
+# An observation that is only a state's number has no parts that a rule could ignore.
+numbered_states: {problems: 4000, gamma: 0.9, p_hash: 0.0, p_random: 1.0, mu: 0.0, chi: 0.0}

@@ -1,0 +1,135 @@
+"""Data sets whose target is a class: one training row, one answer, one reward."""
+
+import dataclasses
+import functools
+import re
+from typing import TYPE_CHECKING, Any
+
+from xcs import defaults
+from xcs.defaults import Defaults
+from xcs.environments.base import Environment
+from xcs.environments.data_set import DataSet
+from xcs.environments.numeric_data import NumericData
+from xcs.goals import ANSWER_COST, Finding, Goal
+from xcs.measures import FRACTION_CORRECT, TEST_ACCURACY, Measures
+from xcs.settings.declare import SettingError
+
+if TYPE_CHECKING:
+    from xcs.encoding.packing import Words
+    from xcs.kernel.trial.world import World
+    from xcs.simulation.frozen import FrozenPolicy
+
+BALANCED_ACCURACY = FRACTION_CORRECT.of_policy("balanced_accuracy", "Balanced accuracy")
+_ENCODING_COST = 1000  # of the test rows, in learning steps
+_FEW_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 5
+_TO_REGRESS = "algorithm=xcsf predicts it as a number, as does env.task=regression, and "
+_NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ClassData(DataSet):
+    """A CSV, ARFF, KEEL or Parquet file of yours, with a class or a number to predict per row."""
+
+    kind = "csv"
+    measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, BALANCED_ACCURACY)
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.table.classes)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return self.table.classes
+
+    def encoded(self, as_numbers: bool) -> Environment:
+        if self.task == "regression" or (self.task == "auto" and as_numbers):
+            self._refuse_stray_texts()
+            if self.task == "regression" or (
+                self.target_numbers is not None and self.n_actions > 2
+            ):
+                return NumericData.of(self).encoded(as_numbers)
+        if self.task == "auto" and self.path:
+            self._refuse_endless_classes()
+        return super().encoded(as_numbers)
+
+    def defaults(self) -> Defaults:
+        rows = len(self.table.answers)
+        return defaults.classes(rows, self.n_columns, self.n_actions, self.has_real_column)
+
+    def world(self, n_words: int) -> "World":
+        return self._world(
+            n_words,
+            kind="examples",
+            sensations=self.encoder.sensations(self.training_inputs(), n_words),
+            outcomes=self.table.answers[~self.held_out, None],
+            weights=self.weights,
+        )
+
+    def scores(self, policy: "FrozenPolicy", sensations: "Words") -> Any:
+        """For each row and class, the predicted share of the reward."""
+        return policy.class_scores(sensations, self._shares)
+
+    def predict(self, policy: "FrozenPolicy", sensations: "Words", register: int | None) -> Any:
+        if register is not None:
+            return super().predict(policy, sensations, register)
+        return self.scores(policy, sensations).argmax(axis=1)
+
+    def confusion(self, policy: "FrozenPolicy") -> Any:
+        import numpy as np
+
+        columns, n = [column.rows(self.held_out) for column in self.table.inputs], self.n_actions
+        given = self.predict(policy, self._test_sensations(columns, policy), None)
+        pairs = self.table.answers[self.held_out] * n + given
+        return np.bincount(pairs, minlength=n**2).reshape(n, n)
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        if not self.tests():
+            return {}
+        matrix = self.confusion(policy)
+        right, totals = matrix.diagonal(), matrix.sum(axis=1)
+        recalls = right[totals > 0] / totals[totals > 0]
+        return self._results(right.sum() / totals.sum(), recalls.mean())
+
+    def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
+        cost = _ENCODING_COST + ANSWER_COST * int(self.held_out.sum())
+        return Finding(self.meets(goal, self.evaluate(policy)), cost)
+
+    @functools.cached_property
+    def _shares(self) -> Any:
+        """Each class's share of the training rows."""
+        import numpy as np
+
+        answers = self.table.answers[~self.held_out]
+        return np.bincount(answers, minlength=self.n_actions) / len(answers)
+
+    def _target_note(self) -> tuple[str, list[str]]:
+        import numpy as np
+
+        counts = np.bincount(self.table.answers, minlength=self.n_actions)
+        classes = zip(self.table.classes, counts, strict=True)
+        return f"classes of {self.table.target.name}", [f"{name} ({n:,})" for name, n in classes]
+
+    def _refuse_stray_texts(self) -> None:
+        """Refuse a target that would be a measurement but for a few texts."""
+        strays = [one for one in self.table.classes if not re.fullmatch(_NUMBER, one)]
+        if self.path and self.target_numbers is None and 0 < len(strays) < self.n_actions / 4:
+            raise SettingError(
+                "target",
+                f"column {self.table.target.name!r} holds {strays[0]!r} among its numbers; "
+                "correct or empty those cells, or set env.task=classification",
+            )
+
+    def _refuse_endless_classes(self) -> None:
+        """Refuse a target that looks like a measurement, or like a name for each row."""
+        numbers, n_rows = self.target_numbers, len(self.table.answers)
+        if numbers is None:
+            are_many, advice = self.n_actions > n_rows / 2, ""
+        else:
+            are_many = self.n_actions > n_rows / _FEWEST_ROWS_A_CLASS or bool((numbers % 1).any())
+            advice = _TO_REGRESS
+        if are_many and self.n_actions > _FEW_CLASSES:
+            raise SettingError(
+                "target",
+                f"column {self.table.target.name!r} has {self.n_actions:,} different values in "
+                f"{n_rows:,} rows, so it holds no classes; {advice}env.task=classification insists",
+            )

@@ -1,1 +1,0 @@
-"""The Python side of a learner: building its compiled state, looking at it and saving it."""

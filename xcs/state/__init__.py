@@ -1,0 +1,1 @@
+"""A learner's compiled state: compiling the kernel, and building, copying and saving the state."""

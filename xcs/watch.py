@@ -1,0 +1,62 @@
+"""Trains a learner, and notes when it first meets its goal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from xcs.goals import Goal, Stretch, next_check
+from xcs.learner import Learner
+
+# A check is left out while the checks so far have cost more than this share of the learning steps,
+# beyond an advance. The least advance lets small problems have every check.
+_SHARE, _LEAST_ADVANCE = 1 / 16, 1000
+
+
+class Watch:
+    """Checking changes nothing: the learner ends as it would have without the watch."""
+
+    def __init__(self, learner: Learner, goal: Goal) -> None:
+        self._learner, self._goal, self._stretch = learner, goal, Stretch(goal)
+        self._tests_policy = learner.environment.measures[goal.measure].source == "policy"
+        self._spent = self._advance = 0.0
+        self.solved_at: int | None = None
+
+    def train(self, problems: int) -> None:
+        """Train for so many more problems, or until the goal is met."""
+        learner, now = self._learner, self._learner.problems
+        until = now + problems
+        while now < until and self.solved_at is None:
+            moment = next_check(now)
+            now = learner.train(min(moment, until) - now).problems
+            is_paid_for = self._spent - self._advance <= _SHARE * learner.steps
+            if now == moment and is_paid_for and self._is_met():
+                self.solved_at = now
+
+    def finish(self, evaluation: Mapping[str, float]) -> int | None:
+        """When the goal was met. The trial's end, with its whole evaluation, is a check too."""
+        learner = self._learner
+        if self.solved_at is None and (
+            learner.environment.meets(self._goal, evaluation)
+            if self._tests_policy
+            else self._is_met()
+        ):
+            self.solved_at = learner.problems
+        return self.solved_at
+
+    def state(self) -> list[Any]:
+        """Plain data, from which `restore` goes on."""
+        return [self.solved_at, self._spent, self._advance, self._stretch.marks]
+
+    def restore(self, state: list[Any]) -> None:
+        self.solved_at, self._spent, self._advance, self._stretch.marks = state
+
+    def _is_met(self) -> bool:
+        learner, goal = self._learner, self._goal
+        if self._tests_policy:
+            is_met, cost, advance = learner.environment.check(learner.frozen, goal)
+            self._spent, self._advance = self._spent + cost, max(advance, _LEAST_ADVANCE)
+            return is_met
+        now = learner.latest()
+        if not goal.hold:
+            return goal.is_met_by(now[goal.measure])
+        value = now["performance_total" if goal.measure == "performance" else goal.measure]
+        return self._stretch.holds(now["exploit_problems"], value)
