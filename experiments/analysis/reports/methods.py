@@ -9,7 +9,7 @@ from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
 from experiments.analysis.results.pools import Pool
 from experiments.analysis.tables.comparison import Comparison
-from experiments.analysis.tables.ranking import Ranking
+from experiments.analysis.tables.ranking import RELATIVE, Ranking
 from experiments.text import counted
 from xcs.presets import PRESETS, read, resolve
 from xcs.settings.declare import SettingError
@@ -161,6 +161,8 @@ def _statistics(comparison: Comparison | None, ranking: Ranking | None) -> Itera
         holm = " with Holm's correction" * (len(ranking.pairs) > 1)
         used = f"{friedman}Wilcoxon's signed-rank test{holm}"
         yield f"Across problems, algorithms were compared by {used}."
+        if RELATIVE in ranking.method:
+            yield RELATIVE
 
 
 def _all(words: Iterable[str], last: str = "and") -> str:

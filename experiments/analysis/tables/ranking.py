@@ -21,11 +21,15 @@ from experiments.analysis.tables.comparison import NOT_SHOWN, having
 from experiments.errors import Refused
 from experiments.text import counted, listed
 from tracking.means import LEVEL, Floats
+from xcs.environments.regression import ERROR
 from xcs.inspection.notebook import html_of
-from xcs.measures import TO_SOLVE
+from xcs.measures import RETURN, TO_SOLVE
 
 ALPHA = round(1 - LEVEL, 9)
 MEANS = "Each algorithm's mean over seeds. An arrow points the better way, and * marks the best."
+RELATIVE = "As the problems' units differ, it takes each difference relative to the two means."
+# Each task has its own scale of rewards, or its own target.
+_UNITS_OF_A_TASK = {RETURN.unit, ERROR.unit}
 Cells = dict[str, dict[str, Group]]
 
 
@@ -119,12 +123,16 @@ def rank(results: Results, measure: str = "performance") -> Ranking:
     runs = {p: {name: signs[p] * seeds for name, seeds in row.items()} for p, row in runs.items()}
     scores = _scores(runs)
     friedman_p = ranks.friedman(scores)
-    pairs = _pairs(algorithms, scores)
+    units = {one.unit for one in about.values()}
+    is_relative = len(units) > 1 or bool(units & _UNITS_OF_A_TASK)
+    pairs = _pairs(algorithms, scores, is_relative)
     used = [group for problem in runs for group in cells[problem].values()]
     method = (
         f"Each pair's wins, ties and losses over the {len(runs):,} problems, counted for A, and "
         "Wilcoxon's signed-rank test."
     )
+    if is_relative:
+        method += f" {RELATIVE}"
     if len(pairs) > 1:
         method += f" Holm's method corrects for one family: these {len(pairs):,} tests."
     return Ranking(
@@ -183,27 +191,21 @@ def _scores(runs: dict[str, dict[str, Floats]]) -> Floats:
     return np.take_along_axis(scores, first_alike, axis=1)
 
 
-def _pairs(algorithms: Sequence[str], scores: Floats) -> pd.DataFrame:
-    columns = dict(zip(algorithms, scores.T, strict=True))
-    table = pd.DataFrame(
-        {
-            "a": a,
-            "b": b,
-            "wins": int(np.sum(columns[a] > columns[b])),
-            "ties": int(np.sum(columns[a] == columns[b])),
-            "losses": int(np.sum(columns[a] < columns[b])),
-            "p": ranks.wilcoxon(columns[a], columns[b]),
-        }
-        for a, b in itertools.combinations(algorithms, 2)
-    )
+def _pairs(algorithms: Sequence[str], scores: Floats, is_relative: bool) -> pd.DataFrame:
+    columns, rows, leaders = dict(zip(algorithms, scores.T, strict=True)), [], []
+    for a, b in itertools.combinations(algorithms, 2):
+        first, second = columns[a], columns[b]
+        if is_relative:
+            size = np.maximum(abs(first) + abs(second), np.finfo(float).tiny)
+            first, second = first / size, second / size
+        counts = (int(np.sum(one)) for one in (first > second, first == second, first < second))
+        rows.append((a, b, *counts, ranks.wilcoxon(first, second)))
+        leaders.append("A" if ranks.leads(first, second) else "B")
+    table = pd.DataFrame(rows, columns=["a", "b", "wins", "ties", "losses", "p"])
     table["p_holm"] = holm(table["p"])
     table["verdict"] = [
-        NOT_SHOWN
-        if p > ALPHA
-        else "A is better"
-        if ranks.leads(columns[a], columns[b])
-        else "B is better"
-        for a, b, p in zip(table["a"], table["b"], table["p_holm"], strict=True)
+        NOT_SHOWN if p > ALPHA else f"{leader} is better"
+        for leader, p in zip(leaders, table["p_holm"], strict=True)
     ]
     return table
 
@@ -214,11 +216,6 @@ def _notes(groups: Sequence[Group], measure: str, problems: int, pairs: int) -> 
         yield (
             f"With {problems} problems no pair can be shown to differ, even if one algorithm wins "
             f"them all. That takes at least {fewest}."
-        )
-    if len({group.about(measure).label for group in groups}) > 1:
-        yield (
-            "The problems measure unlike things. Ranks, wins and Friedman's test don't mind, but "
-            "Wilcoxon's test gives more weight to problems with larger numbers, such as steps."
         )
     if lost := sum(group.counts.failed + group.counts.missing for group in groups):
         yield f"The means leave out {counted(lost, 'trial')} that failed or didn't run yet."

@@ -43,7 +43,8 @@ def test_the_ranks_and_p_values_are_scipys(study, xcslab):
     )
     assert found["friedman_p"] == ranks.friedman(means.to_numpy())
     pairs = list(itertools.combinations(ALGORITHMS, 2))
-    p_values = [stats.wilcoxon(means[a], means[b]).pvalue for a, b in pairs]
+    gaps = [(means[a] - means[b]) / (means[a].abs() + means[b].abs()) for a, b in pairs]
+    p_values = [stats.wilcoxon(one).pvalue for one in gaps]
     table = pd.DataFrame(found["pairs"])
     assert table["p"].tolist() == pytest.approx(p_values)
     assert table["p_holm"].tolist() == pytest.approx(multipletests(p_values, method="holm")[1])
@@ -84,6 +85,23 @@ def test_five_wins_among_eleven_ties_show_no_difference(tmp_path, xcslab):
     made_up(tmp_path, [[0.5, 0.5]] * 11 + [[0.6 + n / 20, 0.5] for n in range(5)])
     (pair,) = json.loads(xcslab("rank", tmp_path, "--json").out)["pairs"]
     assert (pair["ties"], pair["p"], pair["verdict"]) == (11, 0.0625, "no difference shown")
+
+
+def test_small_losses_in_steps_do_not_outweigh_large_wins_in_accuracy(tmp_path):
+    means = []
+    for n in range(40):
+        env, pair = (f"parity{n + 2}", (0.9, 0.6 + n / 500))
+        if n >= 20:
+            env, pair = ("woods1", (20.5 + n / 500, 20))
+        for name, mean in zip("ab", pair, strict=True):
+            one = configuration(f"{name}{n}", env)
+            one.settings.update({"algorithm": name, "env.max_steps": 100 + n})
+            if n >= 20:
+                one.spec["environment"]["max_steps"] = 100 + n
+            means.append((one, mean))
+    found = rank(load(ending_at(tmp_path, means, range(2), spread=0)))
+    assert found.pairs[["wins", "losses", "verdict"]].values.tolist() == [[20, 20, "A is better"]]
+    assert "relative to the two means" in found.method
 
 
 def test_ties_everywhere_show_nothing(tmp_path):
