@@ -11,7 +11,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import xcs
 from experiments import settings
 from experiments.sweep.config_groups import PACKAGED
 from xcs.environments import CATALOGUE
@@ -28,6 +27,9 @@ Set any key below as `KEY=VALUE`, with the prefix in its heading, as in `algorit
 A range includes its ends, unless it says "above". Where a meaning describes several choices, they
 are in the order of the values. "Only with" says what else must hold for a key to have any effect.
 [M] stands for the rules that match the input, and [A] for those of them with the chosen action."""
+_ENVIRONMENTS = """\
+`env=` takes the names below. `conf/task_defaults.yaml` has the budget and the parameters that each
+brings, and `xcs/defaults.py` adds those that follow from a task's size."""
 # The parameters that have one of these needs get a table of their own.
 _TOPICS = {
     needs.REGISTER: "Memory",
@@ -102,7 +104,14 @@ def _reference() -> str:
     for key, (default, doc) in settings.LISTS.items():
         lines.append(_row(f"`{key}`", f"`{_yaml(default)}`", "", doc))
     lines += ["", "## Parameters: `algorithm.`", *_parameters(settings.section(every, "algorithm"))]
-    lines += ["", "## Environments", *_environments()]
+    lines += [
+        "",
+        "## Environments",
+        "",
+        _ENVIRONMENTS,
+        "",
+        ", ".join(map("`{}`".format, CATALOGUE)),
+    ]
     for group in ("env", "solved", "executor", "tracking"):
         lines += ["", f"## Options: `{group}.`", *_table(settings.section(every, group).values())]
     return _text(lines)
@@ -117,23 +126,6 @@ def _parameters(declared: Mapping[str, Declaration]) -> list[str]:
         lines += ["", f"### {topic}", "", f"These have an effect only with {need.what}."]
         lines += _table(by_topic[need], understood=need)
     return lines
-
-
-def _environments() -> list[str]:
-    """Those that bring the same defaults share a row."""
-    alike = collections.defaultdict(list)
-    for name in CATALOGUE:
-        alike[_brought(name)].append(f"`{name}`")
-    rows = (_row(", ".join(names), *brought) for brought, names in alike.items())
-    return [*_head("`env=`", "problems by default", "defaults that it replaces"), *rows]
-
-
-def _brought(name: str) -> tuple[str, str]:
-    try:
-        env = xcs.environment(name)
-    except xcs.SettingError as error:  # It needs a file, say.
-        return f"by `env.{error.key}`", ""
-    return f"{env.defaults().problems:,}", _overrides(env.defaults().parameters)
 
 
 def _head(*columns: str) -> list[str]:
@@ -153,10 +145,6 @@ def _values(one: Declaration) -> str:
     """What is allowed, without the words that a message needs and a table doesn't."""
     short = re.sub(r"^(one of|a number from|a number|a) | and up(?= to)", "", one.allowed)
     return short.replace("whole number from", "integer")
-
-
-def _overrides(values: Mapping[str, Any]) -> str:
-    return " ".join(f"`{key}={_yaml(value)}`" for key, value in values.items())
 
 
 def _row(*cells: str) -> str:
