@@ -57,7 +57,7 @@ class Job:
                 cluster = stack.enter_context(ray_cluster.started(self._patience))
                 words = [*words, f"executor.address={quoted(cluster.address)}"]
             command = [sys.executable, "-P", "-m", "experiments.cli", "run", *words]
-            sweep = subprocess.Popen(command, env=os.environ | {places.IN_A_JOB: "1"})
+            sweep = subprocess.Popen(command, env={places.IN_A_JOB: "", **os.environ})
             is_lost = False
             while sweep.poll() is None and not (self._is_late() or self._is_ending or is_lost):
                 is_lost = cluster is not None and not cluster.is_up()

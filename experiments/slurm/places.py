@@ -9,7 +9,8 @@ from pathlib import Path
 from tracking.storage.layout import SHARDS
 
 JOBS = "slurm"
-# A variable that is set for the sweep within a job.
+SWEEP = "sweep.json"
+# A variable that is set within a job. It names the file of the sweep, unless the job was printed.
 IN_A_JOB = "XCSLAB_SUBMITTED"
 
 

@@ -57,7 +57,9 @@ class Array(NamedTuple):
         return ",".join(spans) + (f"%{self.at_once}" if self.at_once else "")
 
 
-def sweep(request: Request, output: Path, words: Sequence[str], array: Array | None) -> str:
+def sweep(
+    request: Request, output: Path, words: Sequence[str], array: Array | None, is_stored: bool
+) -> str:
     """The script that runs `xcslab run WORDS`, or one shard of it in each task of an array."""
     options = {
         "nodes": request.nodes,
@@ -74,7 +76,11 @@ def sweep(request: Request, output: Path, words: Sequence[str], array: Array | N
         more = f' shard="$SLURM_ARRAY_TASK_ID"/{array.size}'
     job = f"exec {_PYTHON} experiments.slurm.job {folder} {request.patience:g}"
     log = "%A_%a" if array else "%j"
-    return _script(request, output, options, log, [f"{job} \\\n  {shlex.join(words)}{more}"])
+    lines = [f"{job} \\\n  {shlex.join(words)}{more}"]
+    if is_stored:
+        stored = shlex.quote(str(output / places.JOBS / places.SWEEP))
+        lines.insert(0, f"export {places.IN_A_JOB}={stored}")
+    return _script(request, output, options, log, lines)
 
 
 def merge(request: Request, output: Path, tracking: Mapping[str, Any] | None) -> str:

@@ -9,12 +9,13 @@ import tracking
 from experiments import settings
 from experiments.errors import Refused
 from experiments.execution.running import provenance
-from experiments.slurm import commands, places, scripts
+from experiments.slurm import commands, places, scripts, submitted
 from experiments.sweep import reuse, shards
 from experiments.sweep.planning import Sweep
 from experiments.text import counted, listed
 from experiments.trials import Plan
 from tracking import addresses
+from tracking.storage.files import write_whole
 from tracking.storage.layout import SHARDS
 
 
@@ -43,8 +44,8 @@ class Submission:
         uri = self.sweep.tracking and self.sweep.tracking["uri"]
         return {"MLFLOW_TRACKING_URI": uri} if uri and addresses.public(uri) != uri else {}
 
-    def scripts(self) -> dict[str, str]:
-        """The text of each, under its file's name."""
+    def scripts(self, is_stored: bool = False) -> dict[str, str]:
+        """The text of each, under its file's name. They run the stored sweep, or else `words`."""
         is_live = self.is_tracked and not self.array
         dropped = ("output",) if is_live else ("output", "tracking")
         words = [word for word in self.words if not word.lstrip("+~").startswith(dropped)]
@@ -53,7 +54,7 @@ class Submission:
             words = [w for w in words if not w.lstrip("+").startswith("tracking.uri=")]
             words.append("tracking.uri=null")
         request = dataclasses.replace(self.request, variables=tuple(self.secrets))
-        texts = {"job.sh": scripts.sweep(request, self.output, words, self.array)}
+        texts = {"job.sh": scripts.sweep(request, self.output, words, self.array, is_stored)}
         if self.array:
             mirror = self.sweep.tracking if self.is_tracked else None
             if mirror and self.secrets:
@@ -63,7 +64,7 @@ class Submission:
 
     def send(self, command_line: Sequence[str]) -> list[str]:
         """Submit what is neither done nor queued. Gives sentences that say what that was."""
-        texts, queue = self.scripts(), commands.queued(places.job_name(self.output))
+        texts, queue = self.scripts(is_stored=True), commands.queued(places.job_name(self.output))
         waiting = list(dict.fromkeys(job.id for job in queue))
         if queue and not (any(job.task is not None for job in queue) and self._is_repeat(texts)):
             raise Refused(
@@ -73,6 +74,7 @@ class Submission:
         self._record(command_line)
         if _trials(self.sweep.plan) <= reuse.done(self.output):
             return []
+        self._write(places.SWEEP, submitted.as_text(self._of_the_job()))
         paths = {name: self._write(name, text) for name, text in texts.items()}
         if not self.array:
             return [f"Submitted job {commands.submit(paths['job.sh'], **self.secrets)}."]
@@ -90,6 +92,13 @@ class Submission:
             advice = "The job that merges the shards isn't queued; type the same command again."
             raise ChildProcessError(" ".join([*news, advice, str(error)])) from None
         return [*news, f"Job {merging} will merge the shards."]
+
+    def _of_the_job(self) -> Sweep:
+        """An array leaves MLflow to its merge, and no file holds a secret."""
+        mirror = self.sweep.tracking if self.is_tracked and not self.array else None
+        if mirror and self.secrets:
+            mirror = mirror | {"uri": None}
+        return dataclasses.replace(self.sweep, tracking=mirror)
 
     def _is_repeat(self, texts: Mapping[str, str]) -> bool:
         """Whether the tasks in the queue run this very sweep, cut into as many shards."""
@@ -113,8 +122,7 @@ class Submission:
 
     def _write(self, name: str, text: str) -> Path:
         path = self.output / places.JOBS / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(os.fsencode(text))
+        write_whole(path, os.fsencode(text))  # a task that is running may read it
         return path
 
 

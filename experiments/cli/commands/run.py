@@ -56,6 +56,10 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.shell_completion:
         print(completion.answer(arguments.shell_completion))
         return 0
+    if stored := os.environ.get(IN_A_JOB):
+        from experiments.slurm import submitted
+
+        return _run(submitted.read(Path(stored), arguments.overrides), arguments.command_line)
     from experiments.api.running import planned
 
     sweep = planned(arguments.overrides, arguments.config_dir)

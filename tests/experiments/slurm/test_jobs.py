@@ -142,6 +142,28 @@ def test_two_jobs_share_two_nodes_and_the_one_whose_workers_stay_away_fails(slur
     assert len(ports) == 2
 
 
+@pytest.mark.parametrize("options", [[], ["--array=2"]], ids=["job", "array"])
+def test_a_job_runs_what_was_submitted_though_the_files_change(slurm, options):
+    output = slurm.work / f"edited{len(options)}"
+    (experiment := slurm.work / "conf/experiment/mine.yaml").parent.mkdir(
+        parents=True, exist_ok=True
+    )
+    experiment.write_text("# @package _global_\nseeds: 2\nproblems: 50\n")
+    (code := slurm.work / "edited.py").write_text("def mine(rules):\n    return 1\n")
+    (data := slurm.work / "edited.csv").write_text("x,y\n" + "1,a\n2,b\n" * 10)
+    sweep = ["experiment=mine", "--config-dir=conf", "algorithm.own_measure=edited.py:mine"]
+    sweep += ["env=csv", "env.path=edited.csv", "env.target=y", f"output={output}"]
+    slurm.xcslab("submit", *sweep, "--sbatch=hold", *options)
+    experiment.write_text("# @package _global_\nseeds: 3\nproblems: 70\n")
+    code.write_text("def mine(rules):\n    return 2\n")
+    data.unlink()
+    slurm.run("scontrol", "release", f"name={job_name(output)}")
+    finish(slurm, output)
+    found = [(t.results["problems"], t.results["mine"]) for t in tracking.Folder(output).trials()]
+    assert found == [(50, 1)] * 2, logs(output)
+    assert len(slurm.xcslab("table", output).splitlines()) == 3
+
+
 def test_what_slurm_refuses_is_passed_on(slurm):
     answer = slurm.run(cluster.XCSLAB, "submit", "output=refused", "--partition=none")
     assert answer.returncode == 1 and "invalid partition" in answer.stderr.lower()
