@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xcs.installation.version import source_hash
 
-_ON_A_WORKER = ("execution/executors/worker.py", "trials.py", "folds.py", "measures.py")
+_ON_A_WORKER = ("execution/executors/worker.py", "trials.py", "folds.py")
 _FOR_STORING = ("records.py", "storage/batches.py", "storage/segments.py")
 
 
