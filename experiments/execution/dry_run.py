@@ -18,7 +18,7 @@ from experiments import trials
 from experiments.execution.executors.cores import usable_cores
 from experiments.execution.executors.executor import RAY_SECONDS
 from experiments.execution.executors.progress import duration
-from experiments.execution.executors.worker import Order, Task, Worker
+from experiments.execution.executors.worker import Clock, Order, Task, Worker
 from experiments.sweep.planning import Sweep
 from experiments.text import counted
 from tracking.records import last_line
@@ -52,7 +52,7 @@ class _Probe(NamedTuple):
         return float(within + max(0, budget - self.problems[-1]) * pace)
 
 
-def estimate(sweep: Sweep) -> str:
+def estimate(sweep: Sweep, clock: Clock = time) -> str:
     """The count of trials, and a rough time and size of those that are yet to run."""
     done = _done(sweep.output)
     missing = [(one, len(set(seeds) - done[one.id])) for one, seeds in sweep.plan]
@@ -62,13 +62,13 @@ def estimate(sweep: Sweep) -> str:
         f"{counted(len(sweep.plan), 'configuration')}, {counted(total, 'trial')}: "
         f"{total - left:,} done, {left:,} to run, into {sweep.output}"
     )
-    return "\n".join([counts, *_costs(sweep, missing)]) if left else counts
+    return "\n".join([counts, *_costs(sweep, missing, clock)]) if left else counts
 
 
-def _costs(sweep: Sweep, missing: _Missing) -> Iterator[str]:
+def _costs(sweep: Sweep, missing: _Missing, clock: Clock) -> Iterator[str]:
     seconds = longest = size = guessed = 0.0
     errors: dict[str, None] = {}
-    for members, tried in _probed(missing):
+    for members, tried in _probed(missing, clock):
         errors |= {probe.error: None for probe in tried if probe.error}
         probes = [probe for probe in tried if not probe.error]
         if not probes:
@@ -92,7 +92,7 @@ def _costs(sweep: Sweep, missing: _Missing) -> Iterator[str]:
     yield from (f"A trial failed as it was timed, and isn't counted: {error}" for error in errors)
 
 
-def _probed(missing: _Missing) -> Iterator[tuple[_Missing, list[_Probe]]]:
+def _probed(missing: _Missing, clock: Clock) -> Iterator[tuple[_Missing, list[_Probe]]]:
     """The configurations of each algorithm and environment, with probes of some of them."""
     kinds: dict[tuple[str, str], _Missing] = collections.defaultdict(list)
     for entry in missing:
@@ -102,7 +102,7 @@ def _probed(missing: _Missing) -> Iterator[tuple[_Missing, list[_Probe]]]:
     samples = [draw.sample(members, min(most, len(members))) for members in kinds.values()]
     seconds = min(max(_SECONDS / sum(map(len, samples)), _SHORTEST), _LONGEST)
     for members, sample in zip(kinds.values(), samples, strict=True):
-        yield members, [_probe(one, seconds) for one, _ in sample]
+        yield members, [_probe(one, seconds, clock) for one, _ in sample]
 
 
 def _done(path: Path) -> dict[str, set[int]]:
@@ -115,19 +115,19 @@ def _done(path: Path) -> dict[str, set[int]]:
     return done
 
 
-def _probe(configuration: tracking.Configuration, most_seconds: float) -> _Probe:
-    key, worker = configuration.id, Worker()
+def _probe(configuration: tracking.Configuration, most_seconds: float, clock: Clock) -> _Probe:
+    key, worker = configuration.id, Worker(clock=clock)
     task = Task(trials.trial_id(key, 0), key, 0)
     order = Order([task], {key: configuration.spec}, _SLICE_SECONDS, checkpoint_every=math.inf)
     # What happens only once, such as compiling a user's operator, would else count for every trial.
     if not worker.work(order._replace(seconds=0)).trials:
         worker.cut_short()
     order = order._replace(specs={})
-    problems, seconds, began = [0], [0.0], time.thread_time()
+    problems, seconds, began = [0], [0.0], clock.thread_time()
     while True:
         report = worker.work(order)
         problems.append(problems[-1] + report.problems)
-        seconds.append(time.thread_time() - began)
+        seconds.append(clock.thread_time() - began)
         if report.trials or seconds[-1] >= most_seconds:
             break
     trial = report.trials[0] if report.trials else worker.cut_short()

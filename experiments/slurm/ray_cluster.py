@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from experiments.execution.executors import janitor, ray_start
+from experiments.execution.executors import cleanup, ray_start
 from experiments.execution.executors.cores import usable_cores
 from experiments.slurm import commands
 from experiments.text import counted, listed
@@ -57,7 +57,7 @@ def _head() -> Iterator[tuple["subprocess.Popen[bytes]", str]]:
     options = ["--head", "--port=0", "--num-cpus=0", "--include-dashboard=false"]
     for _ in range(ray_start.ATTEMPTS):
         with (
-            janitor.watched_folder() as folder,
+            cleanup.watched_folder() as folder,
             _ray(folder, _own_address(), options, ray_start.private_home(folder)) as head,
         ):
             note = folder / "ray_current_cluster"
@@ -96,10 +96,10 @@ def _await(cluster: Cluster, names: list[str], deadline: float) -> None:
 def _ray(
     folder: Path, ip: str, options: list[str], variables: Mapping[str, str]
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """One node of Ray. The janitor of its folder ends the processes that it starts."""
+    """One node of Ray. The processes that it starts end when its folder is cleared."""
     with subprocess.Popen(
         [*_RAY_START, f"--node-ip-address={ip}", f"--temp-dir={folder}", *options],
-        cwd=folder / janitor.WORKING,
+        cwd=folder / cleanup.WORKING,
         env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,  # It would advise `ray stop`, which also hits other jobs.
@@ -135,7 +135,7 @@ def _join(address: str) -> int:
     with contextlib.suppress(KeyboardInterrupt):
         for _ in range(ray_start.ATTEMPTS):
             with (
-                janitor.watched_folder() as folder,
+                cleanup.watched_folder() as folder,
                 _ray(folder, ip, options, ray_start.absolute_cache()) as node,
             ):
                 while node.poll() is None:

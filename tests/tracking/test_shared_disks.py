@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import filelock
@@ -30,7 +29,9 @@ with tracking.Writer(sys.argv[1], {}) as writer:
     writer.plan([(tracking.Configuration("c", {}, {}), range(3))])
     writer.add(tracking.Trial("t0", "c", 0, {"digest": "a"}))
     print(flush=True)
-    input()
+    is_insistent = input()
+    while is_insistent:
+        writer.save_checkpoint("t1", b"")
     writer.add(tracking.Trial("t1", "c", 1, {"digest": "b"}))
 """
 
@@ -146,8 +147,7 @@ def test_a_writer_that_stood_still_too_long_spoils_nothing_when_it_wakes(other_h
     with tracking.Writer(tmp_path, {}) as writer:
         writer.add(Trial("t2", "c", 2, {"digest": "c"}))
         other_host.send_signal(signal.SIGCONT)
-        time.sleep(1)
-        assert "has lost its hold" in other_host.communicate("\n")[1]
+        assert "has lost its hold" in other_host.communicate("until it is refused\n")[1]
         assert tracking.Folder(tmp_path).running
     assert done(tmp_path) == {"t0", "t2"}
 

@@ -7,11 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Self
 
+from experiments.execution.executors.active_workers import ActiveWorkers
 from experiments.execution.executors.backlog import Backlog
 from experiments.execution.executors.cores import usable_cores
-from experiments.execution.executors.crew import Crew
-from experiments.execution.executors.pool import InlinePool
-from experiments.execution.executors.process_pool import ProcessPool
+from experiments.execution.executors.pool import InlinePool, Pool
 from experiments.execution.executors.progress import Progress
 from experiments.execution.executors.schedule import STALL_SECONDS, Outcome, Schedule, Unrecorded
 from experiments.settings import ExecutorSettings
@@ -32,12 +31,12 @@ _STOP_SECONDS = 4.0
 class Executor:
     """Runs plans. Ray starts when it is first needed, and stays until the executor is closed."""
 
-    def __init__(self, settings: ExecutorSettings | None = None) -> None:
+    def __init__(self, settings: ExecutorSettings | None = None, pool: Pool | None = None) -> None:
         self.settings = settings or ExecutorSettings()
         self._is_timed = bool(self.settings.time_limit)
-        self._crew = Crew(InlinePool(is_timed=self._is_timed))
+        self._workers = ActiveWorkers(pool or InlinePool(is_timed=self._is_timed))
         self._ray = contextlib.ExitStack()
-        self._workers = self.settings.workers or usable_cores()
+        self._most_workers = self.settings.workers or usable_cores()
         # The time that Ray would have saved on earlier plans, each too short to start it for.
         self._forgone = 0.0
 
@@ -46,11 +45,11 @@ class Executor:
 
     def __exit__(self, *exception: object) -> None:
         with self._ray:
-            self._crew.disband()
+            self._workers.end_all()
 
     @property
     def on_ray(self) -> bool:
-        return not isinstance(self._crew.pool, InlinePool)
+        return not isinstance(self._workers.pool, InlinePool)
 
     def run(
         self,
@@ -72,12 +71,12 @@ class Executor:
             while schedule.left:
                 if self._wants_ray(schedule):
                     self._wind_down(schedule, STALL_SECONDS)
-                    schedule.recall(self._crew)
+                    schedule.recall(self._workers)
                     self._start_ray(shown)
                 self._work(schedule, shown)
         except BaseException:
             # Or the workers' late answers would be taken for those of the next plan.
-            self._crew.disband()
+            self._workers.end_all()
             raise
         finally:
             shown.close()
@@ -86,23 +85,25 @@ class Executor:
 
     def _isolate(self) -> None:
         """A crash in a user's code is to fail its trial, and not to end this process."""
-        if self.settings.kind == "auto" and type(self._crew.pool) is InlinePool:
-            self._crew.disband()
-            self._crew = Crew(ProcessPool(is_timed=self._is_timed))
+        if self.settings.kind == "auto" and type(self._workers.pool) is InlinePool:
+            from experiments.execution.executors.process_pool import ProcessPool
+
+            self._workers.end_all()
+            self._workers = ActiveWorkers(ProcessPool(is_timed=self._is_timed))
 
     def _work(self, schedule: Schedule, shown: Progress) -> None:
         with _postponed_interrupt() as interrupted:
             while schedule.left and not interrupted and not self._wants_ray(schedule):
-                schedule.step(self._crew)
-                shown.update(len(self._crew), schedule.stalled(self._crew))
+                schedule.step(self._workers)
+                shown.update(len(self._workers), schedule.stalled(self._workers))
             if interrupted:
                 self._wind_down(schedule, _STOP_SECONDS)
                 raise KeyboardInterrupt
 
     def _wind_down(self, schedule: Schedule, seconds: float | None) -> None:
         began = time.monotonic()
-        while self._crew.busy and (seconds is None or time.monotonic() - began < seconds):
-            schedule.step(self._crew, winding_down=True)
+        while self._workers.busy and (seconds is None or time.monotonic() - began < seconds):
+            schedule.step(self._workers, winding_down=True)
 
     def _wants_ray(self, schedule: Schedule) -> bool:
         if self.on_ray or self.settings.kind == "inline":
@@ -119,22 +120,22 @@ class Executor:
         )
 
     def _saving(self, seconds: float, trials: int) -> float:
-        return seconds * (1 - 1 / max(1, min(self._workers, trials)))
+        return seconds * (1 - 1 / max(1, min(self._most_workers, trials)))
 
     def _start_ray(self, shown: Progress) -> None:
         from experiments.execution.executors import ray_start
 
         address = self.settings.address
         shown.say(f"Joining Ray at {address}." if address else "Starting Ray.")
-        started = ray_start.joined(address) if address else ray_start.local(self._workers)
+        started = ray_start.joined(address) if address else ray_start.local(self._most_workers)
         self._ray.enter_context(started)
 
         from experiments.execution.executors.ray_pool import RayPool
 
-        self._crew.disband()
-        most = self.settings.workers if address else self._workers
+        self._workers.end_all()
+        most = self.settings.workers if address else self._most_workers
         pool = RayPool(most, is_local=not address, say=Progress.say, is_timed=self._is_timed)
-        self._crew = Crew(pool)
+        self._workers = ActiveWorkers(pool)
 
 
 @contextlib.contextmanager

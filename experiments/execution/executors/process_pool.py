@@ -1,21 +1,19 @@
-"""One worker in a process of its own, for users' code, which may crash or never return.
-
-The new process runs `main`, and the two exchange pickles over a pair of sockets.
-"""
+"""One worker in a process of its own, for users' code, which may crash or never return."""
 
 import faulthandler
+import functools
+import multiprocessing
 import os
-import queue
-import signal
-import socket
-import subprocess
+import re
 import sys
-import tempfile
 import threading
 from collections.abc import Collection
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from multiprocessing.connection import Connection
 from typing import Any
+from unittest import mock
+
+import loky
 
 import xcs
 from experiments.execution.executors.nodes import Node
@@ -23,6 +21,13 @@ from experiments.execution.executors.pool import Handle, InlinePool, in_thread
 from experiments.execution.executors.worker import Order, Report, Worker
 
 _FRAMES_SHOWN = 3
+_WHILE_STARTING = {
+    # Or a user's own random.py, in the working folder, would replace Python's.
+    "PYTHONSAFEPATH": "1",
+    # Or loky would take a large learner for a leak, and replace the process that holds it.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
+}
+_worker = functools.cache(Worker)
 
 
 class ProcessPool(InlinePool):
@@ -33,70 +38,53 @@ class ProcessPool(InlinePool):
 
 class _Process:
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        self._crash = tempfile.TemporaryFile()  # noqa: SIM115  (`end` closes it)
-        with theirs:
-            handed = [theirs.fileno(), self._crash.fileno()]
-            # -P keeps a user's own tracking.py, in the working folder, from replacing ours.
-            command = [
-                sys.executable,
-                "-P",
-                "-c",
-                f"import {__name__} as w; w.main()",
-                *map(str, handed),
-            ]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=handed, start_new_session=True
-            )
-        self._connection = Connection(ours.detach())
-        self.ready = in_thread(lambda: self._ask(sys.path))
+        # A crash is reported through this pipe, and its closing shows that the driver has gone.
+        self._pipe, theirs = multiprocessing.Pipe()
+        with theirs, mock.patch.dict(os.environ, _WHILE_STARTING):
+            self._executor = loky.ProcessPoolExecutor(1, initializer=_prepare, initargs=(theirs,))
+            starting = self._executor.submit(_start)
+        self.ready = in_thread(lambda: self._answer(starting))
 
     def work(self, order: Order) -> "Future[Report]":
-        return in_thread(lambda: self._ask(order))
+        return in_thread(lambda: self._answer(self._executor.submit(_work, order)))
 
     def end(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._crash.close()
+        self._executor.shutdown(kill_workers=True)
 
-    def _ask(self, question: Any) -> Any:
+    def _answer(self, future: "Future[Any]") -> Any:
         try:
-            self._connection.send(question)
-            return self._connection.recv()
-        except (EOFError, OSError):
-            raise ChildProcessError(self._cause_of_death()) from None
+            return future.result()
+        except BrokenExecutor as error:
+            raise ChildProcessError(self._cause_of_death(str(error))) from None
 
-    def _cause_of_death(self) -> str:
-        status = self._process.wait()
-        if status >= 0:
-            return f"It exited with status {status}."
-        self._crash.seek(0)
-        lines = self._crash.read().decode(errors="replace").splitlines()
-        frames = [line.strip() for line in lines if line.startswith("  File")][:_FRAMES_SHOWN]
+    def _cause_of_death(self, message: str) -> str:
+        # loky tells the exit status only in its message, as in {SIGSEGV(-11)}.
+        if not (status := re.search(r"\{(\w+)\((-?\d+)\)", message)):
+            return message
+        if int(status[2]) >= 0:
+            return f"It exited with status {status[2]}."
+        crash = os.read(self._pipe.fileno(), 2**16) if self._pipe.poll() else b""
+        frames = re.findall("(?m)^  (File .*)", crash.decode(errors="replace"))[:_FRAMES_SHOWN]
         where = f", at {'; called from '.join(frames)}" if frames else ""
-        return f"{signal.strsignal(-status)} ({signal.Signals(-status).name}){where}."
+        return f"It was ended by {status[1]}{where}."
 
 
-def _serve(connection: Connection) -> None:
-    questions: queue.SimpleQueue[Any] = queue.SimpleQueue()
+def _prepare(pipe: Connection) -> None:
+    def end_with_the_driver() -> None:
+        pipe.poll(None)
+        os._exit(0)
 
-    def listen() -> None:
-        try:
-            while True:
-                questions.put(connection.recv())
-        finally:  # The driver has gone, and this process mustn't outlive it even if it hangs.
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    sys.path += questions.get()  # so that a user's code can import what the driver can
-    worker = Worker()
-    connection.send(True)
-    while True:
-        report = worker.work(questions.get())
-        sys.stdout.flush()  # what a user's code has printed
-        connection.send(report)
+    os.setsid()  # Ctrl-C is for the driver, which lets the trial be saved.
+    del os.environ["PYTHONSAFEPATH"]  # A user's code may start scripts of its own.
+    faulthandler.enable(pipe.fileno(), all_threads=False)
+    threading.Thread(target=end_with_the_driver, daemon=True).start()
 
 
-def main() -> None:
-    faulthandler.enable(int(sys.argv[2]), all_threads=False)
-    _serve(Connection(int(sys.argv[1])))
+def _start() -> bool:
+    return bool(_worker())
+
+
+def _work(order: Order) -> Report:
+    report = _worker().work(order)
+    sys.stdout.flush()  # what a user's code has printed
+    return report

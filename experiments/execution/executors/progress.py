@@ -69,7 +69,7 @@ class Progress:
         parts.append(counted(workers, "worker") if workers else "waiting for a worker to start")
         if stalled:
             job, seconds = max(stalled, key=lambda one: one[1])
-            more = f", and {len(stalled) - 1:,} more" * (len(stalled) > 1)
+            more = f", and {len(stalled) - 1:,} more" if len(stalled) > 1 else ""
             parts.append(f"trial {job.trial} has stalled for {duration(seconds)}{more}")
         elif workers and schedule.problems_trained:
             seconds = schedule.seconds_ahead / max(1, min(workers, schedule.left))

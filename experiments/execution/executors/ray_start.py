@@ -18,7 +18,7 @@ from typing import Any
 from unittest import mock
 
 from experiments.errors import Refused
-from experiments.execution.executors import compiling, janitor
+from experiments.execution.executors import cleanup, compiling
 from experiments.execution.executors.progress import Progress
 
 QUIET = {
@@ -44,19 +44,17 @@ def local(cores: int) -> Iterator[None]:
         return
     with (
         compiling.meanwhile(Progress.say),
-        janitor.watched_folder() as home,
+        cleanup.watched_folder() as home,
         contextlib.ExitStack() as stack,
     ):
         private = private_home(home) | absolute_cache()
         with _environment(QUIET | _LOOPBACK | private | {"RAY_AUTH_TOKEN": _TOKEN}):
-            import ray
-
-            # The variable is read on import, which may have been earlier.
-            ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
-            options = {"num_cpus": cores, "include_dashboard": False, "_temp_dir": str(home)}
+            # Its variable is read on import, which may have been earlier.
+            stack.enter_context(_replaced("ray_constants.ENABLE_RAY_CLUSTER", False))
             # Even without a dashboard Ray starts its server, which takes half of the start-up.
-            with mock.patch.object(ray._private.node.Node, "start_api_server", create=True):
-                stack.enter_context(_connected("local", home / janitor.WORKING, **options))
+            stack.enter_context(_replaced("node.Node.start_api_server", lambda *_, **__: None))
+            options = {"num_cpus": cores, "include_dashboard": False, "_temp_dir": str(home)}
+            stack.enter_context(_connected("local", home / cleanup.WORKING, **options))
         yield
 
 
@@ -108,9 +106,8 @@ def _connected(address: str, empty: Path, **options: Any) -> Iterator[None]:
 
     on_sigterm = signal.getsignal(signal.SIGTERM)
     # Ray would print its news of lost workers and nodes among the results.
-    news = mock.patch.object(ray._private.worker, "print_to_stdstream", _relay, create=True)
-    news.start()
-    try:
+    with _replaced("worker.print_to_stdstream", _relay), contextlib.ExitStack() as stack:
+        stack.callback(ray.shutdown)
         # Ray puts the working folder first on its workers' path, where a user's own
         # `tracking.py` or `conf/` would replace ours.
         with contextlib.chdir(empty):
@@ -118,9 +115,11 @@ def _connected(address: str, empty: Path, **options: Any) -> Iterator[None]:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray has set its own
         yield
-    finally:
-        ray.shutdown()
-        news.stop()
+
+
+def _replaced(name: str, value: object) -> contextlib.AbstractContextManager[object]:
+    """For what Ray has no setting for. Raises if a later Ray no longer has the name."""
+    return mock.patch(f"ray._private.{name}", value)
 
 
 def _init(address: str, **options: Any) -> None:

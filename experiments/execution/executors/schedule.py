@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from experiments import trials
+from experiments.execution.executors.active_workers import ActiveWorkers, WorkerState
 from experiments.execution.executors.backlog import Backlog, Job
-from experiments.execution.executors.crew import Crew, Member
 from experiments.execution.executors.nodes import Node
 from experiments.execution.executors.worker import Order, Report, Task
 from experiments.settings import ExecutorSettings
@@ -24,7 +24,7 @@ from tracking.storage.batches import Packing
 SLICE_SECONDS = 0.5
 # With many workers the slices grow, so that the driver hears at most this many reports a second.
 _REPORTS_A_SECOND = 400
-_LONGEST_SLICE = 2.0
+LONGEST_SLICE = 2.0
 _LARGEST_BATCH = 500
 # Workers enforce the time limit. One that stays silent this much longer is taken to be stuck.
 HANG_SECONDS = 10.0
@@ -93,35 +93,35 @@ class Schedule:
         pace = self.seconds_worked / self.problems_trained if is_known else self._latest_pace
         return (self.backlog.problems - self.problems_behind) * pace
 
-    def step(self, crew: Crew, *, winding_down: bool = False) -> None:
+    def step(self, workers: ActiveWorkers, *, winding_down: bool = False) -> None:
         """Hear the workers that have something to say, and give them more.
 
         While winding down they start nothing, and hand a long trial back with a checkpoint.
         """
         if not winding_down:
-            crew.resize(self.left)
-            self._feed(crew)
+            workers.resize(self.left)
+            self._feed(workers)
         try:
-            for member, future in crew.answers(timeout=0.1):
-                self._hear(crew, member, future, winding_down)
-            self._end_hung(crew)
-            self._set_aside(crew)
+            for worker, future in workers.answers(timeout=0.1):
+                self._hear(workers, worker, future, winding_down)
+            self._end_hung(workers)
+            self._set_aside(workers)
             # Workers first: they then train while the driver writes.
             if not winding_down:
-                self._feed(crew)
+                self._feed(workers)
         finally:
             self._write()
 
-    def stalled(self, crew: Crew) -> list[tuple[Job, float]]:
+    def stalled(self, workers: ActiveWorkers) -> list[tuple[Job, float]]:
         """The trials whose workers have long been silent, each with the seconds of that."""
-        silent = ((member, time.monotonic() - member.since) for member in crew.busy)
+        silent = ((worker, time.monotonic() - worker.since) for worker in workers.busy)
         return [(m.jobs[0], s) for m, s in silent if s > STALL_SECONDS and len(m.jobs) == 1]
 
-    def recall(self, crew: Crew) -> None:
+    def recall(self, workers: ActiveWorkers) -> None:
         """Take their trials back from the workers that are still busy."""
-        for member in list(crew.busy):
-            crew.dismiss(member)
-            self.backlog.give_back(member.jobs)
+        for worker in list(workers.busy):
+            workers.end(worker)
+            self.backlog.give_back(worker.jobs)
 
     def _write(self) -> None:
         finished, self._finished = self._finished, []
@@ -134,48 +134,52 @@ class Schedule:
             assert isinstance(self._record, Writer)
             self._record.add_packed(each)
 
-    def _feed(self, crew: Crew) -> None:
-        workers, places = len(crew), functools.cache(crew.places)
-        for member in crew.idle[::-1] if self.backlog else ():
-            share = max(1, len(self.backlog) // workers)
-            member.jobs = self.backlog.take(min(member.appetite, share), member.node, places)
-            if not member.jobs:
+    def _feed(self, workers: ActiveWorkers) -> None:
+        count, places = len(workers), functools.cache(workers.places)
+        for worker in workers.idle[::-1] if self.backlog else ():
+            share = max(1, len(self.backlog) // count)
+            worker.jobs = self.backlog.take(min(worker.batch_size, share), worker.node, places)
+            if not worker.jobs:
                 continue
-            crew.idle.remove(member)
+            workers.idle.remove(worker)
             tasks = [
-                self._task(job, self._record.load_checkpoint(job.trial)) for job in member.jobs
+                self._task(job, self._record.load_checkpoint(job.trial)) for job in worker.jobs
             ]
-            self._send(crew, member, tasks)
-        for failed_on in self.backlog.held_back if crew.idle else ():
-            crew.staff(places(failed_on))
+            self._send(workers, worker, tasks)
+        for failed_on in self.backlog.held_back if workers.idle else ():
+            workers.move_one_to(places(failed_on))
 
-    def _send(self, crew: Crew, member: Member, tasks: list[Task], *, last: bool = False) -> None:
-        specs = {job.configuration.id: job.configuration.spec for job in member.jobs}
-        new = {key: spec for key, spec in specs.items() if key not in member.knows}
-        member.knows = set(specs)
-        seconds = min(max(SLICE_SECONDS, len(crew) / _REPORTS_A_SECOND), _LONGEST_SLICE)
+    def _send(
+        self, workers: ActiveWorkers, worker: WorkerState, tasks: list[Task], *, last: bool = False
+    ) -> None:
+        specs = {job.configuration.id: job.configuration.spec for job in worker.jobs}
+        new = {key: spec for key, spec in specs.items() if key not in worker.knows}
+        worker.knows = set(specs)
+        seconds = min(max(SLICE_SECONDS, len(workers) / _REPORTS_A_SECOND), LONGEST_SLICE)
         pace = (0.0, 0.0) if last else (seconds, self._limits.checkpoint_every)
-        configurations = {job.configuration.id: job.configuration for job in member.jobs}
+        configurations = {job.configuration.id: job.configuration for job in worker.jobs}
         files = {key: trials.code_files(configurations[key]) for key in new}
         folder = Path.cwd() if any(map(trials.functions, configurations.values())) else None
         packing = None
         # Whoever listens for the trials needs each one as it is, and not packed.
         if isinstance(self._record, Writer) and not self._on_trial:
-            packing = Packing.at_pace(self._record.invocation, max(1, len(crew)) / seconds)
+            packing = Packing.at_pace(self._record.invocation, max(1, len(workers)) / seconds)
         order = Order(tasks, new, *pace, self._limits.time_limit, files, packing, folder)
-        crew.expect(member, member.handle.work(order))
+        workers.mark_busy(worker, worker.handle.work(order))
 
     @staticmethod
     def _task(job: Job, checkpoint: bytes | None = None) -> Task:
         return Task(job.trial, job.configuration.id, job.seed, checkpoint)
 
-    def _hear(self, crew: Crew, member: Member, future: "Future[Report]", last: bool) -> None:
+    def _hear(
+        self, workers: ActiveWorkers, worker: WorkerState, future: "Future[Report]", last: bool
+    ) -> None:
         if error := future.exception():
             if last:  # A scheduler's SIGTERM ends the workers too, and no trial is to blame.
-                crew.dismiss(member)
-                self.backlog.give_back(member.jobs)
+                workers.end(worker)
+                self.backlog.give_back(worker.jobs)
             else:
-                self._lose(crew, member, f"The worker died. {type(error).__name__}: {error}")
+                self._lose(workers, worker, f"The worker died. {type(error).__name__}: {error}")
             return
         report = future.result()
         if isinstance(self._record, Writer):
@@ -187,16 +191,16 @@ class Schedule:
             self._latest_pace = report.seconds / report.problems
         loose = {trial.id: trial for trial in report.trials}
         ended = len(report.trials) + sum(len(each.trials) for each in report.packed)
-        for job in member.jobs[:ended]:
+        for job in worker.jobs[:ended]:
             if trial := loose.get(job.trial):
-                self._settle(crew, member.node, job, trial, final=trial.id in report.overdue)
+                self._settle(workers, worker.node, job, trial, final=trial.id in report.overdue)
             else:
-                self._succeed(crew, member.node, job)
+                self._succeed(workers, worker.node, job)
         self._packed += report.packed
         pace = ended * SLICE_SECONDS / max(report.seconds, 1e-3)
-        member.appetite = min(1 + int(pace), _LARGEST_BATCH)
+        worker.batch_size = min(1 + int(pace), _LARGEST_BATCH)
 
-        rest = member.jobs[ended:]
+        rest = worker.jobs[ended:]
         if report.must_compile:
             rest[0].alone = True
         if report.reached is not None:
@@ -208,55 +212,59 @@ class Schedule:
                     job.failures, job.furthest = (), report.reached
             if not (last and report.checkpoint):
                 self.backlog.give_back(rest[1:])
-                member.jobs = [job]
-                self._send(crew, member, [self._task(job)], last=last)
+                worker.jobs = [job]
+                self._send(workers, worker, [self._task(job)], last=last)
                 return
         self.backlog.give_back(rest)
-        crew.rest(member)
+        workers.mark_idle(worker)
 
-    def _end_hung(self, crew: Crew) -> None:
+    def _end_hung(self, workers: ActiveWorkers) -> None:
         # Which trial of a silent batch is stuck shows only once each runs alone.
-        for member in list(crew.busy):
-            if len(member.jobs) > 1 and time.monotonic() - member.since > STALL_SECONDS:
-                self._lose(crew, member, "")
+        for worker in list(workers.busy):
+            if len(worker.jobs) > 1 and time.monotonic() - worker.since > STALL_SECONDS:
+                self._lose(workers, worker, "")
         if limit := self._limits.time_limit:
             latest = time.monotonic() - limit - HANG_SECONDS
-            for member in [member for member in crew.busy if member.since < latest]:
+            for worker in [worker for worker in workers.busy if worker.since < latest]:
                 why = f"executor.time_limit of {limit:g} s passed, and the worker didn't answer."
-                self._lose(crew, member, f"TimeLimitError: {why}", final=True)
+                self._lose(workers, worker, f"TimeLimitError: {why}", final=True)
 
-    def _lose(self, crew: Crew, member: Member, error: str, *, final: bool = False) -> None:
+    def _lose(
+        self, workers: ActiveWorkers, worker: WorkerState, error: str, *, final: bool = False
+    ) -> None:
         # Idle workers may have gone with the same node, and would each cost a trial a retry.
-        for one in [member, *crew.idle]:
-            crew.dismiss(one)
-        for job in member.jobs:
+        for one in [worker, *workers.idle]:
+            workers.end(one)
+        for job in worker.jobs:
             job.alone = True
-        if len(member.jobs) > 1:
-            self.backlog.give_back(member.jobs)
+        if len(worker.jobs) > 1:
+            self.backlog.give_back(worker.jobs)
         else:
-            job = member.jobs[0]
-            trial = Trial(*self._task(job)[:3], error=error, machines=[{"node": member.node.name}])
-            self._settle(crew, member.node, job, trial, final=final)
+            job = worker.jobs[0]
+            trial = Trial(*self._task(job)[:3], error=error, machines=[{"node": worker.node.name}])
+            self._settle(workers, worker.node, job, trial, final=final)
 
-    def _set_aside(self, crew: Crew) -> None:
+    def _set_aside(self, workers: ActiveWorkers) -> None:
         suspects, self._suspects = self._suspects, {}
         for node, error in suspects.items():
             # One that has died needs no more, and the last one is better than none.
-            if node in (nodes := crew.pool.nodes()) and len(nodes) > 1:
-                for member in crew.set_aside(node):
-                    self.backlog.give_back(member.jobs)
+            if node in (nodes := workers.pool.nodes()) and len(nodes) > 1:
+                for worker in workers.set_aside(node):
+                    self.backlog.give_back(worker.jobs)
                 self.bad_nodes.append(
                     f"The node {node} is set aside, as it fails trials that others finish: {error}"
                 )
 
-    def _settle(self, crew: Crew, node: Node, job: Job, trial: Trial, *, final: bool) -> None:
+    def _settle(
+        self, workers: ActiveWorkers, node: Node, job: Job, trial: Trial, *, final: bool
+    ) -> None:
         if trial.error is None:
-            self._succeed(crew, node, job)
+            self._succeed(workers, node, job)
         else:
-            crew.reputations.failed(node)
+            workers.reputations.failed(node)
             job.failures += (node,)
             job.errors[node] = last_line(trial.error)
-            counting = [each for each in job.failures if each not in crew.reputations.aside]
+            counting = [each for each in job.failures if each not in workers.reputations.aside]
             if not final and len(counting) <= self._limits.retries:
                 self.backlog.give_back([job])
                 return
@@ -264,9 +272,9 @@ class Schedule:
             self._reach(job, job.problems)
         self._finished.append(trial)
 
-    def _succeed(self, crew: Crew, node: Node, job: Job) -> None:
+    def _succeed(self, workers: ActiveWorkers, node: Node, job: Job) -> None:
         self.done += 1
-        for bad in crew.reputations.finished(node, job.errors):
+        for bad in workers.reputations.finished(node, job.errors):
             self._suspects[bad] = job.errors[bad]
         self._reach(job, job.problems)
 

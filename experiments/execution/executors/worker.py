@@ -13,7 +13,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import xcs
 from experiments import folds, trials
@@ -38,6 +38,14 @@ _HEADER = struct.Struct("<I16sdI")
 _VERSION = 3
 # The checkpoint of a trial that must begin again. It never changes, as the trial gains nothing.
 _FROM_THE_START = b"from the start"
+
+
+class Clock(Protocol):
+    """The two functions of the module `time` that a worker goes by."""
+
+    def monotonic(self) -> float: ...
+
+    def thread_time(self) -> float: ...
 
 
 class Task(NamedTuple):
@@ -97,7 +105,8 @@ class _Recipe:
 class _Run:
     """A trial under way."""
 
-    def __init__(self, task: Task, recipe: _Recipe, last: "_Run | None" = None) -> None:
+    def __init__(self, task: Task, recipe: _Recipe, last: "_Run | None", clock: Clock) -> None:
+        self._clock = clock
         self.task = task._replace(checkpoint=None)
         self.recipe = recipe
         start = _restore(task) or (self._new_learner(last), 0.0, (None, ()))
@@ -107,7 +116,7 @@ class _Run:
         if self.watch and watched:
             self.watch.restore(watched)
         # The clock starts only now, so that compiling a user's operators doesn't count as training.
-        self.began = self.saved = time.monotonic()
+        self.began = self.saved = self._clock.monotonic()
 
     def _new_learner(self, last: "_Run | None") -> "xcs.Learner":
         """Making one costs more than a short trial does, so the last trial's is used again."""
@@ -123,19 +132,23 @@ class _Run:
         return int(self.recipe.spec["problems"] - self.learner.problems)
 
     def advance(self) -> int:
-        before, wall, cpu = self.learner.problems, time.monotonic(), time.thread_time()
+        before, wall, cpu = (
+            self.learner.problems,
+            self._clock.monotonic(),
+            self._clock.thread_time(),
+        )
         trainer = self.watch if self.watch and not self.watch.solved_at else self.learner
         trainer.train(min(self.recipe.chunk, self.left))
         problems = self.learner.problems - before
-        self.cpu_seconds += time.thread_time() - cpu
-        fitting = problems * _CHUNK_SECONDS / max(time.monotonic() - wall, 1e-6)
+        self.cpu_seconds += self._clock.thread_time() - cpu
+        fitting = problems * _CHUNK_SECONDS / max(self._clock.monotonic() - wall, 1e-6)
         self.recipe.chunk = max(1, min(int(fitting), 4 * max(problems, self.recipe.chunk // 4)))
         return problems
 
     def checkpoint(self) -> bytes:
         saved = io.BytesIO()
         self.learner.save(saved)
-        self.saved = time.monotonic()
+        self.saved = self._clock.monotonic()
         watched = json.dumps([self.watch and self.watch.state(), self.machines]).encode()
         header = _HEADER.pack(_VERSION, _stamp(self.task), self.cpu_seconds, len(watched))
         return header + watched + saved.getvalue()
@@ -177,7 +190,8 @@ class TimeLimitError(TimeoutError):
 class Worker:
     """Carries out orders, one at a time."""
 
-    def __init__(self, is_timed: bool = False) -> None:
+    def __init__(self, is_timed: bool = False, clock: Clock = time) -> None:
+        self._clock = clock
         # Under a time limit, compiling a mechanism during an order would look like a hang.
         xcs.compile(everything=is_timed)
         self._recipes: dict[str, _Recipe] = {}
@@ -196,7 +210,7 @@ class Worker:
     def _work(self, order: Order) -> Report:
         from xcs.state import compilation  # The driver imports this file, but not the kernel.
 
-        began = time.monotonic()
+        began = self._clock.monotonic()
         new = {key: _Recipe(spec, order.files.get(key, {})) for key, spec in order.specs.items()}
         known = self._recipes | new
         read: dict[str, observing.Files] = {}
@@ -206,7 +220,7 @@ class Worker:
         overdue = set()
         checkpoint, must_compile = None, False
         for task in order.tasks:
-            if finished and time.monotonic() - began > order.seconds:
+            if finished and self._clock.monotonic() - began > order.seconds:
                 break
             try:
                 with self._observed(task, read):
@@ -215,7 +229,7 @@ class Worker:
                         run = self._begun(task)
                     self._train(run, order, began + order.seconds)
                     if run.left:
-                        if time.monotonic() - run.saved >= order.checkpoint_every:
+                        if self._clock.monotonic() - run.saved >= order.checkpoint_every:
                             checkpoint = self._checkpoint(run)
                         break
                     finished.append(run.outcome())
@@ -234,7 +248,7 @@ class Worker:
             self._run = None
         reached = self._run.learner.problems if self._run else None
         packed, loose = batches.pack(finished, order.packing)
-        seconds = time.monotonic() - began
+        seconds = self._clock.monotonic() - began
         return Report(
             loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile, read
         )
@@ -268,7 +282,7 @@ class Worker:
     def _begun(self, task: Task) -> _Run:
         if self._run is None or self._run.task.trial != task.trial:
             last, self._last = self._last, None
-            self._run = _Run(task, self._recipes[task.configuration], last)
+            self._run = _Run(task, self._recipes[task.configuration], last, self._clock)
         return self._run
 
     def _train(self, run: _Run, order: Order, until: float) -> None:
@@ -276,7 +290,7 @@ class Worker:
         until = max(until, run.began + order.seconds / 2)
         while run.left:
             self._problems += run.advance()
-            now = time.monotonic()
+            now = self._clock.monotonic()
             if run.left and order.time_limit and now - run.began > order.time_limit:
                 raise TimeLimitError(
                     f"executor.time_limit of {order.time_limit:g} s passed "

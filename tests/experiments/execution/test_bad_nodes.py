@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from experiments.execution.executors import Executor, ExecutorSettings, crew
+from experiments.execution.executors import Executor, ExecutorSettings, active_workers
 from experiments.execution.executors.nodes import Node, Reputations
 from experiments.execution.executors.pool import in_thread
 from experiments.execution.executors.worker import Report, Worker
@@ -58,8 +58,7 @@ class Handle:
 
 
 def run(cluster):
-    with Executor(ExecutorSettings(kind="inline")) as executor:
-        executor._crew = crew.Crew(cluster)
+    with Executor(ExecutorSettings(kind="inline"), cluster) as executor:
         return executor.run(sweep("problems=100 seeds=40").plan)
 
 
@@ -88,8 +87,8 @@ def test_a_trial_that_fails_everywhere_is_tried_on_three_nodes_and_blames_none(n
 
 
 def test_a_trial_does_not_wait_for_ever_for_a_node_that_others_have_filled(no_hang, monkeypatch):
-    monkeypatch.setattr(crew, "_MOVE_SECONDS", 0.3)
-    monkeypatch.setattr(crew, "_IDLE_SECONDS", 0.1)
+    monkeypatch.setattr(active_workers, "MOVE_SECONDS", 0.3)
+    monkeypatch.setattr(active_workers, "IDLE_SECONDS", 0.1)
     assert run(Cluster("bad", "full", most=1)) == (0, 40, 0)
 
 

@@ -1,9 +1,9 @@
-import contextlib
+import itertools
 import os
 import signal
+import subprocess
 import sys
 import time
-from concurrent.futures import Future
 from types import SimpleNamespace
 from unittest import mock
 
@@ -11,19 +11,20 @@ import numpy as np
 import pytest
 
 import tracking
+import xcs
 from experiments import trials
 from experiments.execution.executors import (
     Executor,
     ExecutorSettings,
+    cores,
     executor,
     ray_start,
     schedule,
     worker,
 )
+from experiments.execution.executors.active_workers import ActiveWorkers
 from experiments.execution.executors.backlog import Backlog
-from experiments.execution.executors.cores import usable_cores
-from experiments.execution.executors.crew import Member
-from experiments.execution.executors.nodes import HERE
+from experiments.execution.executors.pool import InlinePool, in_thread
 from tests.support import sweeps
 from tests.support.sweeps import digests, hooked, plain_digests, sweep
 
@@ -49,6 +50,37 @@ def digests_of(found):
     return by_id
 
 
+def order(configuration, seed, seconds=0, **more):
+    """In no time, a worker takes one stride of a trial, and hands it back with a checkpoint."""
+    task = worker.Task(trials.trial_id(configuration.id, seed), configuration.id, seed)
+    return worker.Order([task], {configuration.id: configuration.spec}, seconds, 0, **more)
+
+
+def before_training(monkeypatch, action):
+    train = xcs.Learner.train
+
+    def watched(learner, problems):
+        action(learner)
+        return train(learner, problems)
+
+    monkeypatch.setattr(xcs.Learner, "train", watched)
+
+
+class ScriptedPool(InlinePool):
+    """Its worker answers each order with the next of these reports."""
+
+    def __init__(self, reports):
+        super().__init__()
+        self.reports, self.orders = iter(reports), []
+
+    def start(self, on=()):
+        return SimpleNamespace(ready=in_thread(lambda: True), work=self.work, end=lambda: None)
+
+    def work(self, order):
+        self.orders.append(order)
+        return in_thread(lambda: next(self.reports))
+
+
 @pytest.fixture
 def short_slices(monkeypatch):
     """Makes a trial of some thousand problems a long one."""
@@ -58,7 +90,7 @@ def short_slices(monkeypatch):
 @pytest.fixture
 def whole_batches(monkeypatch):
     """A worker gets one trial and then all the others, however slow the machine is."""
-    for name in ("SLICE_SECONDS", "_LONGEST_SLICE", "STALL_SECONDS"):
+    for name in ("SLICE_SECONDS", "LONGEST_SLICE", "STALL_SECONDS"):
         monkeypatch.setattr(schedule, name, 1e9)
 
 
@@ -95,18 +127,15 @@ def test_a_trial_past_its_time_limit_fails_once(monkeypatch):
 def test_ctrl_c_checkpoints_a_long_trial_and_it_goes_on_bit_for_bit(
     tmp_path, short_slices, monkeypatch
 ):
-    plan = sweep("algorithm=xcsm env=woods101 problems=3000").plan
+    plan = sweep("algorithm=xcsm env=woods101 problems=20000").plan
     reached = []
-    advance = worker._Run.advance
 
-    def watched(self):
-        reached.append(self.learner.problems)
+    def watch(learner):
+        reached.append(learner.problems)
         if len(reached) == 1:
             os.kill(os.getpid(), signal.SIGINT)
-        return advance(self)
 
-    monkeypatch.setattr(worker._Run, "advance", watched)
-    monkeypatch.setattr(worker, "_CHUNK_SECONDS", 0.002)
+    before_training(monkeypatch, watch)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         run(plan, tmp_path)
@@ -115,63 +144,49 @@ def test_ctrl_c_checkpoints_a_long_trial_and_it_goes_on_bit_for_bit(
 
     _, (resumed,) = run(plan, tmp_path)
     assert reached == sorted(set(reached)), "it began again"
-    whole = trials.learner(plan[0][0].spec, 0).train(3000)
+    whole = trials.learner(plan[0][0].spec, 0).train(20_000)
     assert resumed.results["digest"] == whole.digest()
     np.testing.assert_equal(dict(resumed.curves), whole.curves())
 
 
-def test_an_unreadable_checkpoint_costs_only_time(tmp_path):
-    task = worker.Task(trials.trial_id(OTHER[0][0].id, 5), OTHER[0][0].id, 5)
-    whole = worker._Run(task, worker._Recipe(OTHER[0][0].spec)).checkpoint()
-    with tracking.Writer(tmp_path, {}) as writer:
-        writer.save_checkpoint(task.trial, whole[:100])
-    assert digests_of(run(OTHER, tmp_path)[1]) == plain_digests(OTHER)
-
-
-@pytest.mark.parametrize(("maker", "is_used"), [("own", True), ("seed", False), ("sources", False)])
-def test_only_its_own_checkpoint_is_gone_on_from(tmp_path, monkeypatch, maker, is_used):
+@pytest.mark.parametrize("fault", [None, "cut short", "other seed", "other sources"])
+def test_a_trial_goes_on_only_from_a_sound_checkpoint_of_its_own(tmp_path, monkeypatch, fault):
     configuration, (seed,) = OTHER[0]
-    made_for = seed + (maker == "seed")
-    task = worker.Task(trials.trial_id(configuration.id, made_for), configuration.id, made_for)
-    begun = worker._Run(task, worker._Recipe(configuration.spec))
-    begun.advance()
-    begun.cpu_seconds = 1000
-    with monkeypatch.context() as patch, tracking.Writer(tmp_path, {}) as writer:
-        if maker == "sources":
+    costly = SimpleNamespace(
+        monotonic=time.monotonic, thread_time=itertools.count(0, 1000).__next__
+    )
+    with monkeypatch.context() as patch:
+        if fault == "other sources":
             patch.setattr(worker, "source_hash", lambda: "older")
-        writer.save_checkpoint(trials.trial_id(configuration.id, seed), begun.checkpoint())
+        begun = order(configuration, 0 if fault == "other seed" else seed)
+        checkpoint = worker.Worker(clock=costly).work(begun).checkpoint
+    with tracking.Writer(tmp_path, {}) as writer:
+        content = checkpoint[:100] if fault == "cut short" else checkpoint
+        writer.save_checkpoint(trials.trial_id(configuration.id, seed), content)
     _, found = run(OTHER, tmp_path)
     assert digests_of(found) == plain_digests(OTHER)
-    assert (found[0].results["cpu_seconds"] >= 1000) == is_used
+    assert (found[0].results["cpu_seconds"] >= 1000) == (fault is None)
 
 
-def test_retries_end_even_if_each_one_reaches_a_checkpoint(short_slices, monkeypatch):
-    attempts, advance = [], worker._Run.advance
-
-    def fails_at_the_second_chunk(self):
-        if self.learner.problems and len(attempts) < 9:
-            attempts.append(self.learner.problems)
-            raise ZeroDivisionError
-        self.recipe.chunk = 100
-        time.sleep(0.01)  # past the end of its slice
-        return advance(self)
-
-    monkeypatch.setattr(worker._Run, "advance", fails_at_the_second_chunk)
-    monkeypatch.setattr(worker, "_restore", lambda task: None)
-    assert (run(OTHER, checkpoint_every=0)[0], attempts) == ((0, 1, 0), [100] * 3)
+def test_retries_end_even_if_each_one_reaches_a_checkpoint(no_hang):
+    failure = tracking.Trial(trials.trial_id(OTHER[0][0].id, 5), OTHER[0][0].id, 5, error="Error")
+    saved = worker.Report([], set(), 100, b"checkpoint", 1, 100)
+    pool = ScriptedPool(itertools.cycle([saved, worker.Report([failure], set(), None, None, 1, 0)]))
+    with Executor(ExecutorSettings(kind="inline"), pool) as running:
+        assert running.run(OTHER) == (0, 1, 0)
+    assert len(pool.orders) == 6
 
 
 def test_making_the_learner_is_no_part_of_the_time_limit(monkeypatch):
-    clock, make = SimpleNamespace(now=0.0), worker._Recipe.learner
+    made, make = [], xcs.Learner.__init__
 
-    def slowly(self, seed):
-        clock.now += 1000
-        return make(self, seed)
+    def slowly(learner, *arguments, **options):
+        made.append(make(learner, *arguments, **options))
 
-    stopped = SimpleNamespace(monotonic=lambda: clock.now, thread_time=time.thread_time)
-    monkeypatch.setattr(worker, "time", stopped)
-    monkeypatch.setattr(worker._Recipe, "learner", slowly)
-    assert run(OTHER, time_limit=100)[0] == (1, 0, 0)
+    monkeypatch.setattr(xcs.Learner, "__init__", slowly)
+    clock = SimpleNamespace(monotonic=lambda: 1000 * len(made), thread_time=time.thread_time)
+    (trial,) = worker.Worker(clock=clock).work(order(OTHER[0][0], 5, 1, time_limit=100)).trials
+    assert made and trial.error is None
 
 
 @pytest.mark.parametrize("limit", [None, 100])
@@ -184,34 +199,51 @@ def test_under_a_time_limit_a_worker_compiles_everything_before_it_begins(monkey
 
 def test_the_time_left_goes_by_the_latest_pace_until_a_trial_is_done():
     plan = sweep("problems=1000 seeds=2").plan
-    backlog, record = Backlog(plan, lambda trial: False), mock.Mock()
-    ahead = schedule.Schedule(backlog, record, ExecutorSettings(), print)
-    member = Member(mock.Mock(), jobs=backlog.take(1, HERE, mock.Mock()))
-    done = tracking.Trial(member.jobs[0].trial, plan[0][0].id, 0)
-    for report, expected in [
+    done = tracking.Trial(trials.trial_id(plan[0][0].id, 0), plan[0][0].id, 0)
+    reports, expected = zip(
         (worker.Report([], set(), 100, None, 10, 100), 1900 * 0.1),
         (worker.Report([], set(), 600, None, 5, 500), 1400 * 0.01),
         (worker.Report([done], set(), None, None, 4, 400), 19),
-    ]:
-        (answer := Future()).set_result(report)
-        ahead._hear(mock.MagicMock(), member, answer, last=False)
-        assert ahead.seconds_ahead == pytest.approx(expected)
+        strict=True,
+    )
+    backlog, workers = Backlog(plan, lambda trial: False), ActiveWorkers(ScriptedPool(reports))
+    ahead = schedule.Schedule(backlog, schedule.Unrecorded(), ExecutorSettings(), None)
+    for seconds in expected:
+        before = ahead.problems_trained
+        while ahead.problems_trained == before:
+            ahead.step(workers)
+        assert ahead.seconds_ahead == pytest.approx(seconds)
 
 
-def test_local_workers_find_a_cache_that_was_named_by_a_relative_path(tmp_path, monkeypatch):
-    inherited = []
+@pytest.fixture
+def ray(monkeypatch):
+    """The library, which starts nothing and leaves the other tests' Ray alone."""
+    import ray
 
-    @contextlib.contextmanager
-    def started(*arguments, **options):
-        yield inherited.append(os.environ["XCSLAB_CACHE_DIR"])
-
-    monkeypatch.setitem(sys.modules, "ray", mock.Mock(is_initialized=lambda: False))
-    monkeypatch.setattr(ray_start, "_connected", started)
+    for name in ("init", "shutdown", "is_initialized"):
+        monkeypatch.setattr(ray, name, mock.Mock(return_value=False))
     monkeypatch.setattr(ray_start, "compiling", mock.MagicMock())
+    return ray
+
+
+def test_local_workers_find_a_cache_that_was_named_by_a_relative_path(ray, tmp_path, monkeypatch):
+    inherited = {}
+    ray.init.side_effect = lambda *_, **__: inherited.update(os.environ)
     monkeypatch.setenv("XCSLAB_CACHE_DIR", "kernels")
     monkeypatch.chdir(tmp_path)
     with ray_start.local(1):
-        assert inherited == [str(tmp_path / "kernels")]
+        assert inherited["XCSLAB_CACHE_DIR"] == str(tmp_path / "kernels")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ray_constants.ENABLE_RAY_CLUSTER", "node.Node.start_api_server", "worker.print_to_stdstream"],
+)
+def test_a_ray_that_lacks_a_part_that_we_replace_is_not_started(ray, monkeypatch, name):
+    monkeypatch.delattr(f"ray._private.{name}")
+    with pytest.raises(AttributeError, match=name.split(".")[-1]), ray_start.local(1):
+        pass
+    ray.init.assert_not_called()
 
 
 def test_auto_does_not_start_ray_for_little_work():
@@ -229,16 +261,17 @@ def test_auto_does_not_start_ray_for_little_work():
         ("problems=1e4 seeds=100", False),
     ],
 )
-def test_auto_starts_ray_before_any_trial_if_the_sweep_is_plainly_large(overrides, at_once):
-    backlog = Backlog(sweep(overrides).plan, lambda trial: False)
-    ahead = schedule.Schedule(backlog, schedule.Unrecorded(), ExecutorSettings(), None)
-    assert Executor(ExecutorSettings(workers=2))._wants_ray(ahead) == at_once
+def test_auto_starts_ray_before_any_trial_if_the_sweep_is_plainly_large(
+    monkeypatch, overrides, at_once
+):
+    monkeypatch.setattr(ray_start, "local", mock.Mock(side_effect=LookupError("Ray")))
+    monkeypatch.setattr(InlinePool, "start", mock.Mock(side_effect=LookupError("inline")))
+    with pytest.raises(LookupError, match="Ray" if at_once else "inline"):
+        run(sweep(overrides).plan, kind="auto", workers=2)
 
 
 def test_auto_moves_to_ray_in_the_middle_of_a_trial(local_ray, short_slices, monkeypatch):
-    monkeypatch.setattr(executor, "RAY_SECONDS", 0)
-    for name in ("_SAMPLE_SECONDS", "_LEAST_FOR_A_TRIAL", "_LEAST_FOR_A_PROBLEM"):
-        monkeypatch.setattr(executor, name, 0)
+    before_training(monkeypatch, lambda _: monkeypatch.setattr(executor, "RAY_SECONDS", 0))
     plan = sweep("env=woods101,mux6 algorithm=xcs,xcsmh problems=2000 seeds=3").plan
     found = []
     with Executor(ExecutorSettings(workers=2)) as auto:
@@ -301,22 +334,16 @@ def test_an_actor_that_hangs_is_replaced(local_ray, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cgroup", "files", "slurm", "cores"),
+    ("mask", "variables"),
     [
-        ("0::/a/b", {"a/b/cpu.max": "max 100000"}, "", 8),
-        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "250000 100000"}, "", 3),
-        ("0::/", {"cpu.max": "50000 100000"}, "", 1),
-        ("1:cpu:/", {"cpu/cpu.cfs_quota_us": "400000", "cpu/cpu.cfs_period_us": "100000"}, "", 4),
-        ("1:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, "64", 8),
-        ("0::/", {}, "5", 5),
+        ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", {"SLURM_CPUS_PER_TASK": "64"}),
+        ("pass", {"SLURM_CPUS_PER_TASK": "1", "SLURM_CPUS_ON_NODE": "64"}),
+        ("pass", {"SLURM_CPUS_PER_TASK": "", "SLURM_CPUS_ON_NODE": "1"}),
     ],
 )
-def test_usable_cores(tmp_path, monkeypatch, cgroup, files, slurm, cores):
-    texts = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    for name, text in (texts | {"proc/self/cgroup": cgroup}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8), raising=False)
-    monkeypatch.setenv("SLURM_CPUS_PER_TASK", slurm)
-    monkeypatch.delenv("SLURM_CPUS_ON_NODE", raising=False)
-    assert usable_cores(tmp_path) == cores
+def test_the_usable_cores_are_the_fewest_that_anything_allows(mask, variables):
+    script = f"import os, {cores.__name__} as cores; {mask}; print(cores.usable_cores())"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | variables)
+        == b"1\n"
+    )
