@@ -1,7 +1,9 @@
 """How much memory a job asks for on each of its nodes.
 
-Each figure is a peak of resident memory that was measured, with about half again to spare. Pages
-that processes share count for each of them, as they do on clusters that go by polling.
+The figures are rounded up from peaks of resident memory. Pages that processes share count for each
+of them, as they do on clusters that go by polling. A worker took up to 400 MB, or 460 MB while it
+compiled. In a full random population, a rule took 1.5 kB with 20 bits, 5 kB with 264 bits, and
+15 kB with 50 real inputs. A table took 90 bytes a cell.
 """
 
 import math
