@@ -63,7 +63,7 @@ class Learner:
 
     def _begin(self, trial: loop.TrialState) -> None:
         if trial is not vars(self).get("_trial"):
-            self._trial, self.frozen = trial, FrozenPolicy(trial.agent)
+            self._trial, self.frozen = trial, FrozenPolicy(trial)
         self._measured: own_measure.Measured = {}
         self._error: Exception | None = None  # why it can't learn any further
         vars(self).pop("_own_measure", None)

@@ -3,12 +3,19 @@
 from typing import TYPE_CHECKING
 
 from tracking import Analysis, Folder
+from xcs.environments import measures_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from experiments.trials import Spec
     from tracking.means import Floats
     from tracking.mirroring.analysis import Overview
+
+
+def _limits(spec: "Spec") -> dict[str, tuple[float, float]]:
+    measures = measures_of(spec["environment"])
+    return {name: measures[name].limits for name in measures.main}
 
 
 def _interval(values: "Floats", is_curve: bool) -> "tuple[Floats, Floats]":
@@ -36,8 +43,7 @@ def _superseded(folder: Folder) -> set[str]:
 
 
 ANALYSIS = Analysis(
-    curves=("performance", "system_error", "macroclassifiers"),
-    results=("policy_steps", "test_accuracy", "test_mae", "right_turns"),
+    limits=_limits,
     interval=_interval,
     pictures=_pictures,
     overview=_overview,

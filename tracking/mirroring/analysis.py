@@ -23,14 +23,14 @@ class Overview(NamedTuple):
 class Analysis(NamedTuple):
     """Its functions are pickled for the process that writes to MLflow, so they must be importable.
 
-    The means of `curves` and `results` get an `interval`. That takes a row of values for each seed
-    and whether they are a curve, and gives the low and the high ends. `pictures` gives named
+    `limits` takes a configuration's spec, and gives the range of each main measure. Their means
+    get an `interval`, which takes a row of values for each seed and whether they are a curve, and
+    gives the low and the high ends. `pictures` gives named
     figures of a configuration, and `overview` what the experiment's own page shows. That page's
     table leaves out the configurations that are `superseded`.
     """
 
-    curves: Collection[str] = ()
-    results: Collection[str] = ()
+    limits: Callable[[Mapping[str, Any]], Mapping[str, tuple[float, float]]] | None = None
     interval: Callable[[Any, bool], tuple[Any, Any]] | None = None
     pictures: Callable[[Folder, str], Mapping[str, Any]] | None = None
     overview: Callable[[Folder], Overview] | None = None

@@ -57,7 +57,7 @@ def curve_key(name: str) -> str:
     return f"curves/{safe_name(name)}"
 
 
-def metrics(trials: Sequence[Trial], analysis: Analysis) -> list[Point]:
+def metrics(trials: Sequence[Trial], spec: Mapping[str, Any], analysis: Analysis) -> list[Point]:
     """The curves and final results of one trial, or their means over seeds with intervals.
 
     The UI gives each prefix a section, and draws a metric that has only step 0 as bars.
@@ -65,6 +65,7 @@ def metrics(trials: Sequence[Trial], analysis: Analysis) -> list[Point]:
     done = [trial for trial in trials if trial.error is None]
     if not done:
         return []
+    main = analysis.limits(spec) if analysis.limits else {}
     axis = max(
         (trial.curves.get(_AXIS, np.zeros(0)) for trial in done), key=lambda a: a.max(initial=0)
     )
@@ -73,13 +74,13 @@ def metrics(trials: Sequence[Trial], analysis: Analysis) -> list[Point]:
     latest = [(t.curves, _latest_rows(t, steps)) for t in done if _AXIS in t.curves]
     for name, values in done[0].curves.items():
         # Counts and running totals make dull charts, so they get their final value alone.
-        if name in analysis.curves or (values.dtype.kind == "f" and not name.endswith("_total")):
+        if name in main or (values.dtype.kind == "f" and not name.endswith("_total")):
             curves = np.array([its[name][at] for its, at in latest if name in its])
-            points += _means(name, curves, steps.tolist(), analysis, is_curve=True)
+            points += _means(name, curves, steps.tolist(), analysis, main.get(name), is_curve=True)
     for name, value in done[0].results.items():
         if isinstance(value, int | float):
             finals = np.array([[trial.results.get(name)] for trial in done], dtype=float)
-            points += _means(name, finals, [0], analysis, is_curve=False)
+            points += _means(name, finals, [0], analysis, main.get(name), is_curve=False)
     return points
 
 
@@ -125,16 +126,21 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
 
 
 def _means(
-    name: str, values: NDArray[Any], steps: Sequence[int], analysis: Analysis, is_curve: bool
+    name: str,
+    values: NDArray[Any],
+    steps: Sequence[int],
+    analysis: Analysis,
+    limits: tuple[float, float] | None,
+    is_curve: bool,
 ) -> list[Point]:
     """`values` has a row for each seed."""
     seeds, key = len(values), safe_name(name)
-    wanted = analysis.curves if is_curve else analysis.results
     with np.errstate(all="ignore"):
         mean = values.mean(axis=0)
         series = {curve_key(name) if is_curve else key: mean}
-        if seeds > 1 and name in wanted and analysis.interval:
-            low, high = np.where(np.isnan(mean), mean, analysis.interval(values, is_curve))
+        if seeds > 1 and limits and analysis.interval:
+            ends = np.clip(analysis.interval(values, is_curve), *limits)
+            low, high = np.where(np.isnan(mean), mean, ends)
             series |= {f"intervals/{key}_low": low, f"intervals/{key}_high": high}
     return [
         # Without the last digits, the UI shows a mean as 0.92 and not as 0.9199999999999999.

@@ -152,12 +152,14 @@ class Sync:
                 child = self._run((key, trial.id), [trial], name, tags)
                 if child.info.run_id not in self._finished:
                     whole = folder.trial(trial.id)
-                    points = content.metrics([whole], self._analysis)
+                    points = content.metrics(
+                        [whole], folder.configurations[key].spec, self._analysis
+                    )
                     with self._finishing(child, points, not whole.error) as place:
                         content.write_trial(place, whole)
         if summarise and parent.info.run_id not in self._finished:
             yield
-            points = content.metrics(trials, self._analysis)
+            points = content.metrics(trials, folder.configurations[key].spec, self._analysis)
             points += [content.Point("seeds", done, 0), content.Point("failed", failed, 0)]
             with self._finishing(parent, points, not failed) as place:
                 content.write_configuration(place, folder, trials)

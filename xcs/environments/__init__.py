@@ -65,6 +65,7 @@ def environment(name: str, /, **options: Any) -> Environment:
     declare.refuse_unknown(options, declare.declarations(cls), f"option of {name}")
     if not cls.definition:
         return cls.create(**{**values, **options})
+    options = {key: declare.declarations(cls)[key].checked(options[key]) for key in options}
     with cls.definition.blamed("env"):
         return own_class.checked(cls.create(**options))
 

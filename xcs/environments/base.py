@@ -56,6 +56,8 @@ class Environment(declare.Checked, abc.ABC):
     has_null_action: ClassVar[bool] = False
     #: What `score` is: a `Measure` that is named `performance`.
     performance: ClassVar[Measure] = RETURN
+    #: On how many problems the frozen policy is tested.
+    test_episodes: ClassVar[int] = 500
     measures: ClassVar[Measures]
     # The source of a class that came from a file or from a stored trial.
     definition: ClassVar[Code | None] = None
@@ -238,7 +240,8 @@ class Environment(declare.Checked, abc.ABC):
     def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
         from xcs.simulation import episodes
 
-        return self._results(*episodes.test(policy, self))
+        own_problems = f"test {policy.trial.world_key}"  # so that an interval over seeds is true
+        return self._results(*episodes.test(policy, self, own_problems, self.test_episodes))
 
     def _results(self, *values: float) -> dict[str, float]:
         """A value for each test of the policy, in their declared order."""
@@ -264,10 +267,8 @@ class Environment(declare.Checked, abc.ABC):
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         """Whether the policy meets a goal. Most don't by far, so a sample may be tried first."""
-        from xcs.simulation.episodes import TEST_EPISODES
-
         results = self.evaluate(policy)
-        cost = TEST_EPISODES * results[POLICY_LENGTH.name]
+        cost = self.test_episodes * results[POLICY_LENGTH.name]
         return Finding(self.meets(goal, results), cost)
 
     def best(self, measure: str, memory: Memory) -> Best | None:
@@ -346,7 +347,7 @@ class Environment(declare.Checked, abc.ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, from which `from_dict` makes it again."""
-        code = self.definition or user_code.as_code("env", type(self))
+        code = self.definition or user_code.of_class("env", type(self))
         stored = {"definition": code.to_dict(), "options": self._options(), "facts": self.facts()}
         return {"kind": self.kind, **stored}
 

@@ -13,7 +13,7 @@ from xcs.goals import ONLINE
 from xcs.measures import Measures
 from xcs.settings import declare
 from xcs.settings.declare import Need, SettingError, setting
-from xcs.user_code import Code
+from xcs.user_code import Code, cached
 
 if TYPE_CHECKING:
     from xcs.data.table import Column
@@ -145,7 +145,7 @@ class Compiled(BuiltIn):
         )
 
 
-@functools.lru_cache(maxsize=1)
+@cached(maxsize=1)
 def _shared_world(env: Compiled, n_words: int, thread: int) -> "World":
     return env.world(n_words)
 

@@ -15,7 +15,7 @@ from xcs.goals import ANSWER_COST, MOVE_COST, USUAL_EXCESS, Finding, Goal
 from xcs.mazes import facts
 from xcs.mazes.generator import aliased_maze
 from xcs.mazes.grid import BLANK, DIRECTIONS, FOODS, OBSTACLES, Grid
-from xcs.mazes.optimum import BRIEFLY, USUAL_SECONDS, Optimum, optimum, steps_to_aim_at
+from xcs.mazes.optimum import USUAL_SECONDS, Optimum, optimum, steps_to_aim_at
 from xcs.mazes.reading import read_maze
 from xcs.measures import WHOLE_RUN, Best, Measure, Measures, share
 from xcs.settings.declare import SettingError, setting
@@ -59,8 +59,9 @@ class Maze(Compiled):
     label: str = dataclasses.field(default="maze", compare=False)
     max_steps: int = setting(
         100,
-        "A problem is cut off after this many steps. In Gymnasium the default is 1,000, and in a "
-        "T-maze ten times its length, but at least 100.",
+        "A problem is cut off after this many steps. In a maze whose longest way is over 100, the "
+        "default is five times that; in Gymnasium 1,000; and in a T-maze ten times its length, "
+        "but at least 100.",
         low=1,
         high=1_000_000,
     )
@@ -71,6 +72,13 @@ class Maze(Compiled):
             problem = f"must be texts of one length, of {_CELLS}, with a blank among them"
             raise SettingError("rows", problem)
         object.__setattr__(self, "rows", tuple(self.rows))
+
+    @classmethod
+    def create(cls, **options: Any) -> Self:
+        """Unless the user sets a limit, it lets the animat arrive from every blank."""
+        maze = cls(**options)
+        is_too_low = "max_steps" not in options and maze.longest_way > maze.max_steps
+        return dataclasses.replace(maze, max_steps=maze.failed_steps) if is_too_low else maze
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -159,7 +167,7 @@ class Maze(Compiled):
 
     def optimum(self, memory: Memory, briefly: bool = False) -> Optimum | None:
         """It isn't known where there is noise on the actions."""
-        seconds = BRIEFLY if briefly else USUAL_SECONDS
+        seconds = None if briefly else USUAL_SECONDS
         return (
             None
             if self.action_noise
@@ -228,7 +236,9 @@ class MazeFile(Maze):
     @classmethod
     def create(cls, **options: Any) -> Self:
         path = cls.sources(options, required=("path",))["path"]
-        return cls(**options | {"path": path}, rows=read_maze(path), label=Path(path).stem)
+        return super().create(
+            **options | {"path": path}, rows=read_maze(path), label=Path(path).stem
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -243,4 +253,6 @@ class RandomMaze(Maze):
     def create(cls, **options: Any) -> Self:
         given = cls.sources(options, required=())
         rows = aliased_maze(given["maze_seed"], given["height"], given["width"])
-        return cls(**options | given, rows=rows, label=f"random_maze{given['maze_seed']}")
+        return super().create(
+            **options | given, rows=rows, label=f"random_maze{given['maze_seed']}"
+        )

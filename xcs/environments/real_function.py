@@ -1,11 +1,13 @@
 """Functions of real inputs to approximate: the usual test functions, and a user's own."""
 
 import abc
+import contextlib
 import dataclasses
 import functools
 import math
 import numbers
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from xcs import defaults, user_code
@@ -58,7 +60,7 @@ class RealFunction(Regression):
         return defaults.real_function(len(self.bounds))
 
 
-@functools.lru_cache(maxsize=4)
+@user_code.cached(maxsize=4)
 def _examples(env: RealFunction, test: bool) -> Examples:
     """The same points for every seed. Each draws them in its own order."""
     import numpy as np
@@ -131,6 +133,21 @@ class KnownFunction(RealFunction):
         return FORMULAS[self.formula].lowest + self.payoff_range / 2
 
 
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """So that a function which adds noise from `random` or `np.random` gives the same each time."""
+    import numpy as np
+
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class OwnRealFunction(RealFunction):
     """A function of yours from real inputs to a number, to approximate."""
@@ -179,7 +196,7 @@ class OwnRealFunction(RealFunction):
         import numpy as np
 
         function = self.code.load("function")
-        with self.code.blamed("function"):
+        with self.code.blamed("function"), _seeded(int(points.tobytes()[:4].hex(), 16)):
             values = [function(point) for point in points.copy()]
         values = [value.item() if getattr(value, "size", 0) == 1 else value for value in values]
         for point, value in zip(points, values, strict=True):

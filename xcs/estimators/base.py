@@ -79,7 +79,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _policy_on(self, X: Any) -> tuple[FrozenPolicy, Words]:
         """A policy that no other thread uses, and the rows in the kernel's form."""
         validation.check_is_fitted(self)
-        policy, encoder = FrozenPolicy(self.learner_.frozen.agent), self._data_set.encoder
+        policy, encoder = FrozenPolicy(self.learner_.frozen.trial), self._data_set.encoder
         columns = encoder.read(self._cells(X, reset=False))
         return policy, encoder.sensations(columns, policy.settings.n_words)
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import json
+import math
 import os
 import time
 from pathlib import Path
@@ -16,8 +17,9 @@ from xcs.mazes.long_searches import Searched
 from xcs.mazes.search import NEVER, Search
 
 USUAL_SECONDS = 10.0
-# What a run can wait for. A harder maze gets a bound, and `xcslab maze` takes the time for a proof.
-BRIEFLY = 1.0
+# What a run can wait for: about a second. It is counted in work, so that a trial's goal is the same
+# on every machine. A harder maze gets a bound, and `xcslab maze` takes the time for a proof.
+_BRIEF_WORK = 1_000_000
 _WORTH_KEEPING = 0.1  # seconds of search
 
 
@@ -48,19 +50,22 @@ class Optimum(NamedTuple):
 def optimum(
     rows: tuple[str, ...],
     memory_bits: int,
-    seconds: float = USUAL_SECONDS,
+    seconds: float | None = USUAL_SECONDS,
     write_on_change: bool = False,
 ) -> Optimum:
-    """Search for at most so many seconds, unless an earlier search of that length was kept."""
+    """Search for at most so many seconds, or with None briefly, unless such a search was kept."""
     grid = Grid(rows)
-    path = _cache_path([rows, memory_bits, write_on_change])
+    path = _cache_path([rows, memory_bits, write_on_change, seconds is None])
     known = long_searches.known(long_searches.searches_of(rows), memory_bits, write_on_change)
     with contextlib.suppress(OSError, ValueError, TypeError):
         known = known.joined(Searched(*json.loads(path.read_bytes())))
-    if known.low < known.best and known.seconds < seconds:
+    if known.low < known.best and known.seconds < (1 if seconds is None else seconds):
         start = time.monotonic()
         search = Search(grid, 2**memory_bits, write_on_change)
-        known = known.joined(Searched(*search.run(known.best, start + seconds), seconds))
+        limits = (math.inf, _BRIEF_WORK) if seconds is None else (start + seconds, math.inf)
+        known = known.joined(
+            Searched(*search.run(known.best, *limits), 1 if seconds is None else seconds)
+        )
         if time.monotonic() - start > _WORTH_KEEPING:
             with contextlib.suppress(OSError):  # a half-written file is no JSON, and is ignored
                 path.parent.mkdir(parents=True, exist_ok=True)

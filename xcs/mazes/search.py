@@ -13,8 +13,10 @@ entries that keep a real policy from meeting the bound.
 
 import heapq
 import itertools
+import math
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from xcs.mazes.facts import lookalikes
@@ -56,9 +58,14 @@ class Search:
         ]
         self.neighbours = [sorted(set(row[:-1]) - {FOOD}) for row in self.moves]
         self.by_food = [cell for cell, row in enumerate(self.moves) if FOOD in row]
+        self.work = 0  # the states that all nodes so far have gone through
 
-    def run(self, best: int, deadline: float) -> tuple[int, int]:
+    def run(self, best: int, deadline: float, most_work: float = math.inf) -> tuple[int, int]:
         """A proved lower bound and the best total found, given one that is known to be reached."""
+
+        def is_over() -> bool:
+            return self.work > most_work or time.monotonic() > deadline
+
         order = itertools.count(0, -1)  # of equal bounds the newest first, which goes deep
         root = self._node({})
         heap = [(root.bound, 0, root)]
@@ -68,19 +75,19 @@ class Search:
             node = heapq.heappop(heap)[2]
             if node.branch is None:
                 return node.bound, node.bound
-            if time.monotonic() > deadline or len(heap) > _MOST_OPEN_NODES:
+            if is_over() or len(heap) > _MOST_OPEN_NODES:
                 return node.bound, best
             if expanded % _DIVE_EVERY == 0:
-                best = self._dive(node, best, deadline)
+                best = self._dive(node, best, is_over)
             for child in self._children(node, best):
                 heapq.heappush(heap, (child.bound, next(order) - 1, child))
         return best, best
 
-    def _dive(self, node: Node, best: int, deadline: float) -> int:
+    def _dive(self, node: Node, best: int, is_over: Callable[[], bool]) -> int:
         """Follow the best bounds down, so that a search that is cut short has a policy to show."""
         while node.branch is not None:
             children = self._children(node, best)
-            if not children or time.monotonic() > deadline:
+            if not children or is_over():
                 return best
             node = min(children, key=lambda child: child.bound)
         return node.bound
@@ -121,6 +128,7 @@ class Search:
 
     def _steps(self, policy: Policy, width: int) -> Steps:
         """Breadth first from the food, through fixed choices and any move of an open entry."""
+        self.work += width * len(self.moves)
         steps = [[NEVER] * width for _ in self.moves] + [[0]]
         open_values = [list(range(width if len(cells) > 1 else 1)) for cells in self.groups]
         sources = defaultdict(list)

@@ -17,8 +17,6 @@ from xcs.encoding.shape import Shape
 from xcs.kernel.trial import loop
 from xcs.simulation.frozen import FrozenPolicy
 
-TEST_EPISODES = 50
-
 
 class Simulator(Protocol):
     """One running copy of an environment."""
@@ -57,10 +55,11 @@ class Stateless:
         self._state = self._env.start(problem, self._random)
 
     def step(self, action: int) -> tuple[float, bool, bool]:
-        match outcome := self._env.move(self._state, action, self._random):
-            case (self._state, reward, ended):
+        match self._env.move(self._state, action, self._random):
+            case (state, reward, ended):
+                self._state = state
                 return reward, ended, False
-        raise TypeError(f"{self._env.name}.move must give (state, reward, ended), not {outcome!r}")
+        raise TypeError(f"{self._env.name}.move must give three values: state, reward and ended")
 
     def sense(self, sensation: packing.Words) -> None:
         bits = self._env.sense(self._state, self._random)
@@ -142,13 +141,13 @@ class Driver:
         loop.run(trial, 0, 1)
 
 
-def test(policy: FrozenPolicy, env: Stepped) -> tuple[float, float]:
-    """The mean score and length of fixed problems, in the environment as it now stands."""
+def test(policy: FrozenPolicy, env: Stepped, key: str, count: int) -> tuple[float, float]:
+    """The mean score and length of the problems of this key, in the environment as it now is."""
     n_words, scores, lengths = policy.settings.n_words, [], []
     places, bits = packing.places(env.sensed_bits, env.n_bits, n_words), np.random.PCG64(0)
     with contextlib.closing(Player(env, np.zeros(n_words, np.int64))) as player:
-        for episode in range(TEST_EPISODES):
-            player.reset(f"test {episode}", max(policy.problems - 1, 0))
+        for episode in range(count):
+            player.reset(f"{key} {episode}", max(policy.problems - 1, 0))
             is_over = False
             while not is_over:
                 sensation = packing.with_random_bits(player.sensation, places, bits)

@@ -6,17 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.encoding.packing import Words
-from xcs.kernel.agent import Agent
 from xcs.kernel.matching.matcher import new_matcher
 from xcs.kernel.trial import policy
+from xcs.kernel.trial.loop import TrialState
 from xcs.kernel.trial.world import World
 
 
 class FrozenPolicy:
     """It has a matcher of its own, so it never disturbs learning. Each thread needs its own one."""
 
-    def __init__(self, agent: Agent) -> None:
-        self.agent, self.settings = agent, agent.settings
+    def __init__(self, trial: TrialState) -> None:
+        agent = trial.agent
+        self.trial, self.agent, self.settings = trial, agent, agent.settings
         self.matcher = new_matcher(agent.population, agent.settings)
         self._rules = agent.population, self.matcher
 

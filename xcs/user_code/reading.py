@@ -11,7 +11,7 @@ from xcs.user_code import syntax
 from xcs.user_code.code import Code, is_stored
 from xcs.user_code.importing import MAIN, package_of
 from xcs.user_code.observing import OUR_PACKAGES
-from xcs.user_code.standalone import standalone
+from xcs.user_code.standalone import first_method, standalone, standalone_class
 
 _MOST_BYTES = 10**6
 _MOST_NEIGHBOURS = 200
@@ -40,6 +40,16 @@ def as_code(key: str, given: Any) -> Code:
         return Code(function.__name__, source, "", _neighbours(key, source, folder)).trust()
     hint = ": give a file's name to `Learner` as a keyword" * isinstance(given, str)
     raise SettingError(key, f"must be a function here, not {given!r}{hint}")
+
+
+def of_class(key: str, cls: type) -> Code:
+    """With its whole file, if that is a module. A script would run again, so it is cut down."""
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    if file and cls.__module__ != "__main__" and cls.__qualname__ == cls.__name__:
+        code: Code = named(key, f"{file}:{cls.__name__}")
+        return code
+    source, place = standalone_class(key, cls, set()), first_method(key, cls).__code__.co_filename
+    return Code(cls.__name__, source, "", _neighbours(key, source, Path(place).parent)).trust()
 
 
 def _read(key: str, path: str | Path) -> str:

@@ -1,4 +1,4 @@
-"""The source of a function from a notebook or a script, with all that it needs to run elsewhere."""
+"""The source of a function or class from a notebook or a script, with all that it needs to run."""
 
 import ast
 import dis
@@ -10,6 +10,7 @@ import re
 import sys
 import textwrap
 import types
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,24 @@ def standalone(key: str, function: types.FunctionType) -> str:
     return source
 
 
+def standalone_class(key: str, cls: type, seen: set[str]) -> str:
+    """`inspect` finds no class of a notebook, so its text is sought around one of its methods."""
+    method = first_method(key, cls)
+    line, text = method.__code__.co_firstlineno, "".join(inspect.findsource(method)[0])
+    classes = (node for node in syntax.nodes(text) if isinstance(node, ast.ClassDef))
+    source = ast.unparse([c for c in classes if c.lineno < line <= (c.end_lineno or 0)][-1])
+    seen.add(cls.__name__)
+    names = _names(compile(source, "", "exec")) & method.__globals__.keys()
+    return "\n".join([*_definitions(key, names, method.__globals__, method, seen), source, ""])
+
+
+def first_method(key: str, cls: type) -> types.FunctionType:
+    written = (one for one in vars(cls).values() if inspect.isfunction(one))
+    for method in (one for one in written if not one.__name__.startswith("__")):
+        return method
+    raise SettingError(key, f"{cls.__name__} has no method of its own: put it in a file to save it")
+
+
 def _standalone(key: str, function: types.FunctionType, seen: set[str]) -> str:
     """Source that can run by itself: what the function imports and uses, and then the function."""
     if Path(file := function.__code__.co_filename).is_file():
@@ -44,12 +63,9 @@ def _standalone(key: str, function: types.FunctionType, seen: set[str]) -> str:
     seen.add(function.__name__)
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     visible = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
-    lines = []
     source = source[source.index("def ") :]
-    for name in sorted((_names(function.__code__) | _in_defaults(source)) & visible.keys()):
-        if name not in seen:
-            seen.add(name)
-            lines.append(_definition(key, name, visible[name], function, seen))
+    names = (_names(function.__code__) | _in_defaults(source)) & visible.keys()
+    lines = list(_definitions(key, names, visible, function, seen))
     # Names in annotations weren't collected above, so annotations mustn't be evaluated.
     lines[:0] = ["from __future__ import annotations"] * is_first
     return "\n".join([*lines, source])
@@ -70,6 +86,15 @@ def _in_defaults(source: str) -> set[str]:
     return {name for default in defaults for name in syntax.names_read(default)}
 
 
+def _definitions(
+    key: str, names: Iterable[str], values: dict[str, Any], user: types.FunctionType, seen: set[str]
+) -> Iterator[str]:
+    for name in sorted(names):
+        if name not in seen:
+            seen.add(name)
+            yield _definition(key, name, values[name], user, seen)
+
+
 def _definition(key: str, name: str, value: Any, user: types.FunctionType, seen: set[str]) -> str:
     if inspect.ismodule(value):
         return f"import {value.__name__} as {name}"
@@ -81,6 +106,8 @@ def _definition(key: str, name: str, value: Any, user: types.FunctionType, seen:
     value = getattr(value, "py_func", value)
     if inspect.isfunction(value) and value.__module__ == user.__module__:
         return f"{_standalone(key, value, seen)}{name} = {value.__name__}"
+    if inspect.isclass(value) and key == "env" and value.__module__ == user.__module__:
+        return f"{standalone_class(key, value, seen)}{name} = {value.__name__}"
     # The standard operators have other names where they are defined.
     for known_as, one in vars(sys.modules.get("xcs.operators", types)).items():
         if one is value and known_as.startswith("standard_"):

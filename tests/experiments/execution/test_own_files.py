@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import pickle
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -217,3 +219,12 @@ def test_a_data_sets_results_rules_and_measures_reach_the_commands(shell):
 def test_no_option_is_silently_ignored(shell, line, message):
     status, _, err = shell(f"run {line}")
     assert status == 2 and message in err
+
+
+def test_a_function_that_adds_noise_repeats(shell, own_folder):
+    Path("f.py").write_text(
+        "import random, numpy as np\ndef f(x):\n    return random.random() + np.random.rand()"
+    )
+    shell("run env=function env.function=f.py:f env.points=500 problems=300 output=r")
+    command = [Path(sys.executable).with_name("xcslab"), "verify", "r", "--run-code"]
+    assert "1 of 1" in subprocess.check_output(command, text=True)

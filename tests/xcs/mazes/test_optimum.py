@@ -185,3 +185,19 @@ def test_the_optimum_follows_the_learner():
     assert found("xcsmh", xcs.environment("woods101")).steps == 2.9
     assert found("xcs", xcs.environment("maze4", action_noise=0.1)) is None
     assert found("xcs", xcs.environment("mux6")) is None
+
+
+def test_a_goal_depends_on_neither_the_clock_nor_a_longer_search(monkeypatch, tmp_path):
+    monkeypatch.setenv("XCSLAB_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(module, "_BRIEF_WORK", 20_000)
+    rows = PUBLISHED["woods102"]
+    first = optimum.__wrapped__(rows, 2, None)
+    assert not first.proved and optimum.__wrapped__(rows, 2, 100).proved
+    monkeypatch.setattr(module.time, "monotonic", itertools.count(0, 1000).__next__)
+    assert optimum.__wrapped__(rows, 2, None) == first
+
+
+def test_a_long_maze_gets_the_steps_that_it_needs(tmp_path):
+    (path := tmp_path / "long.txt").write_text("\n".join(["T" * 153, f"TF{'.' * 150}T", "T" * 153]))
+    assert (maze := xcs.environment("maze", path=path)).max_steps == 750 and not maze.notes()
+    assert "looks too good" in xcs.environment("maze", path=path, max_steps=100).notes()[0]

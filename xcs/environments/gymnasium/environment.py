@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from xcs.data.features import Encoder
     from xcs.encoding.packing import Words
     from xcs.simulation.episodes import Simulator
+    from xcs.simulation.frozen import FrozenPolicy
 
 BOX = Need("a Box observation", lambda env: any(one[1] != "category" for one in env.inputs))
 UNBOUNDED = Need(
@@ -32,6 +33,7 @@ class Gymnasium(BuiltIn):
     """A Gymnasium environment with discrete actions."""
 
     kind = "gymnasium"
+    test_episodes = 50
     measures = Measures(RETURN, POLICY_RETURN, POLICY_LENGTH)
 
     # A registered id, or the code that makes it. `making.inspected` finds out the other fields.
@@ -142,6 +144,11 @@ class Gymnasium(BuiltIn):
         from xcs.environments.gymnasium import making
 
         return making.Instance(self.maker, self.arguments, self.inputs, self.encoder)
+
+    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        from xcs.simulation import episodes
+
+        return self._results(*episodes.test(policy, self, "test", self.test_episodes))
 
     def sensations(self, inputs: Any, n_words: int) -> "Words":
         """Each input is an observation's numbers."""

@@ -16,7 +16,7 @@ from xcs.encoding.packing import Words
 from xcs.environments.gymnasium import spaces
 from xcs.installation import extras
 from xcs.settings.declare import SettingError
-from xcs.user_code import Code
+from xcs.user_code import Code, observing
 
 # Random play shows how far payoffs range: in this many steps, under the usual discount.
 _PROBE_STEPS = 2_000
@@ -44,7 +44,9 @@ def make(maker: str | Code, arguments: str) -> Any:
         return maker.load("id")(**keywords)
     maker.require_trust("id")
     module, _, attribute = maker.name.rpartition(":")
-    if callable(factory := getattr(importlib.import_module(module), attribute, None)):
+    factory = getattr(importlib.import_module(module), attribute, None)
+    observing.note_package(module)
+    if callable(factory):
         return factory(**keywords)
     return gymnasium.make(attribute, **keywords)  # importing the module has registered it
 
