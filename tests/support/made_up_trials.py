@@ -12,7 +12,9 @@ def provenance(source_hash="aaaa"):
 def configuration(name="a", spec=None, **settings):
     settings = {key.replace("__", "."): value for key, value in settings.items()}
     return tracking.Configuration(
-        name, {"algorithm": "xcs", "env": "mux6", "problems": 200} | settings, spec or {}
+        name,
+        {"algorithm": "xcs", "env": "mux6", "problems": 200} | settings,
+        spec or {"environment": {"kind": "mux"}},
     )
 
 

@@ -117,7 +117,7 @@ def test_a_bundle_verifies_elsewhere_and_its_code_only_if_allowed(shell, become_
     here = f"={Path.cwd()}/"
     own = OWN[kind].replace("path=", "path" + here).replace("=mine", here + "mine")
     assert shell(f"run {own} problems=100 output=out")[0] == 0
-    assert shell("bundle out --output own.zip")[0] == 0
+    assert shell("bundle out --with-data --output own.zip")[0] == 0
     with zipfile.ZipFile("own.zip") as bundle:
         assert not any(here[1:].encode() in bundle.read(name) for name in bundle.namelist())
     become_a_stranger()
@@ -135,7 +135,7 @@ def test_a_bundle_verifies_elsewhere_and_its_code_only_if_allowed(shell, become_
 
 def test_predicting_from_a_strangers_bundle_asks_before_running_code(shell, become_a_stranger):
     assert shell(f"run {OWN['data']} {OWN['measure']} problems=100 seeds=1 output=out")[0] == 0
-    assert shell("bundle out --output own.zip")[0] == 0
+    assert shell("bundle out --with-data --output own.zip")[0] == 0
     become_a_stranger()
     line = f"predict own.zip {write('new.csv', text_of(plants(3)))}"
     status, out, err = shell(line)

@@ -85,7 +85,9 @@ def test_a_configuration_is_a_parent_and_a_trial_its_child(folder, uri, tmp_path
     curves = np.array([trial(seed=seed).curves["performance"] for seed in range(3)])
     steps = [50, 100, 150, 200]
     assert history(uri, child, "curves/performance") == list(zip(steps, curves[2], strict=True))
-    low, high = stats.ttest_1samp(curves, 0).confidence_interval()
+    ends = stats.ttest_1samp(curves, 0).confidence_interval()
+    assert ends.high.max() > 1  # and a share ends at 1
+    low, high = np.clip(ends, 0, 1)
     expected = {"curves/performance": curves.mean(axis=0), "intervals/performance_low": low}
     for key, values in (expected | {"intervals/performance_high": high}).items():
         assert dict(history(uri, parent, key)) == pytest.approx(
