@@ -80,7 +80,8 @@ def metrics(trials: Sequence[Trial], spec: Mapping[str, Any], analysis: Analysis
     for name, value in done[0].results.items():
         if isinstance(value, int | float):
             finals = np.array([[trial.results.get(name)] for trial in done], dtype=float)
-            points += _means(name, finals, [0], analysis, main.get(name), is_curve=False)
+            limits = None if name in done[0].curves else main.get(name)  # A curve has its own.
+            points += _means(name, finals, [0], analysis, limits, is_curve=False)
     return points
 
 
