@@ -27,7 +27,7 @@ def supply(folders: Iterable[Folder], files: Sequence[str | os.PathLike[str]]) -
             for chosen in itertools.permutations(paths, count) if digest else ():
                 try:
                     env = _read(one, *chosen)
-                    reason = f"its rows aren't those of {one.settings.get('env.path')}"
+                    reason = f"its rows and columns aren't those of {one.settings.get('env.path')}"
                 except xcs.SettingError as error:
                     env, reason = {}, error.problem
                 if digest and inputs.table_hash(env) == digest:

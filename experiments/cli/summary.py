@@ -110,7 +110,7 @@ def failures(folder: Folder) -> list[str]:
 
 def _with_means(rows: Sequence[_Row]) -> list[dict[str, str]]:
     """Write each mean and its interval. Samples of one size are resampled together, for speed."""
-    from tracking.means import RESAMPLES, has_spread, mean_band
+    from experiments.analysis.statistics.means import RESAMPLES, has_spread, mean_band
 
     by_size = collections.defaultdict(list)
     for row, samples in rows:

@@ -8,8 +8,8 @@ from xcs.environments import measures_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from experiments.analysis.statistics.means import Floats
     from experiments.trials import Spec
-    from tracking.means import Floats
     from tracking.mirroring.analysis import Overview
 
 
@@ -19,7 +19,7 @@ def _limits(spec: "Spec") -> dict[str, tuple[float, float]]:
 
 
 def _interval(values: "Floats", is_curve: bool) -> "tuple[Floats, Floats]":
-    from tracking.means import RESAMPLES, mean_band
+    from experiments.analysis.statistics.means import RESAMPLES, mean_band
 
     return (mean_band(values) if is_curve else mean_band(values, resamples=RESAMPLES))[1:]
 

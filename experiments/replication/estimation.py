@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.analysis.statistics.intervals import Estimate, estimate
+from experiments.analysis.statistics.means import Floats
 from experiments.analysis.statistics.unseen import Limits, Reach, speak_for_the_rest
 from experiments.replication.measures import BySeed, Statistic
-from tracking.means import Floats
 
 
 class Sample(NamedTuple):

@@ -8,10 +8,10 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.replay import replay
 from experiments.analysis.statistics import unseen
 from experiments.analysis.statistics.intervals import Estimate
+from experiments.analysis.statistics.means import FEWEST_TO_RESAMPLE
 from experiments.replication.estimation import Sample, measured
 from experiments.replication.measures import BySeed
 from experiments.replication.paper import Claim, Quantity, within
-from tracking.means import FEWEST_TO_RESAMPLE
 from xcs import Learner
 
 REPLICATED, NOT_REPLICATED, INCONCLUSIVE = "replicated", "not replicated", "inconclusive"

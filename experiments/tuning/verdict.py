@@ -8,10 +8,10 @@ from pathlib import Path
 import tracking
 from experiments.analysis.statistics import intervals
 from experiments.analysis.statistics.differences import Difference
+from experiments.analysis.statistics.means import LEVEL
 from experiments.tuning.scoring import Scores
 from experiments.tuning.search import Candidate
 from experiments.tuning.space import typed
-from tracking.means import LEVEL
 
 _SHOWN = 10
 

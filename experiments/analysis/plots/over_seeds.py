@@ -12,9 +12,9 @@ from experiments.analysis.plots import style
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
+from experiments.analysis.statistics.means import Floats, mean_band
 from experiments.analysis.tables.summaries import final_estimates, ranked
 from experiments.errors import Refused
-from tracking.means import Floats, mean_band
 
 Entries = list[tuple[Artist, str]]
 

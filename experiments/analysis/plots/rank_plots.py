@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from experiments.analysis.plots import style
 from experiments.analysis.plots.over_seeds import Entries
 from experiments.analysis.statistics import ranks
+from experiments.analysis.statistics.means import Floats
 from experiments.analysis.tables.ranking import ALPHA, Ranking
-from tracking.means import Floats
 
 _THRESHOLDS = np.linspace(0, 1, 101)
 

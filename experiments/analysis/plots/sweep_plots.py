@@ -22,9 +22,9 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates
+from experiments.analysis.statistics.means import Floats
 from experiments.analysis.tables.summaries import final_estimates, final_mean
 from experiments.errors import Refused
-from tracking.means import Floats
 from xcs.environments import MEASURES
 from xcs.measures import Best
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from experiments.analysis.reports.page import Page
 from experiments.analysis.results.loading import Results
+from experiments.analysis.statistics.means import FEWEST_TO_RESAMPLE
 from experiments.analysis.tables import formats
 from experiments.text import counted
 from experiments.trials import changed_mechanisms
-from tracking.means import FEWEST_TO_RESAMPLE
 from tracking.records import last_line
 from tracking.sweep import as_typed
 

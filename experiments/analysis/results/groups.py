@@ -13,9 +13,9 @@ import xcs
 from experiments import trials as specs
 from experiments.analysis.results.sources import Source
 from experiments.analysis.statistics.intervals import Estimate
+from experiments.analysis.statistics.means import Floats
 from experiments.errors import Refused
 from tracking import Configuration, Counts, FolderError, Trial
-from tracking.means import Floats
 from tracking.storage.blocks import Block
 from tracking.storage.inputs import table_hash
 from xcs.environments import Memory, measures_of

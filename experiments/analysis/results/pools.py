@@ -10,8 +10,8 @@ import numpy as np
 from experiments import folds
 from experiments import trials as specs
 from experiments.analysis.results.groups import Curves, Group
+from experiments.analysis.statistics.means import Floats
 from tracking import Counts, Trial
-from tracking.means import Floats
 from tracking.storage.blocks import Block
 
 Split = tuple[int, int]

@@ -11,9 +11,9 @@ import xcs
 from experiments import trials as specs
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
+from experiments.analysis.statistics.means import Floats
 from experiments.errors import Refused
 from tracking import FolderError
-from tracking.means import Floats
 from xcs.goals import Goal, Stretch, checks, usual_hold
 from xcs.measures import TO_SOLVE
 

@@ -12,8 +12,8 @@ from scipy import optimize, special
 
 from experiments.analysis.statistics import exact
 from experiments.analysis.statistics.intervals import Estimate
+from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.statistics.unseen import Limits, Reach
-from tracking.means import LEVEL, Floats
 
 FEWEST_TO_TEST = 5
 # Pairing leaves out the seeds that only one side has, so it must keep most of both.

@@ -6,7 +6,7 @@ gives None where too many ways remain.
 
 import numpy as np
 
-from tracking.means import Floats
+from experiments.analysis.statistics.means import Floats
 
 MOST_WAYS = 2**17
 _ROUNDING = 1e-9

@@ -13,7 +13,7 @@ import numpy as np
 import scipy  # which loads `stats`, a second's work, only when a ranking uses it
 
 from experiments.analysis.statistics import exact
-from tracking.means import LEVEL, Floats
+from experiments.analysis.statistics.means import LEVEL, Floats
 
 _RESAMPLES = 2000
 _SHUFFLES = 19_999

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from experiments.analysis.statistics.intervals import Estimate
-from tracking.means import LEVEL, Floats, has_spread
+from experiments.analysis.statistics.means import LEVEL, Floats, has_spread
 
 Limits = tuple[float, float]
 

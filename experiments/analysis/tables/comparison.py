@@ -13,11 +13,11 @@ from experiments.analysis.results.loading import Results
 from experiments.analysis.results.pools import Pool
 from experiments.analysis.statistics import unseen
 from experiments.analysis.statistics.differences import FEWEST_TO_TEST, holm
+from experiments.analysis.statistics.means import LEVEL
 from experiments.analysis.tables import formats, pairs
 from experiments.analysis.tables.contrast import Contrast, Window
 from experiments.errors import Refused
 from experiments.text import listed
-from tracking.means import LEVEL
 from xcs.inspection.notebook import html_of
 from xcs.measures import TO_SOLVE
 

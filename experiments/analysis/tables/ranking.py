@@ -16,11 +16,11 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics import ranks
 from experiments.analysis.statistics.differences import holm
+from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.tables import formats
 from experiments.analysis.tables.comparison import NOT_SHOWN, having
 from experiments.errors import Refused
 from experiments.text import counted, listed
-from tracking.means import LEVEL, Floats
 from xcs.environments.regression import ERROR
 from xcs.inspection.notebook import html_of
 from xcs.measures import RETURN, TO_SOLVE

@@ -10,7 +10,7 @@ from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
-from tracking.means import Floats
+from experiments.analysis.statistics.means import Floats
 from xcs.measures import WHOLE_RUN
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")

@@ -8,8 +8,8 @@ from scipy import stats
 
 from experiments.analysis.statistics.differences import Difference, holm
 from experiments.analysis.statistics.intervals import Estimate, estimate, proportion
+from experiments.analysis.statistics.means import mean_band
 from experiments.analysis.statistics.unseen import Reach
-from tracking.means import mean_band
 
 # Shapes that final results take: bell-shaped, against a ceiling, and with a long tail.
 SHAPES = {
