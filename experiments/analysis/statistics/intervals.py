@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from experiments.analysis.statistics import means
 from experiments.analysis.statistics.means import LEVEL, Floats
-from tracking import means
 
 Statistic = Literal["mean", "median", "iqm"]
 
