@@ -5,6 +5,7 @@ import pickle
 import types
 from typing import Any
 
+from xcs.user_code.code import Code
 from xcs.user_code.importing import Importer
 from xcs.user_code.observing import PREFIX, Observer
 
@@ -23,11 +24,11 @@ def _state(importer: Importer) -> bytes:
 
 
 def _named(holder: Any) -> dict[str, Any]:
-    """Without what Python itself keeps in a module or a class."""
+    """Without what Python itself keeps in a module or a class, and a class's own source."""
     return {
         name: value
         for name, value in vars(holder).items()
-        if callable(value) or not name.startswith(("__", "_abc_"))
+        if callable(value) or not (name.startswith(("__", "_abc_")) or isinstance(value, Code))
     }
 
 

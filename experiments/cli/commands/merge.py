@@ -48,8 +48,10 @@ def main(arguments: Namespace) -> int:
     for note in shards.absent(whole.invocations):
         print(note, file=sys.stderr)
     parts = [f"{counted(merged.added, 'trial')} added"]
-    parts += [f"{counted(merged.duplicates, 'duplicate')} dropped"] * bool(merged.duplicates)
-    parts += [f"{len(merged.conflicts):,} in disagreement"] * bool(merged.conflicts)
+    if merged.duplicates:
+        parts.append(f"{counted(merged.duplicates, 'duplicate')} dropped")
+    if merged.conflicts:
+        parts.append(f"{len(merged.conflicts):,} in disagreement")
     done, failed, missing = whole.total()
     print(
         f"{', '.join(parts)}. "

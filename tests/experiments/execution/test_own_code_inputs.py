@@ -1,5 +1,6 @@
 """A trial of a user's code depends on the files that it reads, and on no earlier trial."""
 
+import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -52,6 +53,27 @@ STATELESS = """
     def m(rules):
         return twice(Size(rules).value)
 """
+ENVIRONMENTS = """
+    import dataclasses, counter, xcs
+    from gymnasium import Env, spaces
+    @dataclasses.dataclass(frozen=True)
+    class Ours(xcs.Environment):
+        n_actions = 2
+        size: int = xcs.setting(3, "An option.")
+        def start(self, problem, random):
+            return 0
+        def sense(self, state, random):
+            return "0"
+        def move(self, state, action, random):
+            return 0, action * STEP % 7, True
+    class Theirs(Env):
+        observation_space = action_space = spaces.Discrete(2)
+        def reset(self, seed=None):
+            super().reset(seed=seed)
+            return 0, {}
+        def step(self, action):
+            return 0, action * STEP % 7, True, False, {}
+"""
 READING = {
     "import": "W = float(open('w.txt').read())\ndef m(rules):\n    return W",
     "trial": "import numpy as np\ndef m(rules):\n    return float(np.loadtxt('w.txt'))",
@@ -90,20 +112,32 @@ def test_two_learners_in_one_program_have_a_measure_each():
     assert first.curves()["m"].tolist() == second.curves()["m"].tolist()
 
 
+def work(overrides, seconds, checkpoint=None, seeds=(0,)):
+    [(one, _)] = sweep(f"problems=1000 {overrides}").plan
+    tasks = [worker.Task(str(seed), one.id, seed, checkpoint) for seed in seeds]
+    return worker.Worker().work(worker.Order(tasks, {one.id: one.spec}, seconds, 0))
+
+
 @pytest.mark.parametrize("kind", [*COUNTING, "stateless"])
 def test_a_resumed_trial_is_the_unbroken_one(kind):
     write("m.py", COUNTING.get(kind, STATELESS))
     write("counter.py", COUNTER)
-    [(one, _)] = sweep("problems=1000 algorithm.own_measure=m.py:m").plan
-
-    def work(checkpoint, seconds):
-        task = worker.Task("t", one.id, 0, checkpoint)
-        return worker.Worker().work(worker.Order([task], {one.id: one.spec}, seconds, 0))
-
-    begun = work(None, 0)
-    resumed, whole = work(begun.checkpoint, 1000), work(None, 1000)
+    own = "algorithm.own_measure=m.py:m"
+    begun = work(own, 0)
+    resumed, whole = work(own, 1000, begun.checkpoint), work(own, 1000)
     assert resumed.trials[0].curves["m"].tolist() == whole.trials[0].curves["m"].tolist()
     assert begun.reached and resumed.problems == 1000 - begun.reached * (kind == "stateless")
+
+
+@pytest.mark.parametrize("step", ["1", "counter.count()"])
+@pytest.mark.parametrize("own", ["env=m.py:Ours", "env=gymnasium env.id=m.py:Theirs"])
+def test_an_environments_state_changes_no_later_or_resumed_trial(own, step):
+    write("m.py", ENVIRONMENTS.replace("STEP", step))
+    write("counter.py", COUNTER)
+    begun = work(own, 0)
+    resumed, second = work(own, 1000, begun.checkpoint), work(own, 1000, seeds=(1, 0))
+    assert resumed.trials[0].results["digest"] == second.trials[1].results["digest"]
+    assert begun.reached and resumed.problems == 1000 - begun.reached * (step == "1")
 
 
 @pytest.mark.parametrize("kind", READING)
@@ -138,6 +172,24 @@ def test_every_executor_finds_the_file_and_reports_it(shell, executor):
             "W = int(open('w.txt').read())\ndef m(bits):\n    return bits[W]",
         ),
         (
+            "env=function env.function=m.py:m env.points=20 algorithm=xcsf",
+            "W = int(open('w.txt').read())\ndef m(x):\n    return abs(x[0] - W + 1)",
+        ),
+        (
+            "env=m.py:Quiz",
+            """
+            import xcs
+            class Quiz(xcs.Environment):
+                n_actions = 3
+                def start(self, problem, random):
+                    return 0
+                def sense(self, state, random):
+                    return "0"
+                def move(self, state, action, random):
+                    return 0, 1000 * (action == int(open("w.txt").read())), True
+            """,
+        ),
+        (
             "env=gymnasium env.id=m.py:Quiz",
             """
             from gymnasium import Env, spaces
@@ -152,7 +204,7 @@ def test_every_executor_finds_the_file_and_reports_it(shell, executor):
             """,
         ),
     ],
-    ids=["operator", "boolean", "gymnasium"],
+    ids=["operator", "boolean", "function", "subclass", "gymnasium"],
 )
 def test_every_sort_of_code_runs_with_the_edited_file(shell, own, source):
     write("m.py", source)
@@ -238,3 +290,7 @@ def test_a_bundle_has_only_the_files_name_and_verify_asks_for_it(shell, tmp_path
     with zipfile.ZipFile("r.zip") as bundle:
         content = b"".join(map(bundle.read, bundle.namelist()))
     assert b"confidential" not in content and outside.name.encode() not in content
+    status, out, _ = shell("verify r.zip --run-code executor=inline")
+    assert status == 1 and "your code read w.txt, which is missing here" in out
+    shutil.copy(outside / "w.txt", ".")
+    assert shell("verify r.zip --run-code executor=inline")[0] == 0
