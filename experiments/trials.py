@@ -93,7 +93,7 @@ def environment(spec: Spec) -> xcs.Environment:
 
 
 def parameters(spec: Spec) -> xcs.Parameters:
-    return xcs.Parameters(**spec["parameters"])
+    return xcs.Parameters.from_stored(spec["parameters"])
 
 
 def goal(spec: Spec) -> Goal | None:

@@ -6,8 +6,10 @@ lists only the values that differ from them. Presets and environments bring othe
 """
 
 import dataclasses
+import math
+import warnings
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from xcs import user_code
 from xcs.encoding.actions import ActionSpace
@@ -31,7 +33,6 @@ from xcs.settings.needs import (
     NICHE,
     P_RANDOM,
     POWER,
-    RANDOM_ACTIONS,
     REGISTER,
     SHARED,
     SPECIFY,
@@ -48,6 +49,9 @@ MOST_RULES = 2_000_000
 MOST_PROBLEMS = 10**12
 MOST_MEMORY_BITS = 8
 USUAL_THETA_MNA = 100
+_NEVER = 2**62
+# Options that earlier releases stored, each with the value that did nothing.
+_REMOVED = {"p_random_per": "step", "p_random_internal": 0.0}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -91,6 +95,7 @@ class Parameters(declare.Checked):
         CHOICE,
         low=1,
         high=MOST_RULES,
+        null=lambda p, env: p.usual_theta_mna(env),
     )
     cover_every_move: bool = setting(
         False,
@@ -104,7 +109,7 @@ class Parameters(declare.Checked):
     )
     covering_repeats: bool = setting(
         False,
-        "Keep covering until [M]'s total prediction is high enough.",
+        "Keep covering until [M]'s total prediction is high enough, as Lanzi's xcslib does.",
         LOW_PREDICTION,
         BY_REWARD,
     )
@@ -130,27 +135,22 @@ class Parameters(declare.Checked):
         0.5, "The chance that a problem explores.", chosen("explore_regime", "coin")
     )
     explore_until: int | None = setting(
-        None, "Stop exploring after this many problems. Null is never.", low=0, high=MOST_PROBLEMS
+        None,
+        "Stop exploring after this many problems. Null is never.",
+        low=0,
+        high=MOST_PROBLEMS,
+        null=_NEVER,
     )
     action_selection: Literal["uniform", "roulette"] = setting(
         "uniform",
         "How a random action is drawn: evenly, or in proportion to its prediction.",
-        RANDOM_ACTIONS,
+        P_RANDOM,
     )
     p_random: float = probability(
         1.0,
         "P_s, the chance that an explore problem takes a random action, not the best.",
         BY_REWARD,
         CHOICE,
-    )
-    p_random_per: Literal["step", "problem"] = setting(
-        "step",
-        "Whether `p_random` is applied to each step, or once for a whole problem.",
-        MULTI_STEP,
-        Need(
-            "p_random between 0 and 1",
-            lambda p, env: 0 < p.p_random < 1 or (p.p_random and p.p_random_until),
-        ),
     )
     p_random_until: int | None = setting(
         None,
@@ -200,7 +200,7 @@ class Parameters(declare.Checked):
         "A payoff looks no further ahead than the next action that wasn't the best.",
         MULTI_STEP,
         Need("trace_decay above 0", lambda p, env: p.trace_decay),
-        RANDOM_ACTIONS,
+        P_RANDOM,
         BY_ACCURACY,
     )
     update_order: Literal["prediction_first", "error_first", "fitness_first"] = setting(
@@ -328,10 +328,9 @@ class Parameters(declare.Checked):
     crossover: Literal["two_point", "one_point", "uniform"] = setting(
         "two_point", "How conditions are crossed.", GA, CROSSOVER
     )
-    mutation: Literal["niche", "free", "specialize"] = setting(
+    mutation: Literal["niche", "free"] = setting(
         "niche",
-        "A symbol changes between `#` and the input's value, to either other symbol, "
-        "or only from `#` to the input's value.",
+        "A symbol changes between `#` and the input's value, or to either other symbol.",
         GA,
         Need("mu or mu_internal above 0", lambda p, env: p.mu or (p.memory_bits and p.mu_internal)),
     )
@@ -344,7 +343,7 @@ class Parameters(declare.Checked):
         WIDE,
     )
     mu_action: float | None = probability(
-        None, "μ for the external action. Null is `mu`.", GA, CHOICE
+        None, "μ for the external action. Null is `mu`.", GA, CHOICE, null=lambda p, env: p.mu
     )
     action_mutation: Literal["whole", "symbols"] = setting(
         "whole",
@@ -352,7 +351,7 @@ class Parameters(declare.Checked):
         "Nine actions are coded as two symbols of three values, and any other number in bits.",
         GA,
         Need("more than two actions", lambda p, env: env.n_actions > 2),
-        Need("mu_action above 0", lambda p, env: p.mu if p.mu_action is None else p.mu_action),
+        Need("mu_action above 0", lambda p, env: p.meant("mu_action", env)),
     )
     inheritance: Literal["mean", "mean_if_crossed"] = setting(
         "mean",
@@ -390,6 +389,7 @@ class Parameters(declare.Checked):
         ),
         low=0,
         high=MOST_PROBLEMS,
+        null=_NEVER,
     )
 
     # Subsumption and Specify
@@ -458,6 +458,7 @@ class Parameters(declare.Checked):
         "A settled rule with at least this fitness tries to do without each input that it "
         "specifies. Null never drops one.",
         *EVIDENCE,
+        null=math.inf,
     )
 
     # Deletion
@@ -482,6 +483,7 @@ class Parameters(declare.Checked):
         WITH_ERROR,
         low=0,
         high=10**9,
+        null=-1,
     )
 
     # The register
@@ -502,23 +504,28 @@ class Parameters(declare.Checked):
         REGISTER,
         P_RANDOM,
     )
-    p_random_internal: float = probability(
-        0.0, "The chance that an explore step takes a random internal action.", REGISTER
-    )
     p_hash_internal: float | None = probability(
-        None, "P# for the internal condition. Null is `p_hash`.", REGISTER
+        None,
+        "P# for the internal condition. Null is `p_hash`.",
+        REGISTER,
+        null=lambda p, env: p.p_hash,
     )
     p_hash_action: float | None = probability(
         None,
         "P# for the internal action. Null is a third.",
         REGISTER,
         chosen("internal_actions", "ternary"),
+        null=1 / 3,
     )
     mu_internal: float | None = probability(
-        None, "μ for the internal condition. Null is `mu`.", REGISTER, GA
+        None, "μ for the internal condition. Null is `mu`.", REGISTER, GA, null=lambda p, env: p.mu
     )
     mu_internal_action: float | None = probability(
-        None, "μ for each symbol of the internal action. Null is `mu_action`.", REGISTER, GA
+        None,
+        "μ for each symbol of the internal action. Null is `mu_action`.",
+        REGISTER,
+        GA,
+        null=lambda p, env: p.meant("mu_action", env),
     )
 
     # A user's own functions (docs/how-to/own-operator.md)
@@ -557,6 +564,31 @@ class Parameters(declare.Checked):
         if self.explore_regime in ("annealed", "switched") and self.explore_until is None:
             raise SettingError("explore_until", f"explore_regime={self.explore_regime} needs it")
 
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """The parameters that any release stored, without the options that are gone."""
+        lost = [name for name, idle in _REMOVED.items() if stored.get(name, idle) != idle]
+        if stored.get("mutation") == "specialize":
+            lost.append("mutation")
+        for name in lost:
+            warnings.warn(
+                f"{name}={stored[name]} was stored, which only xcslab 0.2.0 and earlier can run. "
+                "Any training here goes without it, so it won't repeat the original.",
+                stacklevel=2,
+            )
+        return cls(**{k: v for k, v in stored.items() if k not in _REMOVED and k not in lost})
+
+    def __setstate__(self, stored: Mapping[str, Any]) -> None:
+        vars(self).update(vars(self.from_stored(stored)))
+
+    def meant(self, name: str, env: Shape) -> Any:
+        """A parameter's value, or what its null stands for."""
+        return self.null(name, env) if (value := getattr(self, name)) is None else value
+
+    def null(self, name: str, env: Shape) -> Any:
+        null = declare.declarations(Parameters)[name].null
+        return null(self, env) if callable(null) else null
+
     def weighs_evidence(self, env: Shape) -> bool:
         return all(need.holds(self, env) for need in EVIDENCE)
 
@@ -591,7 +623,7 @@ class Parameters(declare.Checked):
 
     def can_miss_a_move(self, env: Shape) -> bool:
         """Whether all moves but one have θ_mna pairs between them."""
-        actions, theta_mna = self.actions(env), self.theta_mna or self.usual_theta_mna(env)
+        actions, theta_mna = self.actions(env), int(self.meant("theta_mna", env))
         return theta_mna <= actions.count - actions.count // actions.n_external
 
     def n_terms(self, env: Shape) -> int:
@@ -625,4 +657,3 @@ class Parameters(declare.Checked):
 
 # The hooks: the places where a user's function can stand in. Everything else goes by this list.
 OWN = tuple(name for name, one in declare.declarations(Parameters).items() if one.is_code)
-own_numbers.TAKEN[own_numbers.PARAMETERS].update(declare.declarations(Parameters))

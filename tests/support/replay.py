@@ -111,7 +111,7 @@ class Replay:
         chosen = step["action"], step["internal_action"]
         best = [pair for pair in pairs if merits[pair] == max(merits.values())]
         assert chosen in (pairs if self.explore else best)
-        if self.p.hierarchical_exploration and not self.p.p_random_internal:
+        if self.p.hierarchical_exploration:
             assert chosen[1] in {pair[1] for pair in best}
         members = [number for number in match_set if self.rules[number].pair == chosen]
         return Pending(members, step["reward"], predictions[best[0]], chosen in best)

@@ -80,7 +80,6 @@ OTHER_VALUES = {
     "split_threshold": 1.5,
     "evidence_patience": 20,
     "drop_fitness": 0.9,
-    "p_random_internal": 0.5,
     "p_hash_internal": 0.1,
     "p_hash_action": 0.9,
     "mu_internal": 0.5,
@@ -115,7 +114,6 @@ CONTEXTS = {
     "never_crossed": {"chi": 0},
     "always_crossed": {"chi": 1},
     "never_random": {"p_random": 0},
-    "only_random_internal": {"p_random": 0, "p_random_internal": 0.3},
     "always_random": {"p_random": 1},
     "no_traces": {"trace_decay": 0},
     "strength": {"credit": "strength", "ga_niche": "population"},
@@ -139,11 +137,6 @@ CONTEXTS = {
 
 # Here an unused parameter names a mechanism that the system lacks, and it is turned off on purpose.
 OTHER_SYSTEMS = {"strength", "supervised", "shared", "regression"}
-# These would use up draws, or reorder them, and change nothing else.
-SAME_IN_DISTRIBUTION = {
-    ("p_random_internal", "no_register"),
-    *(("p_random_per", context) for context, change in CONTEXTS.items() if "env" in change),
-}
 IDLE_BY_COINCIDENCE = {
     # With no mutation at all, a child that wasn't crossed merges with its parent, estimates unread.
     ("inheritance", "no_mutation"),
@@ -216,7 +209,7 @@ def test_a_parameter_could_change_nothing_where_a_need_is_not_met(name):
         broken = (not need.holds(*reversed(setting_up(context))) for context in contexts)
         assert any(broken), f"no context is without {need.what}"
     for context in contexts:
-        if (name, context) not in SAME_IN_DISTRIBUTION and context not in OTHER_SYSTEMS:
+        if context not in OTHER_SYSTEMS:
             assert len(set(digests(name, context, 0))) == 1, context
 
 

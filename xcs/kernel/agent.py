@@ -1,8 +1,10 @@
 """The learner's whole state, as compiled code sees it."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.structs import Floats, FloatTable, Struct, zeros
-from xcs.kernel.extensions.seams import Extensions, new_extensions
+from xcs.kernel.compiler.structs import Floats, FloatTable, IntegerTable, Struct, zeros
 from xcs.kernel.history import History, new_history
 from xcs.kernel.matching.matcher import Matcher, new_matcher
 from xcs.kernel.population.population import (
@@ -16,11 +18,25 @@ from xcs.kernel.rules.batch import new_batches
 from xcs.kernel.rules.rule import Child, RuleSet
 
 
-class Agent(Struct):
+class Counters(Struct):
+    """How often each has happened since the start. Each is saved, and is a learning curve."""
+
+    coverings: int
+    ga_runs: int
+    subsumptions: int
+    specifications: int
+
+
+COUNTERS = Counters.field_names()
+
+
+class Agent(Counters):
     settings: Settings
     population: Population
-    extensions: Extensions
     rng: Rng
+    steps: int
+    attached: IntegerTable  # what each seam calls; see seams.py
+    learns_online: bool  # An extension that does all the learning, as by replay, turns this off.
 
     # The problem at hand
     explore: bool
@@ -39,15 +55,16 @@ class Agent(Struct):
     first_child: Child
     second_child: Child
 
-    # Counts since the start
-    steps: int
-    coverings: int
-    ga_runs: int
-    subsumptions: int
-    specifications: int
+    if TYPE_CHECKING:  # for Python only
+        extensions: list[Any]
+
+    def memory(self) -> Iterator[memoryview]:
+        yield from super().memory()
+        for extension in self.extensions:
+            yield from extension.memory()
 
 
-def new_agent(settings: Settings, key: int) -> Agent:
+def new_agent(settings: Settings) -> Agent:
     population = new_population(settings)
     settings.rules_address = population.rules.ctypes.data
     settings.extras_address = population.extras.ctypes.data
@@ -55,8 +72,9 @@ def new_agent(settings: Settings, key: int) -> Agent:
     return Agent(
         settings=settings,
         population=population,
-        extensions=new_extensions(population, settings),
-        rng=Rng(state=key),
+        rng=Rng(),
+        attached=zeros((0, 0)),
+        learns_online=True,
         matcher=new_matcher(population, settings),
         history=new_history(settings),
         action_set=new_rule_set(population),

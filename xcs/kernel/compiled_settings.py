@@ -48,20 +48,12 @@ class Settings(_Declared, Struct, constant=True):  # type: ignore[misc]
     # What follows from the kind of credit.
     keeps_copies_apart: bool
     fitness_counts_copies: bool
-    # See compiler/on_demand.py.
-    array_address: int
-    brigade_address: int
-    fitting_address: int
-    greedy_address: int
-    narrowing_address: int
-    reinforcement_address: int
-    relevance_address: int
-    specify_address: int
-    supervision_address: int
-    weighing_address: int
+    updates_singly: bool  # see credit/reinforcement.py
     # The numbers that a user's files declare, and where their operators find each rule's state.
     own_values: Floats
     rules_address: int
     extras_address: int
     extras_bytes: int  # of one rule
-    _own_state: dict[str, float]
+
+    if TYPE_CHECKING:  # for Python only
+        own_state: dict[str, float]

@@ -89,7 +89,7 @@ def is_repeat(history: History, number: int) -> bool:
 
 
 @inline
-def settle(
+def work_out_payoffs(
     history: History, reward: float, terminated: bool, truncated: bool, settings: Settings
 ) -> int:
     """Note the last step's reward, and return how many steps now have a known payoff.
@@ -116,7 +116,7 @@ def settle(
 
 
 @inline
-def recall(history: History, number: int, rules: Rules, action_set: RuleSet) -> None:
+def load_action_set(history: History, number: int, rules: Rules, action_set: RuleSet) -> None:
     """A step's action set, without the rules that were deleted since."""
     step = history.steps[number]
     size, generation = 0, step.generation

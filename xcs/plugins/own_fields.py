@@ -16,12 +16,13 @@ from numba import extending
 from numba.core import cgutils, errors, imputils, types
 from numba.core.typing import templates
 
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.struct_types import WORD, StructType
 from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.rules.rule import RULE
 from xcs.plugins.guards import HUGE
-from xcs.settings.declare import suggestion
-from xcs.user_code.own_numbers import OwnNumbers
+from xcs.settings.declare import SettingError, suggestion
+from xcs.user_code.own_numbers import PARAMETERS, RULE_NAMES, STATE, OwnNumbers
 
 _KINDS = {float: types.float64, int: types.int64, bool: types.boolean}
 _DOUBLE = ir.DoubleType()
@@ -35,6 +36,16 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, numbers: OwnNumbers) -> "Layout":
+        """Refuses a name that would hide one of the kernel's."""
+        of_rule = {*RULE_NAMES, *(one.name for one in EXTRAS)}
+        for table, owner, taken in (
+            (PARAMETERS, "`settings`", numbers.parameters.keys() & Settings.field_names()),
+            (STATE, "a rule", numbers.state.keys() & of_rule),
+        ):
+            for name in sorted(taken):
+                key, file = numbers.sources[name]
+                problem = f"can't have {name!r}, since {owner} has that name already"
+                raise SettingError(key, f"{file}: {table} {problem}")
         return cls(tuple((k, type(v)) for k, v in numbers.parameters.items()), tuple(numbers.state))
 
 

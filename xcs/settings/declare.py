@@ -47,6 +47,7 @@ class Declaration:
     above: float | None = None
     is_code: bool = False
     takes_list: bool = False  # or one value for all
+    null: Any = 0  # what compiled code gets for a null, or a function that gives it, as in `Need`
 
     @property
     def allowed(self) -> str:
@@ -111,15 +112,17 @@ def setting(
     above: float | None = None,
     high: float | None = None,
     takes_list: bool = False,
+    null: Any = 0,
 ) -> T:
     """A dataclass field that users set. Its annotation gives the type and the choices."""
-    metadata = {"doc": doc, "low": low, "above": above, "high": high, "needs": needs}
-    return dataclasses.field(default=default, metadata=metadata | {"takes_list": takes_list})
+    limits = {"low": low, "above": above, "high": high, "takes_list": takes_list}
+    metadata = {"doc": doc, "needs": needs, "null": null}
+    return dataclasses.field(default=default, metadata=metadata | limits)
 
 
-def probability(default: T, doc: str, *needs: Need) -> T:
+def probability(default: T, doc: str, *needs: Need, null: Any = 0) -> T:
     """A setting from 0 to 1."""
-    return setting(default, doc, *needs, low=0, high=1)
+    return setting(default, doc, *needs, low=0, high=1, null=null)
 
 
 def fraction(default: T, doc: str, *needs: Need) -> T:

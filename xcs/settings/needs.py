@@ -41,10 +41,6 @@ P_RANDOM = Need(
     "p_random above 0",
     lambda p, env: p.p_random and p.credit != "supervised" and not env.is_regression,
 )
-RANDOM_ACTIONS = Need(
-    "p_random or p_random_internal above 0",
-    lambda p, env: P_RANDOM.holds(p, env) or (p.memory_bits and p.p_random_internal),
-)
 POWER = Need("accuracy=power", lambda p, env: p.accuracy == "power" or p.credit == "supervised")
 CROSSOVER = Need("chi above 0", lambda p, env: p.chi)
 WEAK_RULES = chosen("deletion", "size_and_fitness")

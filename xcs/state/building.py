@@ -10,19 +10,17 @@ from xcs.encoding import packing
 from xcs.encoding.actions import SYMBOLS
 from xcs.encoding.notation import WrittenRule, parse_rules
 from xcs.environments import Environment
-from xcs.kernel.agent import Agent, new_agent
+from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.rng import Rng
+from xcs.kernel.credit.reinforcement import is_beyond_batches
 from xcs.kernel.rules.extra_state import EXTRAS
-from xcs.kernel.trial.curves import new_curves
-from xcs.kernel.trial.loop import TrialState
+from xcs.kernel.trial.loop import TrialState, new_state
 from xcs.kernel.trial.populating import add_initial_rules
 from xcs.parameters import OWN, Parameters
 from xcs.state import compilation
 from xcs.state.snapshot import Snapshot
 from xcs.user_code import own_numbers
 
-_NEVER = 2**62
 _NEUTRAL = vars(Parameters())
 # What the kernel's shared parts must be told, where the kind of credit leaves no choice.
 _FOR_CREDIT: dict[str, dict[str, Any]] = {
@@ -51,7 +49,7 @@ def empty_trial(parameters: Parameters, env: Environment, seed: int) -> TrialSta
     compilation.load_kernel()
     settings = new_settings(parameters, env)
     world = env.world(settings.n_words)
-    trial = TrialState(agent=new_agent(settings, 0), world=world, curves=new_curves(), coin=Rng())
+    trial = new_state(settings, world)
     _set_seed(trial, seed)
     return trial
 
@@ -113,25 +111,7 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
 
         values |= compiling.addresses(codes)
     first_interval = symbol_words + len(env.attributes)
-    mu_action = values["mu"] if values["mu_action"] is None else values["mu_action"]
-    for name, meaning_of_null in {
-        "theta_mna": parameters.usual_theta_mna(env),
-        "explore_until": _NEVER,
-        "condense_from": _NEVER,
-        "theta_del": -1,
-        "relevance_threshold": 0.0,
-        "split_threshold": 0.0,
-        "drop_fitness": math.inf,
-        "p_random_until": 0,
-        "experience_horizon": 0,
-        "p_hash_internal": values["p_hash"],
-        "p_hash_action": 1 / 3,
-        "mu_internal": values["mu"],
-        "mu_action": mu_action,
-        "mu_internal_action": mu_action,
-    }.items():
-        if values[name] is None:
-            values[name] = meaning_of_null
+    values |= {name: parameters.null(name, env) for name, value in values.items() if value is None}
     settings = Settings(
         **values,
         payoff_range=env.payoff_range,
@@ -157,7 +137,8 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
         fitness_counts_copies=parameters.credit == "supervised" and not values["fitness_sharing"],
         own_values=np.array([parameters.own.get(k, v) for k, v in own.parameters.items()], float),
     )
-    settings._own_state = own.state
+    settings.own_state = own.state
+    settings.updates_singly = is_beyond_batches(settings)
     compilation.load_mechanisms(settings)
     return settings
 

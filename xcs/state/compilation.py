@@ -7,7 +7,7 @@ import gc
 import sys
 import time
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,8 +17,9 @@ from numba import extending
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import cache_folder, mark_name
-from xcs.kernel.compiler.on_demand import ON_DEMAND, always
+from xcs.kernel.compiler.on_demand import ON_DEMAND, Mechanism, always
 from xcs.kernel.compiler.structs import numba_type
+from xcs.kernel.extensions.catalogue import EXTENSIONS
 from xcs.kernel.trial import curves, loop, policy, populating
 
 _LEASE_SECONDS = 30.0
@@ -49,14 +50,14 @@ def compile(*, everything: bool = True) -> None:
     """
     load_kernel()
     if everything:
-        _load(_FURTHER, {"populating": _entries(populating)} | _mechanisms(ON_DEMAND))
+        _load(_FURTHER, {"populating": _entries(populating)}, mechanisms())
 
 
 @functools.cache
 def load_kernel() -> None:
     """Load what every learner needs."""
-    shared = _mechanisms(field for field, one in ON_DEMAND.items() if one.is_needed is always)
-    _load("the learner", {"kernel": _entries(loop, curves, policy)} | shared)
+    shared = [one for one in mechanisms() if one.is_needed is always]
+    _load("the learner", {"kernel": _entries(loop, curves, policy)}, shared)
 
 
 @functools.cache
@@ -66,34 +67,24 @@ def load_populating() -> None:
 
 
 def load_mechanisms(settings: Settings) -> None:
-    """Load the mechanisms that these settings turn on, and write their addresses into them."""
-    needed = tuple(field for field, one in ON_DEMAND.items() if one.is_needed(settings))
-    for field, address in addresses(needed).items():
-        setattr(settings, field, address)
-
-
-@functools.cache
-def addresses(fields: tuple[str, ...]) -> dict[str, int]:
-    """Load these mechanisms, and give the address of each."""
+    """Load the mechanisms that these settings turn on."""
     load_kernel()
-    _load(_FURTHER, _mechanisms(fields))
-    found = {}
-    for field in fields:
-        (compiled,) = ON_DEMAND[field].function.overloads.values()
-        found[field] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-    return found
+    if lacking := [one for one in mechanisms() if one.is_needed(settings) and not one.address]:
+        _load(_FURTHER, {}, lacking)
+
+
+def mechanisms() -> list[Mechanism]:
+    """All functions that are compiled only for the learners that use them."""
+    return [*ON_DEMAND, *(one for kind in EXTENSIONS for one in kind.methods.values())]
 
 
 def _entries(*modules: ModuleType) -> list[Any]:
     return [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
 
 
-def _mechanisms(fields: Iterable[str]) -> dict[str, list[Any]]:
-    return {field: [ON_DEMAND[field].function] for field in fields}
-
-
-def _load(called: str, parts: dict[str, list[Any]]) -> None:
+def _load(called: str, parts: dict[str, list[Any]], on_demand: Sequence[Mechanism] = ()) -> None:
     """Each part is a list of functions, and leaves a file behind once it has been compiled."""
+    parts = parts | {one.name: [one.function] for one in on_demand}
     marks = [cache_folder() / mark_name(part) for part in parts]
     entries = [entry for part in parts.values() for entry in part]
     if not all(map(Path.exists, marks)):
@@ -109,6 +100,8 @@ def _load(called: str, parts: dict[str, list[Any]]) -> None:
                     mark.touch()
                 print(f"Compiled in {time.monotonic() - started:.0f} s.", file=sys.stderr)
     _compile(entries)
+    for one in on_demand:
+        one.note_address()
 
 
 @contextlib.contextmanager

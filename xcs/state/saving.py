@@ -19,8 +19,7 @@ from xcs import environments, user_code
 from xcs.encoding import packing
 from xcs.environments import Environment
 from xcs.installation.version import RESULTS_VERSION
-from xcs.kernel.extensions.evidence.tallies import MOST_COUNTED, TALLY
-from xcs.kernel.extensions.relevance import EVIDENCE
+from xcs.kernel.agent import COUNTERS
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.extra_state import EXTRAS, extras_in_use
 from xcs.kernel.rules.model import model_columns
@@ -40,7 +39,7 @@ FORMAT_VERSION = 2
 File = str | os.PathLike[str] | IO[bytes]
 
 _NUMBERS = {
-    "agent": ("steps", "coverings", "ga_runs", "subsumptions", "specifications"),
+    "agent": ("steps", *COUNTERS),
     "agent.rng": ("state",),
     "agent.population": (
         *("n_slots", "n_free", "generation", "time", "problem", "numerosity"),
@@ -123,7 +122,7 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
         raise ValueError(f"its format, {header['format_version']}, is from a later xcslab")
     if run_code:
         user_code.trust(header)
-    parameters = Parameters(**header["parameters"])
+    parameters = Parameters.from_stored(header["parameters"])
     env = environments.from_dict(header["environment"])
     suitability.check_fit(parameters, env)
     seed = arguments.checked("seed", header["seed"])
@@ -150,22 +149,11 @@ def _arrays(trial: TrialState) -> dict[str, NDArray[Any]]:
     """Views of the arrays that are saved, as far as they are in use."""
     population, curves = trial.agent.population, trial.curves
     rules, births = population.rules[: population.n_slots], population.births[: population.n_slots]
-    relevance, extras = trial.agent.extensions.relevance, population.extras[: population.n_slots]
-    evidence = trial.agent.extensions.evidence
-    tested = {
-        "relevant_places": relevance.places,
-        "last_situation": relevance.last_situation,
-        **{f"evidence_{name}": relevance.evidence[name] for name in EVIDENCE.names or ()},
-    }
-    weighed = {
-        "cells": evidence.cells[: population.n_slots],
-        **{f"tally_{n}": evidence.tallies[n][: population.n_slots] for n in TALLY.names or ()},
-    }
+    extras = population.extras[: population.n_slots]
     return {
-        **(weighed if evidence.tallies.size else {}),
+        **{k: v for one in trial.agent.extensions for k, v in one.saved(trial.agent).items()},
         **{one.saved_as: extras[:, at] for at, one in extras_in_use(trial.agent.settings).items()},
         **{name: extras[:, at] for name, at in model_columns(trial.agent.settings).items()},
-        **(tested if relevance.evidence.size else {}),
         **{name: rules[name] for name in RULE.names or ()},
         "born": births["problem"],
         "origin": births["origin"],
@@ -185,7 +173,6 @@ def _check(trial: TrialState, conditions: packing.Words) -> None:
     free_slots = np.sort(population.free_slots[: population.n_free])
     estimates = np.stack([live["prediction"], live["prediction_error"], live["time_stamp"]])
     origins, born = population.births["origin"], population.births["problem"]
-    relevant = trial.agent.extensions.relevance.places[None]
     counts = [getattr(trial.agent, name) for name in _NUMBERS["agent"]]
     counts += [population.generation, population.time, curves.exploit_problems]
     counts += [curves.capped_problems]
@@ -199,11 +186,6 @@ def _check(trial: TrialState, conditions: packing.Words) -> None:
         "conditions": conditions.ndim == 2
         and np.all(packing.unpack(conditions, settings.n_symbols) < 3)
         and not np.any(conditions[:, settings.first_interval :] & ~intervals.MARGINS),
-        "relevant places": np.all(packing.unpack(relevant, settings.n_bits) < 2)
-        and np.array_equal(
-            packing.pack(packing.unpack(relevant, settings.n_bits), settings.symbol_words),
-            relevant,
-        ),
         "actions": np.all(live["action"] < settings.n_external * settings.n_internal),
         "numerosities": np.all(live["numerosity"] > 0)
         and live["numerosity"].sum() == population.numerosity <= settings.population_size,
@@ -222,28 +204,12 @@ def _check(trial: TrialState, conditions: packing.Words) -> None:
         and np.all(np.diff(curves.rows[: curves.n_rows, 0], prepend=0) == curves.interval),
         "counts": all(0 <= count < FREE // 2 for count in counts),
     }
+    _require(checks)
+    for extension in trial.agent.extensions:
+        _require(extension.checks(trial.agent, conditions))
+
+
+def _require(checks: dict[str, Any]) -> None:
     for what, is_sound in checks.items():
         if not is_sound:
             raise ValueError(f"its {what} are damaged")
-    if settings.split_threshold and not _tallies_are_sound(trial, conditions):
-        raise ValueError("its tallies are damaged")
-
-
-def _tallies_are_sound(trial: TrialState, conditions: packing.Words) -> bool:
-    """Whether each rule could have counted this. Otherwise it might split on a bit that it has."""
-    population, evidence = trial.agent.population, trial.agent.extensions.evidence
-    used, n_symbols = slice(population.n_slots), trial.agent.settings.n_symbols
-    tallies = evidence.tallies[used]
-    is_open = tallies["generation"] == population.rules["generation"][used]
-    is_open &= tallies["count"] > 0
-    counts, sums = evidence.cells[used][is_open].transpose(1, 0, 2)
-    total, summed, squares = (tallies[name][is_open, None] for name in ("count", "sum", "squares"))
-    is_specified = packing.unpack(conditions[is_open], n_symbols) != 0
-    bound = 2 * np.sqrt(total * squares) + 1e-9  # by Cauchy and Schwarz, with room for rounding
-    return bool(
-        np.all((tallies["count"] >= 0) & (tallies["count"] <= MOST_COUNTED))
-        and np.all(tallies["generation"] <= population.generation)
-        and np.all((counts >= 0) & (counts <= total))
-        and np.all((counts[:, :n_symbols] % total == 0) | ~is_specified)
-        and np.all((np.abs(sums) <= bound) & (np.abs(summed) <= bound) & (bound < 1e30))
-    )

@@ -19,25 +19,12 @@ PARAMETERS, STATE = "PARAMETERS", "STATE"
 # Whole numbers are stored as floats, which hold them exactly up to here.
 _LARGEST = 10**15
 
-# The names that `settings`, and a rule, already have. `parameters.py` adds its own.
-TAKEN = {
-    PARAMETERS: {
-        *("payoff_range", "error_per_payoff", "log_alpha", "p_hash_wide", "n_bits", "n_symbols"),
-        *("n_places", "symbol_words", "n_words", "n_values", "is_ordered", "n_external"),
-        *("n_internal", "own_values", "rules_address", "extras_address", "extras_bytes"),
-        *("payoff_offset", "first_interval", "n_terms", "first_weight", "keeps_copies_apart"),
-        *("fitness_counts_copies", "log_unmutated", "log_absent", "array_address"),
-        *("brigade_address", "fitting_address", "greedy_address", "narrowing_address"),
-        *("reinforcement_address", "relevance_address", "specify_address"),
-        *("supervision_address", "weighing_address"),
-    },
-    STATE: {
-        *("condition", "action", "prediction", "prediction_error", "fitness", "numerosity"),
-        *("experience", "set_size", "time_stamp", "generation", "matches", "extras", "rule"),
-        *("class", "internal_condition", "internal_action", "generality", "origin", "born"),
-        *("last_updates", "trial", "configuration", "seed", "label", "merit", "optimal"),
-        "formula",
-    },
+# The names that a rule already has, in the kernel or in a listing.
+RULE_NAMES = {
+    *("condition", "action", "prediction", "prediction_error", "fitness", "numerosity"),
+    *("experience", "set_size", "time_stamp", "generation", "matches", "extras", "rule"),
+    *("class", "internal_condition", "internal_action", "generality", "origin", "born"),
+    *("trial", "configuration", "seed", "label", "merit", "optimal", "formula"),
 }
 
 
@@ -46,11 +33,13 @@ class OwnNumbers(NamedTuple):
 
     parameters: dict[str, Any]
     state: dict[str, float]
+    sources: dict[str, tuple[str, str]]  # for each name, the key and the file that declare it
 
 
 def declared(codes: Mapping[str, Code]) -> OwnNumbers:
     """What the code under these keys declares, together, in the order of the names."""
     found: dict[str, dict[str, tuple[Any, str]]] = {PARAMETERS: {}, STATE: {}}
+    sources: dict[str, tuple[str, str]] = {}
     for key, code in codes.items():
         for source, file in zip(code.sources, code.files, strict=True):
             for table, known in found.items():
@@ -59,13 +48,15 @@ def declared(codes: Mapping[str, Code]) -> OwnNumbers:
                 except ValueError as error:
                     raise SettingError(key, f"{file}: {table} {error}") from None
                 for name, value in values.items():
+                    sources.setdefault(name, (key, file))
                     first, where = known.setdefault(name, (value, file))
                     if repr(first) != repr(value):
                         problem = f"has {name}={value}, but {where} has {name}={first}"
                         raise SettingError(key, f"{file}: {table} {problem}")
         for name in found[PARAMETERS].keys() & found[STATE].keys():
             raise SettingError(key, f"{code.file}: {name} is in both {PARAMETERS} and {STATE}")
-    return OwnNumbers(*({n: known[n][0] for n in sorted(known)} for known in found.values()))
+    parameters, state = ({n: known[n][0] for n in sorted(known)} for known in found.values())
+    return OwnNumbers(parameters, state, sources)
 
 
 def declaration(name: str, default: Any) -> Declaration:
@@ -95,9 +86,9 @@ def undeclared(name: str, defaults: Iterable[str]) -> str:
     return f"isn't among the {PARAMETERS} of any operator in use{suggestion(str(name), defaults)}"
 
 
-def is_used(table: str, values: Any, mentioned: Collection[Any]) -> TypeGuard[dict[Any, Any]]:
+def is_used(values: Any, mentioned: Collection[Any]) -> TypeGuard[dict[Any, Any]]:
     """Whether code that mentions these names can only work if the values are a declaration."""
-    return isinstance(values, dict) and any(n in mentioned for n in values.keys() - TAKEN[table])
+    return isinstance(values, dict) and any(n in mentioned for n in values)
 
 
 @functools.cache
@@ -111,7 +102,7 @@ def _table(source: str, table: str) -> dict[str, Any]:
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         values = None
     # A file that reads the name itself may have an ordinary variable of that name.
-    if table in syntax.names_read(tree) and not is_used(table, values, syntax.attributes(source)):
+    if table in syntax.names_read(tree) and not is_used(values, syntax.attributes(source)):
         return {}
     if not isinstance(values, dict):
         raise ValueError('must be written out with plain numbers, as in {"rate": 0.04}')
@@ -120,9 +111,6 @@ def _table(source: str, table: str) -> dict[str, Any]:
     for name, value in values.items():
         if not re.fullmatch(r"[A-Za-z]\w*", str(name), re.ASCII) or keyword.iskeyword(str(name)):
             raise ValueError(f"can't have {name!r}: a name is a word of letters, digits and _")
-        if name in TAKEN[table]:
-            owner = "`settings`" if table == PARAMETERS else "a rule"
-            raise ValueError(f"can't have {name!r}, since {owner} has that name already")
         if not (isinstance(value, int | float) and abs(value) <= _LARGEST):
             raise ValueError(f"must give {name} a number within ±1e15, not {value!r}")
     return values if table == PARAMETERS else {name: float(v) for name, v in values.items()}

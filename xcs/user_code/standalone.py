@@ -25,7 +25,7 @@ def standalone(key: str, function: types.FunctionType) -> str:
     mentioned = syntax.mentioned(source)
     for table in (own_numbers.PARAMETERS, own_numbers.STATE):
         declared: Any = function.__globals__.get(table)
-        if table not in seen and own_numbers.is_used(table, declared, mentioned):
+        if table not in seen and own_numbers.is_used(declared, mentioned):
             plain = {name: getattr(v, "tolist", lambda v=v: v)() for name, v in declared.items()}
             source += f"\n{table} = {plain!r}\n"
     return source

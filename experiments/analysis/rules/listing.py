@@ -44,7 +44,7 @@ _PRINTED = {
     "formula": ("Predicts", ""),
 }
 # Any other column is a number of a user's STATE.
-_OURS = {*_PRINTED, *own_numbers.TAKEN[own_numbers.STATE]}
+_OURS = {*_PRINTED, *own_numbers.RULE_NAMES, "last_updates"}
 _LEFT = {
     "condition",
     "internal_condition",

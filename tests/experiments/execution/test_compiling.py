@@ -10,6 +10,7 @@ from experiments.execution.executors import compiling, pool, progress, schedule
 from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
 from xcs.kernel.compiler.jit import mark_name
+from xcs.kernel.compiler.on_demand import always
 from xcs.state import compilation
 
 
@@ -48,9 +49,10 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
         workers.append(Worker(is_timed))
         return workers[-1]
 
-    for part in ("greedy_address", "populating"):  # which leaves those that only ZCS needs
-        (tmp_path / mark_name(part)).touch()
-    compilation.addresses.cache_clear()
+    (tmp_path / mark_name("populating")).touch()  # which leaves those that only ZCS needs
+    for mechanism in compilation.mechanisms():
+        if mechanism.is_needed is not always:
+            monkeypatch.setattr(mechanism.address, "value", 0)
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compilation, "_lease", lease)
     monkeypatch.setattr(pool, "Worker", new_worker)

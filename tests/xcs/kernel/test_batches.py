@@ -66,9 +66,9 @@ def test_batches_update_as_single_rules_do(env, algorithm, values, size):
     batched, single = (
         xcs.Learner(env, algorithm, seed=3, population_size=size, **values) for _ in range(2)
     )
-    assert not batched._trial.agent.settings.reinforcement_address
-    (address,) = compilation.addresses(("reinforcement_address",)).values()
-    single._trial.agent.settings.reinforcement_address = address
+    assert not batched._trial.agent.settings.updates_singly
+    single._trial.agent.settings.updates_singly = True
+    compilation.load_mechanisms(single._trial.agent.settings)
     assert state(batched.train(2_000)) == state(single.train(2_000))
     blank = batched._trial.agent.population.rules[-1]
     assert blank["numerosity"] == blank["fitness"] == 0

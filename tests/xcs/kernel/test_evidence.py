@@ -33,7 +33,7 @@ def conditions(learner, action=1):
 
 def cut_of(env, situations, misses, threshold=1, epsilon_0=1e-9):
     agent = agent_of(learner_in(env, split_threshold=threshold, epsilon_0=epsilon_0))
-    evidence = agent.extensions.evidence
+    evidence = agent.extensions[-1].evidence
     for situation, miss in zip(situations, misses, strict=True):
         compiled(tallies.read_situation)(evidence, situation, agent.settings)
         compiled(tallies.count_miss)(evidence, 0, float(miss))
@@ -164,7 +164,7 @@ def test_condensing_makes_no_more_rules():
 
 def test_a_tally_starts_again_before_its_cells_stop_counting():
     learner = learner_in(FIRST_BIT, **SPLITS).train(1000)
-    evidence = agent_of(learner).extensions.evidence
+    evidence = agent_of(learner).extensions[-1].evidence
     is_used = evidence.tallies["is_settled"] > 0
     evidence.tallies["count"][is_used] = tallies.MOST_COUNTED
     learner.train(100)

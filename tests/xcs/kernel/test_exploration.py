@@ -47,11 +47,10 @@ def test_exploit_problems_cover_but_never_breed():
     assert summary["coverings"] > 0 == summary["ga_runs"]
 
 
-@pytest.mark.parametrize(("per", "chance"), [("step", 0.3 * 0.3), ("problem", 0.6 / 4)])
-def test_p_random_is_drawn_for_each_step_or_once(per, chance):
+def test_p_random_is_drawn_for_each_step():
     """Going west twice, into the wall, takes two random actions that both fall that way."""
     rules = [Rule(action=EAST, prediction=1000), Rule(action=WEST)]
-    values = STILL | {"p_random": 0.6, "p_random_per": per}
+    values = STILL | {"p_random": 0.6}
     learner = staged(Maze(rows=PANTRY.rows, max_steps=2), rules, **values).train(20_000)
     capped = learner.summary()["capped_problems"]
-    assert_rates(np.arange(20_000) < capped, chance)
+    assert_rates(np.arange(20_000) < capped, 0.3 * 0.3)

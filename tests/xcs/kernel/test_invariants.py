@@ -84,8 +84,11 @@ def assert_totals(learner):
     assert summary["microclassifiers"] <= learner.parameters.population_size
     assert summary["macroclassifiers"] == len(rules)
     assert (columns["fitness"] > 0).all() and (columns["prediction_error"] >= 0).all()
-    generality = np.average(columns["generality"], weights=columns["numerosity"])
-    assert summary["generality"] == approx(generality, abs=1e-9)
+    # UCS has no rule before it first explores.
+    generality = (
+        np.average(columns["generality"], weights=columns["numerosity"]) if rules else np.nan
+    )
+    assert summary["generality"] == approx(generality, abs=1e-9, nan_ok=True)
 
     held = agent_of(learner).population
     assert held.total_fitness == approx(columns["fitness"].sum(), 1e-6, 1e-6)

@@ -176,8 +176,3 @@ def test_roulette_is_even_where_no_prediction_is_above_zero():
     predictions = {(0, "0"): 0, (1, "0"): -50}
     drawn = chosen_pairs(action_selection.select_action, predictions, action_selection="roulette")
     assert_drawn_as(drawn, dict.fromkeys(predictions, 1))
-
-
-def test_a_random_internal_action_keeps_the_external_one():
-    drawn = chosen_pairs(action_selection.vary_internal_action, p_random_internal=0.4)
-    assert_drawn_as(drawn, {(1, "1"): 0.8, (1, "0"): 0.2})

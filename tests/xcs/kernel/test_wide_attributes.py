@@ -43,11 +43,8 @@ def test_covering_reaches_evenly_to_each_side_and_takes_one_category():
     assert_drawn_as(category, {(2,): 4, EVERYTHING[2]: 1})
 
 
-@pytest.mark.parametrize(
-    ("kind", "keeps_matching", "widens"),
-    [("niche", True, True), ("specialize", True, False), ("free", False, True)],
-)
-def test_mutation_moves_one_end_by_at_most_its_step(kind, keeps_matching, widens):
+@pytest.mark.parametrize(("kind", "keeps_matching"), [("niche", True), ("free", False)])
+def test_mutation_moves_one_end_by_at_most_its_step(kind, keeps_matching):
     agent = agent_of(learner_in(Examples(), mutation=kind, mu=1, mutation_step=0.2))
     parent, child, mutants = ((1, 2, 3, 4), (7, 61), (0, 2)), agent.first_child, set()
     for _ in range(500):
@@ -56,10 +53,9 @@ def test_mutation_moves_one_end_by_at_most_its_step(kind, keeps_matching, widens
         mutants.add(accepted(child.condition))
     for sensed, was, values in zip(SENSED, parent, zip(*mutants, strict=True), strict=True):
         assert all(sensed in one for one in values) == keeps_matching
-        assert any(set(one) - set(was) for one in values) == widens
+        assert any(set(one) - set(was) for one in values)
     ends = {(first[0], first[-1]) for first, *_ in mutants if 10 not in first}
-    expected = {(1, 2), (1, 3), (1, 4)}
-    expected |= {(0, 4), (1, 5), (1, 6)} if widens else set()
+    expected = {(1, 2), (1, 3), (1, 4), (0, 4), (1, 5), (1, 6)}
     assert ends | {(1, 4)} == expected | (set() if keeps_matching else {(2, 4), (3, 4)})
 
 

@@ -90,7 +90,7 @@ def test_a_child_keeps_its_parents_weights_and_gets_a_new_matrix():
     assert len(children) and set(children) <= set(parents)
 
 
-@pytest.mark.parametrize("mutation", ["niche", "free", "specialize"])
+@pytest.mark.parametrize("mutation", ["niche", "free"])
 def test_the_rules_that_match_are_those_whose_intervals_hold_the_input(mutation):
     values = {"population_size": 150, "specify": True, "mu": 0.6, "mutation": mutation}
     learner = xcs.Learner("friedman", "xcsf", initial_population="random", **values).train(3000)

@@ -17,7 +17,7 @@ TABLE = {"ga": False, "p_hash": 0, "population_size": 2000}
 
 
 def relevant_bits(learner):
-    places = agent_of(learner).extensions.relevance.places[None]
+    places = agent_of(learner).extensions[-1].places[None]
     return set(np.flatnonzero(packing.unpack(places, learner.environment.n_bits)[0]))
 
 

@@ -9,12 +9,11 @@ import pytest
 
 import xcs
 from tests.support.own_files import SELF_ADAPTIVE, write
-from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.rules.rule import RULE, Child
 from xcs.operators import standard_mutation
 from xcs.plugins import compiling
-from xcs.user_code import code, own_numbers
+from xcs.user_code import code
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -154,11 +153,11 @@ def test_two_files_must_agree_on_a_name():
         adaptive(**other)
 
 
-def test_the_taken_names_are_all_that_settings_and_rules_have():
-    assert Settings._numba_type_.fields.keys() <= own_numbers.TAKEN["PARAMETERS"]
+def test_no_name_of_a_rule_can_be_declared():
     columns = xcs.Learner("woods101", "xcsmt").rules()
-    names = {*RULE.names, *Child._numba_type_.fields, *columns, *(one.name for one in EXTRAS)}
-    assert names <= own_numbers.TAKEN["STATE"]
+    for name in {*RULE.names, *Child.field_names(), *columns, *(one.name for one in EXTRAS)}:
+        with pytest.raises(xcs.SettingError, match=f"STATE can't have '{name}'"):
+            xcs.Learner("mux6", **with_head(f"STATE = {{'{name}': 0}}"))
 
 
 def test_a_file_of_the_first_release_may_use_those_names_for_itself():

@@ -94,7 +94,9 @@ def kernel_sources():
                 imported = PACKAGE / f"{name.strip('.').replace('.', '/')}.py"
                 if imported.exists() and imported not in found:
                     found.append(imported)
-    return {path.relative_to(PACKAGE) for path in found} - {Path("installation/version.py")}
+    sources = {path.relative_to(PACKAGE) for path in found}
+    # Nothing of these two goes into the machine code.
+    return {path for path in sources if path.parts[0] not in ("installation", "user_code")}
 
 
 @pytest.fixture
@@ -156,19 +158,21 @@ def test_a_learner_loads_only_the_mechanisms_that_it_uses(tmp_path):
     xcs.compile()
     script = """
 import xcs
-from xcs.kernel.compiler.on_demand import ON_DEMAND
-for algorithm in ("xcs", "ucs"):
+from xcs.state.compilation import mechanisms
+for algorithm in ("xcs", "ucs", "zcs"):
     xcs.Learner("mux6", algorithm).train(60).evaluate()
-    print(",".join(sorted(field for field, one in ON_DEMAND.items() if one.function.overloads)))
+    print(",".join(sorted(one.function.__name__ for one in mechanisms() if one.function.overloads)))
 """
     assert output(tmp_path, script) == [
-        "greedy_address",
-        "array_address,greedy_address,supervision_address",
+        "greedy_action",
+        "greedy_action,revise,update_match_set",
+        "after_acting,after_inheriting,at_birth,greedy_action,revise,update_match_set",
     ]
 
 
-def test_a_mechanism_that_was_not_loaded_is_an_error_and_no_crash():
+def test_a_mechanism_that_was_not_loaded_is_an_error_and_no_crash(monkeypatch):
     learner = xcs.Learner("mux6", "ucs")
-    learner._trial.agent.settings.supervision_address = 0
+    (needed,) = (one for one in compilation.mechanisms() if one.name.endswith("update_match_set"))
+    monkeypatch.setattr(needed.address, "value", 0)
     with pytest.raises(AssertionError, match="update_match_set was called"):
         learner.train(2)

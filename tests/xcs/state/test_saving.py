@@ -4,6 +4,7 @@ import io
 import itertools
 import json
 import math
+import pickle
 import random
 
 import numpy as np
@@ -221,6 +222,28 @@ def test_a_learner_from_another_version_of_the_results_loads_with_a_warning():
     with pytest.warns(UserWarning, match="saved by version 0 of the engine's results") as caught:
         assert load_arrays(with_header(arrays, results_version=0)).problems == 120
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("p_random_per", "problem"),
+        ("p_random_internal", 0.5),
+        ("mutation", "specialize"),
+    ],
+)
+def test_a_learner_that_used_an_option_that_is_gone_opens_with_a_warning(name, value):
+    arrays = dict(np.load(SAMPLE))
+    parameters = json.loads(arrays["header"].tobytes())["parameters"]
+    assert name in parameters
+    with pytest.warns(UserWarning, match=f"{name}={value} was stored"):
+        learner = load_arrays(with_header(arrays, parameters=parameters | {name: value}))
+    assert learner.digest() == xcs.Learner.load(SAMPLE).digest()
+
+
+def test_pickled_parameters_lose_an_option_that_is_gone():
+    vars(old := xcs.Parameters(beta=0.5))["p_random_per"] = "step"
+    assert vars(pickle.loads(pickle.dumps(old))) == vars(xcs.Parameters(beta=0.5))
 
 
 def test_the_first_format_still_loads():

@@ -4,8 +4,8 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.matching.prediction_array import PredictionArray
-from xcs.kernel.matching.register import external_action, internal_action
-from xcs.kernel.rng import Rng, below, chance, uniform
+from xcs.kernel.matching.register import internal_action
+from xcs.kernel.rng import Rng, below, uniform
 
 _ANY = -1
 
@@ -30,44 +30,30 @@ def best_entry(array: PredictionArray, rng: Rng) -> int:
 def select_action(array: PredictionArray, best: int, settings: Settings, rng: Rng) -> int:
     """The entry for a step that doesn't simply take the best."""
     if settings.hierarchical_exploration:  # Lanzi 1998, section 7.2.2
-        return _draw(array, _ANY, internal_action(array.actions[best], settings), settings, rng)
+        return _draw(array, internal_action(array.actions[best], settings), settings, rng)
     if settings.action_selection == "uniform":
         return below(rng, array.size)
-    return _draw(array, _ANY, _ANY, settings, rng)
-
-
-@inline
-def vary_internal_action(array: PredictionArray, entry: int, settings: Settings, rng: Rng) -> int:
-    """With the chance `p_random_internal`, keep the external action and redraw the internal one."""
-    if not chance(rng, settings.p_random_internal):
-        return entry
-    return _draw(array, external_action(array.actions[entry], settings), _ANY, settings, rng)
+    return _draw(array, _ANY, settings, rng)
 
 
 @jit
-def _draw(
-    array: PredictionArray, external: int, internal: int, settings: Settings, rng: Rng
-) -> int:
-    """A random entry among those with this external and this internal action."""
+def _draw(array: PredictionArray, internal: int, settings: Settings, rng: Rng) -> int:
+    """A random entry among those with this internal action."""
     total = 0.0
     for entry in range(array.size):
-        total += _weight(array, entry, external, internal, settings)
+        total += _weight(array, entry, internal, settings)
     point = uniform(rng) * total
     chosen = 0
     for entry in range(array.size):
-        weight = _weight(array, entry, external, internal, settings)
+        weight = _weight(array, entry, internal, settings)
         chosen = entry if (weight > 0) & (point >= 0) else chosen
         point -= weight
     return chosen
 
 
 @inline
-def _weight(
-    array: PredictionArray, entry: int, external: int, internal: int, settings: Settings
-) -> float:
+def _weight(array: PredictionArray, entry: int, internal: int, settings: Settings) -> float:
     action = array.actions[entry]
-    if external != _ANY and external_action(action, settings) != external:
-        return 0.0
     first = internal * settings.n_external
     is_allowed = (internal == _ANY) | (first <= action) & (action < first + settings.n_external)
     if settings.action_selection == "uniform":

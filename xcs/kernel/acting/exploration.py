@@ -1,7 +1,7 @@
 """Which problems explore, and which of their steps take a random action."""
 
 from xcs.kernel import history
-from xcs.kernel.acting.action_selection import select_action, vary_internal_action
+from xcs.kernel.acting.action_selection import select_action
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
@@ -15,8 +15,6 @@ def plan_problem(agent: Agent, coin: float) -> None:
     agent.explore = _explores(problem, coin, settings)
     agent.p_random = _p_random_at(problem, settings) if agent.explore else 0.0
     agent.has_strayed = False
-    if settings.p_random_per == "problem":
-        agent.p_random = 1.0 if chance(agent.rng, agent.p_random) else 0.0
 
 
 @inline
@@ -26,8 +24,7 @@ def choose(agent: Agent, best: int) -> int:
     if settings.p_random_again < 1 and history.strayed(agent.history, agent.matcher.situation):
         agent.has_strayed = True
     p_random = agent.p_random * (settings.p_random_again if agent.has_strayed else 1.0)
-    chosen = select_action(array, best, settings, rng) if chance(rng, p_random) else best
-    return vary_internal_action(array, chosen, settings, rng)
+    return select_action(array, best, settings, rng) if chance(rng, p_random) else best
 
 
 @inline

@@ -28,7 +28,7 @@ def replaceable(field: str) -> Callable[[F], F]:
     def decorate(standard: F) -> F:
         signature = signature_of(standard)
         HOOKS[field] = standard, signature
-        address_in, call = calls_by_address(field, signature)
+        address_in, call = _reader(field, signature), caller(signature)
 
         def either(*arguments: Any) -> Any:
             if address_in(arguments):
@@ -54,8 +54,8 @@ def signature_of(function: Callable[..., Any]) -> Any:
     return (types.none if given is type(None) else numba_type(given))(*map(numba_type, taken))
 
 
-def calls_by_address(field: str, signature: Any) -> tuple[Any, Any]:
-    """Two functions of a tuple of arguments: one reads the address, and one calls what is there."""
+def _reader(field: str, signature: Any) -> Any:
+    """A function of a tuple of arguments, which reads this field from the one that has it."""
     holder = next(
         n for n, kind in enumerate(signature.args) if field in getattr(kind, "fields", ())
     )
@@ -68,6 +68,12 @@ def calls_by_address(field: str, signature: Any) -> tuple[Any, Any]:
             return builder.call(expect, [address, WORD(0)])
 
         return types.int64(arguments), emit
+
+    return extending.intrinsic(address_in)
+
+
+def caller(signature: Any) -> Any:
+    """A function that calls what is at an address, with a tuple of arguments."""
 
     def call(typing: Any, address: Any, arguments: Any) -> Any:
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -88,4 +94,4 @@ def calls_by_address(field: str, signature: Any) -> tuple[Any, Any]:
 
         return signature.return_type(types.int64, arguments), emit
 
-    return extending.intrinsic(address_in), extending.intrinsic(call)
+    return extending.intrinsic(call)

@@ -56,7 +56,7 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
 
 @extending.unbox(StructType)  # type: ignore[untyped-decorator]
 def _unbox(kind: StructType, struct: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(struct, "_address")
+    address = c.pyapi.object_getattr_string(struct, "address")
     pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), WORD.as_pointer())
     c.pyapi.decref(address)
     return extending.NativeValue(pointer)
@@ -94,6 +94,19 @@ def _read(
         strides.insert(0, builder.mul(strides[0], extent))
     arrayobj.populate_array(array, load(0, array.data.type), shape, strides, strides[-1], None)
     return array._getvalue()
+
+
+def fields_getter(names: tuple[str, ...]) -> Any:
+    """Like `operator.attrgetter`, for compiled code."""
+
+    def getter(typing: Any, struct: StructType) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [_read(context, builder, struct, arguments[0], name) for name in names]
+            return context.make_tuple(builder, signature.return_type, values)
+
+        return types.Tuple([struct.fields[name].kind for name in names])(struct), emit
+
+    return extending.intrinsic(getter)
 
 
 @extending.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]

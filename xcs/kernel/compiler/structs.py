@@ -8,6 +8,7 @@ Numba's own tuples are copied at each call, and its `StructRef` counts reference
 import array
 import math
 import typing
+from collections.abc import Iterator
 from operator import setitem
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -70,7 +71,7 @@ class Struct:
         fields = {}
         cls._n_words, cls._pointers = 0, set()
         for name, hint in typing.get_type_hints(cls, include_extras=True).items():
-            if not name.startswith("_"):
+            if typing.get_origin(hint) is not ClassVar:
                 kind = numba_type(hint)
                 if is_pointer := isinstance(kind, types.Array | StructType):
                     cls._pointers.add(name)
@@ -90,11 +91,35 @@ class Struct:
         ):
             raise TypeError(f"{type(self).__name__} lacks, or has no field for, {sorted(wrong)}")
         memory = array.array("q", bytes(8 * self._n_words))
-        self._address = memory.buffer_info()[0]
+        self.address = memory.buffer_info()[0]
         self._words = memoryview(memory)
         self._floats = self._words.cast("B").cast("d")
         for name, value in values.items():
             setattr(self, name, value)
+
+    @classmethod
+    def field_names(cls) -> tuple[str, ...]:
+        return tuple(cls._numba_type_.fields)
+
+    def views(self) -> dict[str, NDArray[Any]]:
+        """Its arrays, and each of its numbers as an array of one. Nested structs are left out."""
+        words, views = np.frombuffer(self._words, np.int64), {}
+        for name, (word, kind, _) in self._numba_type_.fields.items():
+            if isinstance(kind, types.Array):
+                views[name] = getattr(self, name)
+            elif not isinstance(kind, StructType):
+                views[name] = words[word : word + 1].view(float if kind is types.float64 else int)
+        return views
+
+    def memory(self) -> Iterator[memoryview]:
+        """The bytes of its own fields, and of all that they point to."""
+        yield self._words.cast("B")
+        for name in self._pointers:
+            value = getattr(self, name)
+            if isinstance(value, Struct):
+                yield from value.memory()
+            elif value.size and value.flags.writeable:
+                yield value.reshape(-1).view("B").data
 
     def __reduce__(self) -> Any:
         raise TypeError("A struct holds addresses, so it can't be copied")
@@ -116,7 +141,7 @@ def _accessor(name: str, word: int, kind: types.Type) -> property:
     if isinstance(kind, StructType):
 
         def write_struct(struct: Struct, value: Struct) -> None:
-            struct._words[word] = value._address
+            struct._words[word] = value.address
             vars(struct)[name] = value
 
         return property(lambda struct: vars(struct)[name], write_struct)

@@ -1,36 +1,38 @@
 """Which sets of rules a step pays, that is, updates. `reinforcement.py` says how."""
 
-from xcs.kernel import history
+from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.credit.batches import reinforce_in_batches
 from xcs.kernel.credit.reinforcement import estimate_match_set_size, reinforce
-from xcs.kernel.extensions import seams
+from xcs.kernel.history import History, load_action_set
 
 
 @inline
-def pay_action_set(agent: Agent, number: int) -> bool:
+def note_error(agent: Agent, number: int) -> None:
+    """Count by how much the system's prediction for this step missed its payoff."""
+    step = agent.history.steps[number]
+    agent.error_sum += abs(step.payoff - step.prediction)
+    agent.error_count += 1
+
+
+@inline
+def pay_action_set(agent: Agent, history: History, number: int) -> bool:
     """Update the action set of step `number` of the history, unless `exploit_updates` forbids it.
 
     Returns whether it did. The set is left in `agent.action_set`, for the GA and Specify to use.
     """
     population, action_set, settings = agent.population, agent.action_set, agent.settings
-    step = agent.history.steps[number]
-    agent.error_sum += abs(step.payoff - step.prediction)
-    agent.error_count += 1
-    if not _updates(agent, number == agent.history.length - 1):
+    step = history.steps[number]
+    if not _updates(agent, number == history.length - 1):
         return False
-    history.recall(agent.history, number, population.rules, action_set)
-    narrowed, absorbed = seams.before_paying(
-        agent.extensions, population, action_set, agent.history, number, settings, agent.rng
-    )
-    agent.specifications += narrowed
-    agent.subsumptions += absorbed
-    if settings.reinforcement_address:  # Only learners that can't use batches have one.
+    load_action_set(history, number, population.rules, action_set)
+    seams.before_paying(agent, history, number)
+    if settings.updates_singly:
         reinforce(population, action_set, step.payoff, agent.accuracies, settings)
     elif settings.credit == "accuracy":  # The other kinds have updated all of [M] already.
         reinforce_in_batches(population, action_set, step.payoff, agent.batches, settings)
-    seams.after_paying(agent.extensions, agent.history, number, settings)
+    seams.after_paying(agent, history, number)
     return True
 
 
@@ -42,10 +44,7 @@ def update_match_set(agent: Agent, terminated: bool, truncated: bool) -> None:
     if settings.deletion_niche == "match_set" and _updates(agent, is_only_step):
         estimate_match_set_size(population, matcher.match_set, settings)
     if _updates(agent, False):
-        pays_last = _updates(agent, terminated) and not truncated
-        seams.after_acting(
-            population, matcher, agent.history, agent.action_set, pays_last, settings
-        )
+        seams.after_acting(agent, _updates(agent, terminated) and not truncated)
 
 
 @inline

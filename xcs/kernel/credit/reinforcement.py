@@ -43,7 +43,7 @@ def update_fitness(rule: Rule, relative_accuracy: float, settings: Settings) -> 
     rule.fitness = max(rule.fitness + rate * (relative_accuracy - rule.fitness), TINY)
 
 
-def _is_beyond_batches(settings: Settings) -> bool:
+def is_beyond_batches(settings: Settings) -> bool:
     """Whether a user's function needs a real rule, or the update needs a further pass."""
     return settings.credit == "accuracy" and bool(
         settings.own_update
@@ -55,7 +55,7 @@ def _is_beyond_batches(settings: Settings) -> bool:
     )
 
 
-@on_demand("reinforcement_address", when=_is_beyond_batches)
+@on_demand(when=lambda settings: settings.updates_singly)
 def reinforce(
     population: Population,
     action_set: RuleSet,

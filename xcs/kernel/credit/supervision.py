@@ -14,7 +14,7 @@ from xcs.kernel.population.population import note_changes, sums_of
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Rule
 
 
-@on_demand("supervision_address", when=lambda settings: settings.credit == "supervised")
+@on_demand(when=lambda settings: settings.credit == "supervised")
 def update_match_set(agent: Agent, answer: int, settings: Settings) -> None:
     """Update every rule of [M], and put [C] on the history. [M] must have a rule for the answer."""
     population, matcher = agent.population, agent.matcher

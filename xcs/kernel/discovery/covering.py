@@ -1,12 +1,12 @@
 """Covering: making new rules when too few of the population's rules match the situation."""
 
+from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.structs import Integers
-from xcs.kernel.extensions import seams
-from xcs.kernel.matching.matcher import match_and_predict
+from xcs.kernel.matching.matcher import Matcher, match_and_predict
 from xcs.kernel.matching.prediction_array import PredictionArray, has_action, has_move
 from xcs.kernel.matching.register import external_action
 from xcs.kernel.population.birth import finish, start_afresh
@@ -44,31 +44,31 @@ def _missing_moves(array: PredictionArray, settings: Settings) -> int:
 
 
 @jit
-def cover_and_predict(agent: Agent) -> None:
+def cover_and_predict(agent: Agent, matcher: Matcher) -> None:
     """Add rules that match the situation, and form [M] and the prediction array again."""
-    population, matcher, settings = agent.population, agent.matcher, agent.settings
+    population, settings = agent.population, agent.settings
     repeats = settings.covering == "missing_actions" or settings.covering_repeats
     for _ in range(settings.theta_mna + _SPARE_COVERINGS if repeats else 1):
-        _add_rule(agent, _ANY)
+        _add_rule(agent, matcher, _ANY)
         if not needs_covering(population, matcher.match_set, matcher.array, settings):
             return
 
 
 @inline
-def cover_action(agent: Agent, action: int) -> None:
+def cover_action(agent: Agent, matcher: Matcher, action: int) -> None:
     """Add a rule with this action, unless [M] has one."""
-    if not has_action(agent.matcher.array, action):
-        _add_rule(agent, action)
+    if not has_action(matcher.array, action):
+        _add_rule(agent, matcher, action)
 
 
 @apart
-def _add_rule(agent: Agent, action: int) -> None:
-    population, matcher, settings, rng = agent.population, agent.matcher, agent.settings, agent.rng
+def _add_rule(agent: Agent, matcher: Matcher, action: int) -> None:
+    population, settings, rng = agent.population, agent.settings, agent.rng
     child = agent.first_child
     start_afresh(child, population, settings)
     cover(child.condition, matcher.situation, settings, rng)
     child.action = covering_action(matcher.array, settings, rng) if action == _ANY else action
-    seams.at_birth(agent.extensions, child, matcher.situation, settings)
+    seams.at_birth(agent, child, matcher.situation)
     finish(child, COVERING, matcher.situation, settings, rng)
     if action != _ANY:  # whatever a user's own_birth has made of it
         child.action = action

@@ -1,5 +1,6 @@
 """The genetic algorithm, which breeds within a niche such as [A] (Wilson 1995, section 3.3)."""
 
+from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import apart, inline, jit
@@ -8,7 +9,6 @@ from xcs.kernel.discovery.crossover import crossover
 from xcs.kernel.discovery.mutation import mutate
 from xcs.kernel.discovery.selection import select_parent
 from xcs.kernel.discovery.subsumption import draw_subsumer, subsumes
-from xcs.kernel.extensions import seams
 from xcs.kernel.population.birth import finish, inherit
 from xcs.kernel.population.duplicates import ABSENT
 from xcs.kernel.population.population import Population, add_copies, delete_down_to, insert
@@ -72,9 +72,9 @@ def run_ga(agent: Agent, niche: RuleSet, situation: Integers) -> None:
     mother = select_parent(population.rules, niche, settings, rng)
     father = select_parent(population.rules, niche, settings, rng)
     inherit(first, population, mother, settings)
-    seams.after_inheriting(population, first, mother, settings)
+    seams.after_inheriting(agent, first, mother)
     inherit(second, population, father, settings)
-    seams.after_inheriting(population, second, father, settings)
+    seams.after_inheriting(agent, second, father)
 
     if population.problem < settings.condense_from:  # Wilson 1995, section 5.2
         crossed = chance(rng, settings.chi)
@@ -84,8 +84,8 @@ def run_ga(agent: Agent, niche: RuleSet, situation: Integers) -> None:
             _average(first, second)
         mutate(first, situation, settings, rng)
         mutate(second, situation, settings, rng)
-        seams.at_birth(agent.extensions, first, situation, settings)
-        seams.at_birth(agent.extensions, second, situation, settings)
+        seams.at_birth(agent, first, situation)
+        seams.at_birth(agent, second, situation)
         finish(first, GA, situation, settings, rng)
         finish(second, GA, situation, settings, rng)
 

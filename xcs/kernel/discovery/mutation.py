@@ -41,10 +41,8 @@ def _mutate_symbol(
     symbol = symbol_at(condition, place)
     if settings.mutation == "free":  # Wilson 1995, section 3.6
         symbol = other_than(rng, symbol, 3)
-    elif symbol == HASH:
-        symbol = bit_at(situation, place)
-    elif settings.mutation == "niche":
-        symbol = HASH
+    else:
+        symbol = bit_at(situation, place) if symbol == HASH else HASH
     set_symbol(condition, place, symbol)
 
 

@@ -38,7 +38,7 @@ def specify_is_due(population: Population, action_set: RuleSet, settings: Settin
     return bool(error >= 2 * mean_error * size and experience > settings.specify_experience * size)
 
 
-@on_demand("specify_address", when=lambda settings: settings.specify)
+@on_demand(when=lambda settings: settings.specify)
 def specify(agent: Agent, action_set: RuleSet, situation: Integers, settings: Settings) -> None:
     population, child, rng = agent.population, agent.first_child, agent.rng
     inherit(child, population, _draw_by_error(population.rules, action_set, rng), settings)

@@ -1,1 +1,1 @@
-"""Mechanisms that XCS and XCSM lack. They attach to the step only through `seams.py`."""
+"""Mechanisms that XCS and XCSM lack. Begin with `extension.py`, and then `forgetting.py`."""

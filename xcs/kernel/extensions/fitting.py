@@ -1,45 +1,56 @@
 """Fitting the rules' models to a payoff, by NLMS or by recursive least squares (XCSF)."""
 
+from typing import Any
+
+from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline, jit
-from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.quads import load, padded, quad, store, total
-from xcs.kernel.compiler.structs import Floats, Integers, Struct, zeros
+from xcs.kernel.compiler.structs import Floats, Integers, zeros
+from xcs.kernel.extensions.extension import Extension
+from xcs.kernel.history import History
 from xcs.kernel.population.population import Population
 from xcs.kernel.rules import model
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, Child, RuleSet, learning_rate
 
 
-class Fitting(Struct):
-    """Scratch space."""
-
+class Fitting(Extension):
     terms: Floats
     gains: Floats
 
+    def __init__(self, agent: Agent) -> None:
+        width = padded(agent.settings.n_terms)
+        super().__init__(agent, terms=zeros(width, float), gains=zeros(width, float))
 
-def new_fitting(settings: Settings) -> Fitting:
-    width = padded(settings.n_terms)
-    return Fitting(terms=zeros(width, float), gains=zeros(width, float))
+    @staticmethod
+    def is_on(settings: Settings) -> bool:
+        return settings.n_terms > 0
 
+    def saved(self, agent: Agent) -> dict[str, Any]:
+        """Its arrays are scratch space, and the models are saved with their rules."""
+        return {}
 
-@on_demand("fitting_address", when=lambda settings: settings.n_terms)
-def fit(
-    fitting: Fitting,
-    population: Population,
-    action_set: RuleSet,
-    situation: Integers,
-    payoff: float,
-    settings: Settings,
-) -> None:
-    """Move each rule's weights and error. Its `prediction` is only the mean of its payoffs."""
-    model.write_terms(situation, fitting.terms, settings)
-    # Given the size as a constant, the compiler does away with the loops.
-    if settings.n_terms == 2:
-        _fit(fitting, population, action_set, payoff, 2, settings)
-    elif settings.n_terms == 3:
-        _fit(fitting, population, action_set, payoff, 3, settings)
-    else:
-        _fit(fitting, population, action_set, payoff, settings.n_terms, settings)
+    def before_paying(self, agent: Agent, history: History, number: int) -> None:
+        """Move each rule's weights and error. Its `prediction` is only the mean of its payoffs."""
+        population, action_set, settings = agent.population, agent.action_set, agent.settings
+        payoff = history.steps[number].payoff
+        model.write_terms(history.situations[number], self.terms, settings)
+        # Given the size as a constant, the compiler does away with the loops.
+        if settings.n_terms == 2:
+            _fit(self, population, action_set, payoff, 2, settings)
+        elif settings.n_terms == 3:
+            _fit(self, population, action_set, payoff, 3, settings)
+        else:
+            _fit(self, population, action_set, payoff, settings.n_terms, settings)
+
+    def at_birth(self, agent: Agent, child: Child, situation: Integers) -> None:
+        """A child keeps its parent's weights, and starts with a new matrix."""
+        width = len(self.terms)
+        matrix = agent.settings.first_weight + width
+        for at in range(matrix, len(child.extras)):
+            child.extras[at] = 0.0
+        for at in range(matrix, len(child.extras), width + 1):
+            child.extras[at] = agent.settings.rls_scale
 
 
 @inline
@@ -122,14 +133,3 @@ def _move_weights(
     for number in range((size + 3) >> 2):
         at = settings.first_weight + 4 * number
         store(extras, at, load(extras, at) + load(way, 4 * number) * factor)
-
-
-@inline
-def forget_inputs(fitting: Fitting, child: Child, settings: Settings) -> None:
-    """A child keeps its parent's weights, and starts with a new matrix."""
-    width = len(fitting.terms)
-    matrix = settings.first_weight + width
-    for at in range(matrix, len(child.extras)):
-        child.extras[at] = 0.0
-    for at in range(matrix, len(child.extras), width + 1):
-        child.extras[at] = settings.rls_scale

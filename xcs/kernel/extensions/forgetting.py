@@ -5,20 +5,26 @@ long what it learnt under an earlier policy. So its experience is lowered: while
 the rule's estimates are plain averages, which move faster.
 """
 
+from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.jit import jit
-from xcs.kernel.population.population import Population
+from xcs.kernel.extensions.extension import Extension
+from xcs.kernel.history import History
 from xcs.kernel.rules.extra_state import LAST_UPDATES
-from xcs.kernel.rules.rule import RuleSet
 
 
-@jit
-def forget(population: Population, action_set: RuleSet, settings: Settings) -> None:
-    """Cap each rule's experience at `experience_horizon` / the problems since its last update."""
-    for slot in action_set:
-        rule, extras = population.rules[slot], population.extras[slot]
-        # A new rule inherits its parent's last update, so it counts from its own birth instead.
-        idle = population.problem - max(int(extras[LAST_UPDATES]), population.births[slot].problem)
-        if idle * rule.experience > settings.experience_horizon:
-            rule.experience = settings.experience_horizon // idle
-        extras[LAST_UPDATES] = population.problem
+class Forgetting(Extension):
+    @staticmethod
+    def is_on(settings: Settings) -> bool:
+        return settings.experience_horizon > 0
+
+    def before_paying(self, agent: Agent, history: History, number: int) -> None:
+        """Cap a rule's experience at `experience_horizon` / the problems since its last update."""
+        population, horizon = agent.population, agent.settings.experience_horizon
+        for slot in agent.action_set:
+            rule, extras = population.rules[slot], population.extras[slot]
+            # A new rule inherits its parent's last update, so it counts from its own birth instead.
+            since = max(int(extras[LAST_UPDATES]), population.births[slot].problem)
+            idle = population.problem - since
+            if idle * rule.experience > horizon:
+                rule.experience = horizon // idle
+            extras[LAST_UPDATES] = population.problem

@@ -13,7 +13,7 @@ from xcs.kernel.rules.rule import RuleSet
 _MOST_PREDICTED = 1e6
 
 
-@on_demand("array_address", when=lambda settings: settings.n_terms or settings.credit != "accuracy")
+@on_demand(when=lambda settings: settings.n_terms or settings.credit != "accuracy")
 def revise(
     population: Population,
     situation: Integers,

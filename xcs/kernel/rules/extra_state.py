@@ -31,7 +31,7 @@ EXTRAS = (Extra("last_updates", int, 0, "experience_horizon"),)
 
 def extras_in_use(settings: Settings) -> dict[int, Extra]:
     """The extras that this learner keeps, each under its column in `population.extras`."""
-    own = (Extra(name, float, initial, None) for name, initial in settings._own_state.items())
+    own = (Extra(name, float, initial, None) for name, initial in settings.own_state.items())
     columns = enumerate([*EXTRAS, *own])
     return {at: one for at, one in columns if not one.parameter or getattr(settings, one.parameter)}
 

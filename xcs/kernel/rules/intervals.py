@@ -89,8 +89,6 @@ def mutated(word: int, sensed: int, settings: Settings, rng: Rng) -> int:
     low, high = ends(word)
     step = settings.mutation_step * (high - low + 1)
     down, up = int(step * (2 * uniform(rng) - 1)), int(step * (2 * uniform(rng) - 1))
-    if settings.mutation == "specialize":
-        down, up = min(down, 0), min(up, 0)
     low, high = low - down, high + up
     if settings.mutation != "free":
         low, high = min(low, position(sensed)), max(high, position(sensed))

@@ -46,8 +46,6 @@ def mutated(rejected: int, sensed: int, attribute: int, settings: Settings, rng:
         changed = accepted ^ 1 << missing
     else:
         changed = accepted ^ interval | _moved(interval, missing, settings, rng)
-    if settings.mutation == "specialize":
-        changed &= accepted
     if changed == 0 or (settings.mutation != "free" and not changed & sensed):
         return rejected
     return everything & ~changed

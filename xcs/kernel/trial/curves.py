@@ -2,14 +2,18 @@
 
 import math
 
-from xcs.kernel.agent import Agent
+import numpy as np
+
+from xcs.kernel.agent import COUNTERS, Agent
 from xcs.kernel.compiler.jit import apart, entry, inline, jit
+from xcs.kernel.compiler.struct_types import fields_getter
 from xcs.kernel.compiler.structs import Floats, FloatTable, IntegerTable, Struct, zeros
 from xcs.kernel.population.duplicates import ABSENT
 from xcs.kernel.population.population import Population, find
 
 WINDOW = 50  # exploit problems, as in both papers
 MOST_ROWS = 512
+# A saved learner holds its rows in this order.
 COLUMNS = (
     "problems",
     "steps",
@@ -21,12 +25,11 @@ COLUMNS = (
     "optimal_share",
     "exploit_problems",
     "performance_total",
-    "coverings",
-    "ga_runs",
-    "subsumptions",
-    "specifications",
+    *COUNTERS,
     "capped_problems",
 )
+_ROW = np.dtype([(name, float) for name in COLUMNS])
+_FIRST_COUNTER, _counts = COLUMNS.index(COUNTERS[0]), fields_getter(COUNTERS)
 
 
 class Curves(Struct):
@@ -87,25 +90,19 @@ def measure(curves: Curves, agent: Agent, optimal_conditions: IntegerTable, row:
         scores += curves.recent_scores[place]
         errors += curves.recent_errors[place]
     window = min(curves.exploit_problems, WINDOW)
-    values = (
-        float(population.problem),
-        float(agent.steps),
-        scores / window,
-        errors / window,
-        float(population.n_slots - population.n_free),
-        float(population.numerosity),
-        population.total_generality / population.numerosity,
-        math.nan if agent.settings.memory_bits else _share_present(population, optimal_conditions),
-        float(curves.exploit_problems),
-        curves.performance_total,
-        float(agent.coverings),
-        float(agent.ga_runs),
-        float(agent.subsumptions),
-        float(agent.specifications),
-        float(curves.capped_problems),
-    )
-    for column, value in enumerate(values):
-        row[column] = value
+    now = row.view(_ROW)[0]
+    now.problems, now.steps = population.problem, agent.steps
+    now.performance, now.system_error = scores / window, errors / window
+    now.macroclassifiers = population.n_slots - population.n_free
+    now.microclassifiers = population.numerosity
+    now.generality = population.total_generality / population.numerosity
+    has_register = agent.settings.memory_bits > 0
+    now.optimal_share = math.nan if has_register else _share_present(population, optimal_conditions)
+    now.exploit_problems = curves.exploit_problems
+    now.performance_total = curves.performance_total
+    now.capped_problems = curves.capped_problems
+    for column, count in enumerate(_counts(agent), _FIRST_COUNTER):
+        row[column] = count
 
 
 @inline

@@ -1,13 +1,15 @@
 """The loop that joins a learner to a compiled world."""
 
 from xcs.kernel.acting.exploration import plan_problem
-from xcs.kernel.agent import Agent
+from xcs.kernel.agent import Agent, new_agent
+from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import entry, inline
 from xcs.kernel.compiler.structs import Struct
+from xcs.kernel.extensions.catalogue import extend
 from xcs.kernel.matching import register
 from xcs.kernel.rng import Rng, restart, uniform
 from xcs.kernel.step import act, learn, tell
-from xcs.kernel.trial.curves import Curves, add_row, count_problem, next_row_at
+from xcs.kernel.trial.curves import Curves, add_row, count_problem, new_curves, next_row_at
 from xcs.kernel.trial.world import World, advance, answer, reset
 
 
@@ -25,6 +27,11 @@ class TrialState(Struct):
     is_paused: bool
     action: int
     reward: float
+
+
+def new_state(settings: Settings, world: World) -> TrialState:
+    extend(agent := new_agent(settings))
+    return TrialState(agent=agent, world=world, curves=new_curves(), coin=Rng())
 
 
 @entry

@@ -22,7 +22,7 @@ _SHUFFLE = 0x9E3779B1
 CLEARLY = 1.0
 
 
-@on_demand("greedy_address", when=always)
+@on_demand(when=always)
 def greedy_action(
     population: Population, matcher: Matcher, sensation: Integers, settings: Settings
 ) -> int:

@@ -1,11 +1,11 @@
 """Setting a population up before learning: with initial rules, saved ones, or a subset."""
 
 from xcs.encoding.shape import INPUT_BITS
+from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiler.jit import entry
 from xcs.kernel.compiler.structs import Integers, IntegerTable
 from xcs.kernel.discovery.covering import cover, covering_action
-from xcs.kernel.extensions import seams
 from xcs.kernel.population import deletion
 from xcs.kernel.population.birth import finish, start_afresh
 from xcs.kernel.population.population import add_copies, insert, occupy
@@ -34,7 +34,7 @@ def add_initial_rules(
                 situation[word] = below(agent.rng, 2**INPUT_BITS)
             cover(child.condition, situation, settings, agent.rng)
             child.action = covering_action(agent.matcher.array, settings, agent.rng)
-        seams.at_birth(agent.extensions, child, situation, settings)
+        seams.at_birth(agent, child, situation)
         finish(child, INITIAL, situation, settings, agent.rng)
         insert(agent.population, child, INITIAL, settings)
 

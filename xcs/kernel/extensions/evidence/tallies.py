@@ -11,11 +11,12 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcs.encoding import packing
 from xcs.encoding.shape import REAL_CELLS
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import trailing_zeros
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
+from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
 from xcs.kernel.population.population import Population, new_child
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import bit_at
@@ -50,7 +51,7 @@ class Evidence(Struct):
 
 
 def new_evidence(population: Population, settings: Settings) -> Evidence:
-    n_slots = len(population.rules) if settings.split_threshold else 0
+    n_slots = len(population.rules)
     n_exact = settings.n_words - settings.first_interval
     sizes = [settings.n_symbols, *(settings.n_values + 1), *[REAL_CELLS] * n_exact]
     return Evidence(
@@ -60,6 +61,27 @@ def new_evidence(population: Population, settings: Settings) -> Evidence:
         bits=zeros(settings.n_symbols, np.float32),
         met=zeros(len(sizes) - 1, np.uint32),
         child=new_child(population),
+    )
+
+
+def are_sound(
+    evidence: Evidence, population: Population, conditions: IntegerTable, settings: Settings
+) -> bool:
+    """Whether each rule could have counted this. Otherwise it might split on a bit that it has."""
+    used, n_symbols = slice(population.n_slots), settings.n_symbols
+    tallies = evidence.tallies[used]
+    is_open = tallies["generation"] == population.rules["generation"][used]
+    is_open &= tallies["count"] > 0
+    counts, sums = evidence.cells[used][is_open].transpose(1, 0, 2)
+    total, summed, squares = (tallies[name][is_open, None] for name in ("count", "sum", "squares"))
+    is_specified = packing.unpack(conditions[is_open], n_symbols) != 0
+    bound = 2 * np.sqrt(total * squares) + 1e-9  # by Cauchy and Schwarz, with room for rounding
+    return bool(
+        np.all((tallies["count"] >= 0) & (tallies["count"] <= MOST_COUNTED))
+        and np.all(tallies["generation"] <= population.generation)
+        and np.all((counts >= 0) & (counts <= total))
+        and np.all((counts[:, :n_symbols] % total == 0) | ~is_specified)
+        and np.all((np.abs(sums) <= bound) & (np.abs(summed) <= bound) & (bound < 1e30))
     )
 
 

@@ -1,31 +1,60 @@
 """Weighing an action set's evidence, each time that it is paid."""
 
+from typing import Any
+
+from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.compiler.on_demand import on_demand
-from xcs.kernel.compiler.structs import Integers
+from xcs.kernel.compiler.structs import Integers, IntegerTable
 from xcs.kernel.extensions.evidence import revising
-from xcs.kernel.extensions.evidence.tallies import Evidence, count_miss, open_tally, read_situation
+from xcs.kernel.extensions.evidence.tallies import (
+    TALLY,
+    Evidence,
+    are_sound,
+    count_miss,
+    new_evidence,
+    open_tally,
+    read_situation,
+)
 from xcs.kernel.extensions.evidence.testing import NO_CUT, strongest_cut
+from xcs.kernel.extensions.extension import Extension
+from xcs.kernel.history import History, is_repeat
 from xcs.kernel.population.population import Population, add_copies
-from xcs.kernel.rng import Rng
 from xcs.kernel.rules.rule import RuleSet, keep_survivors
 
 # A test is dearer than a payoff, so it waits for this many more, or for this share more.
 _TEST_GAP, _TEST_SHARE = 8, 1 / 16
 
 
-@on_demand("weighing_address", when=lambda settings: settings.split_threshold)
-def weigh(
-    evidence: Evidence,
-    population: Population,
-    action_set: RuleSet,
-    situation: Integers,
-    payoff: float,
-    settings: Settings,
-    rng: Rng,
-) -> tuple[int, int]:
-    """Count the payoff, and test the rules that are due. Gives how many split and were absorbed."""
+class Weighing(Extension):
+    evidence: Evidence
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent, evidence=new_evidence(agent.population, agent.settings))
+
+    @staticmethod
+    def is_on(settings: Settings) -> bool:
+        return settings.split_threshold > 0 and not settings.n_terms
+
+    def saved(self, agent: Agent) -> dict[str, Any]:
+        evidence, used = self.evidence, slice(agent.population.n_slots)
+        tallies = {f"tally_{name}": evidence.tallies[name][used] for name in TALLY.names or ()}
+        return {"cells": evidence.cells[used], **tallies}
+
+    def checks(self, agent: Agent, conditions: IntegerTable) -> dict[str, Any]:
+        return {"tallies": are_sound(self.evidence, agent.population, conditions, agent.settings)}
+
+    def before_paying(self, agent: Agent, history: History, number: int) -> None:
+        # Bumping into a wall twenty times is one piece of evidence.
+        if not is_repeat(history, number):
+            _weigh(self.evidence, agent, history.situations[number], history.steps[number].payoff)
+
+
+@inline
+def _weigh(evidence: Evidence, agent: Agent, situation: Integers, payoff: float) -> None:
+    """Count the payoff, and test the rules that are due."""
+    population, action_set, settings = agent.population, agent.action_set, agent.settings
+    rng = agent.rng
     read_situation(evidence, situation, settings)
     for slot in action_set:
         rule = population.rules[slot]
@@ -34,7 +63,6 @@ def weigh(
         if rule.experience:  # Before that, its prediction is only a guess.
             count_miss(evidence, slot, (payoff - rule.prediction) * settings.error_per_payoff)
 
-    n_split = n_absorbed = 0
     makes_rules = population.problem < settings.condense_from
     for slot in action_set:
         rule, tally = population.rules[slot], evidence.tallies[slot]
@@ -46,16 +74,15 @@ def weigh(
             if not makes_rules:
                 continue
             revising.split(evidence, population, action_set, slot, cut, situation, settings, rng)
-            n_split += 1
+            agent.specifications += 1
         elif _is_absorbed(evidence, population, action_set, slot, settings):
             add_copies(population, slot, -rule.numerosity, settings)
-            n_absorbed += 1
+            agent.subsumptions += 1
         elif _is_due_for_review(evidence, population, slot, settings):
             _settle(evidence, population, slot, settings)
             if makes_rules and rule.fitness >= settings.drop_fitness:
                 revising.try_drops(evidence, population, action_set, slot, situation, settings, rng)
     keep_survivors(population.rules, action_set)
-    return n_split, n_absorbed
 
 
 @inline
