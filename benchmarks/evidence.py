@@ -74,7 +74,7 @@ def large() -> None:
                 found = pool.map(functools.partial(trial, name, shuffles), seeds, chunksize=1)
                 rows.append(
                     (
-                        name + ", shuffled" * shuffles,
+                        f"{name}, shuffled" if shuffles else name,
                         f"{sum(one.accuracy >= LEVEL for one in found)} of {n_seeds}",
                         span([one.solved_at / 1e6 for one in found], ".2g"),
                         span([one.seconds_to_solve for one in found], ".3g"),

@@ -61,7 +61,7 @@ def trials_of(shape: str, directory: Path) -> Path:
 
 
 def measure(folder: Path, command: str, before: Path | None, scratch: Path) -> None:
-    words = [command, folder, *["--output", scratch / "report"] * (command == "report")]
+    words = [command, folder, *(["--output", scratch / "report"] if command == "report" else [])]
     now = cost(ROOT, *words)
     print(f"{folder.name:<15} {command:<8} now    {now}", flush=True)
     if before:

@@ -116,7 +116,9 @@ def shell(xcslab):
     def run(line):
         words = shlex.split(line)
         if words[0] == "run":
-            words += ["tracking=none"] + ["executor=inline"] * ("executor=" not in line)
+            words += (
+                ["tracking=none"] if "executor=" in line else ["tracking=none", "executor=inline"]
+            )
         return xcslab(*words)
 
     return run

@@ -32,17 +32,17 @@ class Folder:
         self.id = layout.identify(self.path)
         # Tables that it has only the hashes of, from a user who has their files.
         self.supplied: dict[str, Any] = {}
-        self._store = Store(self.path)
+        self.store = Store(self.path)
         self.refresh()
 
     def refresh(self) -> None:
         """Take in what was recorded since."""
         try:
             # A plan is written before its trials, so in this order every trial has its plan.
-            self._store.refresh()
-            self._history = History.read(self.path)
-            for key, one in self._history.configurations.items():
-                self._history.configurations[key] = _sharing_texts(one)
+            self.store.refresh()
+            self.history = History.read(self.path)
+            for key, one in self.history.configurations.items():
+                self.history.configurations[key] = _sharing_texts(one)
         except OSError as error:
             raise FolderError(f"Can't read {error.filename}: {error.strerror}.") from error
         except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -53,17 +53,17 @@ class Folder:
     @property
     def configurations(self) -> dict[str, Configuration]:
         """By id, in the order of planning. Their specs lack the large values: see `spec`."""
-        return self._history.configurations
+        return self.history.configurations
 
     @property
     def planned(self) -> dict[str, set[int]]:
         """The seeds that were asked of each configuration."""
-        return {key: self._history.planned.get(key, set()) for key in self.configurations}
+        return {key: self.history.planned.get(key, set()) for key in self.configurations}
 
     @property
     def invocations(self) -> list[dict[str, Any]]:
         """The provenance of each command that wrote here. One that was killed has no `ended`."""
-        return self._history.invocations
+        return self.history.invocations
 
     @property
     def running(self) -> bool:
@@ -78,32 +78,32 @@ class Folder:
     @property
     def named(self) -> list[str]:
         """The keys that someone set."""
-        return list(dict.fromkeys(self._history.named))
+        return list(dict.fromkeys(self.history.named))
 
     @functools.cached_property
     def swept(self) -> list[str]:
         """The keys that tell the configurations apart, under the names of their overrides."""
-        return sweep.swept_keys(self.configurations.values(), self._history.named)
+        return sweep.swept_keys(self.configurations.values(), self.history.named)
 
     @property
     def damaged(self) -> list[Path]:
         """The files that fail their checksums."""
-        return self._store.damaged + self._history.damaged
+        return self.store.damaged + self.history.damaged
 
     @property
     def warnings(self) -> list[str]:
         """What a reader of these results should know."""
         found = [
             f"{path} is damaged. Running the sweep's command again makes up for what it held."
-            for path in self._store.damaged
+            for path in self.store.damaged
         ]
-        known = self._history.configurations
-        if lost := sum(entry.configuration not in known for entry in self._store.entries.values()):
+        known = self.history.configurations
+        if lost := sum(entry.configuration not in known for entry in self.store.entries.values()):
             found.append(
                 f"{lost:,} trials are left out, as the record of their configuration is damaged. "
                 "Running the sweep's command again restores it."
             )
-        found += [f"{path} has a damaged line." for path in self._history.damaged]
+        found += [f"{path} has a damaged line." for path in self.history.damaged]
         for key, one in self.configurations.items():
             found += [
                 f"{path} changed while the trials of {self.label(key)} ran, so they mix its "
@@ -115,10 +115,10 @@ class Folder:
                 f"{self.path} mixes trials from {len(hashes)} versions of the sources "
                 f"({', '.join(hashes)}). `xcslab verify` shows whether they agree."
             )
-        return [*found, *filter(None, [self._unmerged])]
+        return [*found, *filter(None, [self.unmerged_warning])]
 
     @property
-    def _unmerged(self) -> str | None:
+    def unmerged_warning(self) -> str | None:
         if (shards := self.path / layout.SHARDS).is_dir() and (missing := self.total().missing):
             return (
                 f"{self.path} lacks {missing:,} of its trials. Some may wait in {shards} to be "
@@ -128,8 +128,8 @@ class Folder:
 
     def source_hashes(self) -> list[str]:
         """The versions of the sources that the trials came from."""
-        numbers = {entry.invocation for entry in self._store.entries.values()}
-        return self._history.source_hashes(numbers)
+        numbers = {entry.invocation for entry in self.store.entries.values()}
+        return self.history.source_hashes(numbers)
 
     def label(self, configuration: str) -> str:
         """A configuration's name for people, such as `env=mux6 algorithm.beta=0.1`."""
@@ -138,21 +138,21 @@ class Folder:
     def requests(self, configuration: str) -> list[tuple[int, dict[str, str]]]:
         """The invocations that asked for a configuration, with what they called its files."""
         usual: tuple[int, dict[str, str]] = self.planner(configuration)["number"], {}
-        return self._history.requests.get(configuration, [usual])
+        return self.history.requests.get(configuration, [usual])
 
     @property
     def histories(self) -> list[list[int]]:
         """The numbers of the invocations, in a row for each folder that they once ran into."""
-        return self._history.rows()
+        return self.history.rows()
 
     @property
     def removed(self) -> set[str]:
         """The configurations that were deleted, and haven't been asked for since."""
-        return self._history.removed
+        return self.history.removed
 
     def planner(self, configuration: str) -> dict[str, Any]:
         """The provenance of the last invocation that asked for more trials of a configuration."""
-        return self._history.planners[configuration]
+        return self.history.planners[configuration]
 
     def spec(self, configuration: str) -> dict[str, Any]:
         """A configuration's whole spec, with the content of its input files."""
@@ -178,7 +178,7 @@ class Folder:
 
     def fullness(self) -> dict[str, int]:
         """That of each trial, by its id, without reading its curves and rules."""
-        return {key: entry.fullness for key, entry in self._store.entries.items()}
+        return {key: entry.fullness for key, entry in self.store.entries.items()}
 
     def recorded_by(self, invocation: int) -> int:
         """How many of its trials one invocation gave."""
@@ -224,7 +224,7 @@ class Folder:
 
     def trial(self, id: str) -> Trial:
         """One whole trial, by its id or the start of it."""
-        entries = self._store.entries
+        entries = self.store.entries
         matches = [id] if id in entries else [key for key in entries if key.startswith(id)]
         if len(matches) > 1:
             raise FolderError(f"{len(matches):,} trials in {self.path} start with {id!r}.")
@@ -256,13 +256,13 @@ class Folder:
         keys = dict.fromkeys(self.configurations if configurations is None else configurations)
         if ids is None:
             return [entry for key in keys for entry in self._entries[key]]
-        found = map(self._store.entries.get, set(ids))
+        found = map(self.store.entries.get, set(ids))
         return [entry for entry in found if entry and entry.configuration in keys]
 
     @functools.cached_property
     def _entries(self) -> dict[str, list["Entry"]]:
         found = collections.defaultdict(list)
-        for entry in filter(self._shows, self._store.entries.values()):
+        for entry in filter(self._shows, self.store.entries.values()):
             found[entry.configuration].append(entry)
         return found
 

@@ -25,7 +25,7 @@ class View(Folder):
         note: str | None = None,
     ) -> None:
         self.path, self.id, self.supplied = whole.path, whole.id, whole.supplied
-        self._store, self._history = whole._store, whole._history
+        self.store, self.history = whole.store, whole.history
         self._whole = whole  # which keeps a bundle unpacked
         self._shown = {one.id: one for one in configurations}
         self._seeds = {key: set(some) for key, some in (seeds or {}).items()}

@@ -80,7 +80,7 @@ def _name(function: Any) -> str:
     values = [
         f"{name}={value}" for name, value in enclosed if isinstance(value, numbers.Real | str)
     ]
-    return str(function.__name__) + f"({','.join(values)})" * bool(values)
+    return f"{function.__name__}({','.join(values)})" if values else str(function.__name__)
 
 
 def _words(text: str) -> list[str]:
@@ -90,7 +90,7 @@ def _words(text: str) -> list[str]:
     except ValueError:
         return [text]
     is_several = len(words) > 1 and all(re.match(r"~|\+*[\w.]+=", word) for word in words)
-    return words if is_several else [text.strip()] * bool(words)
+    return words if is_several or not words else [text.strip()]
 
 
 def _flat(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -23,7 +23,8 @@ def near_chance(folder: Folder, balanced: Mapping[str, Sequence[float]]) -> list
                 continue
             if (problem := repr(spec["environment"])) not in classes:
                 classes[problem] = trials.environment(spec).n_actions
-            labels += [folder.label(key)] * _is_near(mean, classes[problem])
+            if _is_near(mean, classes[problem]):
+                labels.append(folder.label(key))
     if not labels:
         return []
     more = f" and {len(labels) - _MOST_NAMED:,} more" if len(labels) > _MOST_NAMED else ""

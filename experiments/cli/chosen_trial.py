@@ -53,8 +53,8 @@ class ChosenTrial:
     def learner(self) -> "Learner":
         from experiments.analysis.results.replay import replay
 
-        with warnings.catch_warnings(record=True) as doubts:
+        with warnings.catch_warnings(record=True) as caught:
             learner = replay(self.group, self.trial, self._arguments.at, self._arguments.run_code)
-        for doubt in doubts:
-            print(f"xcslab: {doubt.message}", file=sys.stderr)
+        for warning in caught:
+            print(f"xcslab: {warning.message}", file=sys.stderr)
         return learner

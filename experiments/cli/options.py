@@ -55,7 +55,7 @@ def as_one(
         folder = folders[0]
         if len(folders) > 1:
             for each in folders:
-                for warning in (one for one in each.warnings if one != each._unmerged):
+                for warning in (one for one in each.warnings if one != each.unmerged_warning):
                     print(warning, file=sys.stderr)
             folder, conflicts = stack.enter_context(merging.joined(folders))
             name_conflicts(conflicts)

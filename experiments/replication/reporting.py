@@ -101,7 +101,9 @@ class Verdicts:
 
 def remarks(paper: Paper, findings: Sequence[Finding]) -> list[str]:
     """Why claims are missing, or couldn't be decided."""
-    found = [f"`variant=` leaves out {counted(paper.left_out, 'claim')}."] * bool(paper.left_out)
+    found = []
+    if paper.left_out:
+        found.append(f"`variant=` leaves out {counted(paper.left_out, 'claim')}.")
     reasons = collections.Counter(finding.reason for finding in findings if finding.reason)
     return found + [f"Inconclusive ({counted(n, 'row')}): {why}." for why, n in reasons.items()]
 
@@ -162,9 +164,8 @@ def _caps(results: Results) -> str:
             if group.environment and group.environment.cells
         }
     )
-    return f" In a maze a problem is cut off after {' or '.join(map(str, caps))} steps." * bool(
-        caps
-    )
+    steps = " or ".join(map(str, caps))
+    return f" In a maze a problem is cut off after {steps} steps." if caps else ""
 
 
 def _tolerance(claim: Claim) -> str:

@@ -137,7 +137,8 @@ def _listed(axis: Axis) -> tuple[Any, ...]:
 def _single(key: str, axes: Mapping[str, Axis], base: Composed) -> Any:
     axis = axes.get(key, (base.values[key],))
     if not isinstance(axis, tuple) or len(axis) > 1:
-        raise Refused(f"{key}: takes one value" + ", such as [a,b]" * (key == "paired"))
+        example = ", such as [a,b]" if key == "paired" else ""
+        raise Refused(f"{key}: takes one value{example}")
     if axis[0] is UNSET:
         return _DEFAULTS[key] if key in _DEFAULTS else settings.declared()[key].default
     return axis[0]

@@ -194,7 +194,7 @@ def _interval(key: str, sweep: IntervalSweep) -> Interval:
 def interval(key: str, low: Any, high: Any, log: bool, declaration: Declaration | None) -> Interval:
     if declaration is None or declaration.kind not in (int, float):
         raise Refused(f"{key}: takes no interval, since it isn't one number")
-    with settings.within(key.partition(".")[0] * ("." in key)):
+    with settings.within(key.partition(".")[0] if "." in key else ""):
         low, high = declaration.checked(low), declaration.checked(high)
     if low >= high:
         raise Refused(f"{key}: the interval from {low} to {high} is empty")

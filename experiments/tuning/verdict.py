@@ -68,7 +68,8 @@ def write_candidates(
 
 
 def _unsolved(candidate: Candidate) -> str:
-    return f" ({candidate.unsolved:,} unsolved, counted as the budget)" * bool(candidate.unsolved)
+    count = candidate.unsolved
+    return f" ({count:,} unsolved, counted as the budget)" if count else ""
 
 
 def _text(found: intervals.Estimate) -> str:

@@ -78,4 +78,4 @@ def uneven(grid: Grid) -> list[Alias]:
 
 def marks(grid: Grid) -> dict[Alias, str]:
     """What drawings write in aliased cells: a number for each sensation, and `!` for a conflict."""
-    return {alias: f"{n}{'!' * alias.conflicting}" for n, alias in enumerate(aliases(grid), 1)}
+    return {one: f"{n}!" if one.conflicting else str(n) for n, one in enumerate(aliases(grid), 1)}

@@ -38,7 +38,7 @@ def as_code(key: str, given: Any) -> Code:
         source, file = standalone(key, function), Path(function.__code__.co_filename)
         folder = file.parent if file.is_file() else Path()  # a notebook's cell has no file
         return Code(function.__name__, source, "", _neighbours(key, source, folder)).trust()
-    hint = ": give a file's name to `Learner` as a keyword" * isinstance(given, str)
+    hint = ": give a file's name to `Learner` as a keyword" if isinstance(given, str) else ""
     raise SettingError(key, f"must be a function here, not {given!r}{hint}")
 
 

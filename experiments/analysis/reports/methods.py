@@ -61,8 +61,8 @@ def _experiment(results: Results) -> Iterator[str]:
     yield f"We ran {_all(algorithms)} {_all(problems)}, with {software}."
     yield "A count of problems includes both explore and exploit problems."
     seeds = sorted({group.counts.done for group in results.groups} - {0}) or [0]
-    span = f"{seeds[0]:,} to " * (len(seeds) > 1) + counted(seeds[-1], "random seed")
-    yield f"Each configuration was run with {span}."
+    fewest = f"{seeds[0]:,} to " if len(seeds) > 1 else ""
+    yield f"Each configuration was run with {fewest}{counted(seeds[-1], 'random seed')}."
     if pools := [group for group in results.groups if isinstance(group, Pool)]:
         parts = _either(str(pool.settings["env.folds"]) for pool in pools)
         ran = _either(str(len(pool.members)) for pool in pools)
@@ -152,13 +152,13 @@ def _statistics(comparison: Comparison | None, ranking: Ranking | None) -> Itera
             "unpaired": "the more cautious of Welch's and the pooled t-test",
             "folds": "Nadeau and Bengio's corrected t-test over folds",
         }
-        holm = f", with Holm's correction for all {tests:,} tests" * (tests > 1)
+        holm = f", with Holm's correction for all {tests:,} tests" if tests > 1 else ""
         used = _either(kinds[design] for design in comparison.rows["design"])
         yield f"Configurations were compared by {used}{holm}."
         yield "Where the two sides had ties, a permutation test had to agree."
     if ranking:
-        friedman = "Friedman's test and by " * (len(ranking.mean_ranks) > 2)
-        holm = " with Holm's correction" * (len(ranking.pairs) > 1)
+        friedman = "Friedman's test and by " if len(ranking.mean_ranks) > 2 else ""
+        holm = " with Holm's correction" if len(ranking.pairs) > 1 else ""
         used = f"{friedman}Wilcoxon's signed-rank test{holm}"
         yield f"Across problems, algorithms were compared by {used}."
         if RELATIVE in ranking.method:

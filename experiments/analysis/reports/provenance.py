@@ -133,12 +133,13 @@ def add_provenance(page: Page, results: Results, command: str | None = None) -> 
 
 def _facts(invocation: dict[str, Any]) -> dict[str, str]:
     git, versions = invocation.get("git") or {}, invocation.get("versions", {})
+    edits = " with edits" if git.get("dirty") else ""
     facts = {
         "command": shlex.join(invocation.get("command", [])),
         "started": invocation.get("started"),
         "host": invocation.get("host"),
         "platform": " ".join(map(str, invocation.get("platform", {}).values())),
-        "git commit": git and f"{git.get('commit')}{' with edits' * bool(git.get('dirty'))}",
+        "git commit": git and f"{git.get('commit')}{edits}",
         "hash of the sources": invocation.get("source_hash"),
         "versions": ", ".join(f"{name} {number}" for name, number in versions.items() if number),
     }

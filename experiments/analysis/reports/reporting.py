@@ -132,7 +132,8 @@ def curves_caption(results: Results, measure: str) -> str:
     what = over_seeds.measure_title(measure, results.groups)
     if measure in ("performance", "system_error"):
         regimes = {group.settings.get("algorithm.explore_regime") for group in results.groups}
-        what += f", over the last {targets.WINDOW} {'exploit ' * (regimes != {'always'})}problems"
+        problems = "problems" if regimes == {"always"} else "exploit problems"
+        what += f", over the last {targets.WINDOW} {problems}"
     seeds = sorted({group.counts.done for group in results.groups} - {0})
     if seeds == [1]:
         return f"{what}: one seed."

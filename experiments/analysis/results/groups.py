@@ -92,7 +92,7 @@ class Group:
     @functools.cached_property
     def goal(self) -> Goal | None:
         """What counted as solved, if every finished trial was watched for it."""
-        watched = all(TO_SOLVE in block.columns + block.others for block in self._results)
+        watched = all(TO_SOLVE in block.columns + block.others for block in self.result_blocks)
         return specs.goal(self._spec) if watched else None
 
     @property
@@ -136,7 +136,7 @@ class Group:
     @functools.cached_property
     def seeds(self) -> list[int]:
         """Those that have finished, in order."""
-        return sorted(seed for block in self._results for seed in block.seeds.tolist())
+        return sorted(seed for block in self.result_blocks for seed in block.seeds.tolist())
 
     @functools.cached_property
     def failures(self) -> list[Trial]:
@@ -158,7 +158,7 @@ class Group:
     @functools.cached_property
     def measures(self) -> list[str]:
         """The final values that are numbers."""
-        names = dict.fromkeys(name for block in self._results for name in block.columns)
+        names = dict.fromkeys(name for block in self.result_blocks for name in block.columns)
         names.pop(TO_SOLVE, None)
         derived = {WHOLE_RUN: "performance" in names, TO_SOLVE: names and self.goal}
         return [*names, *filter(derived.get, derived)]
@@ -179,7 +179,7 @@ class Group:
             block.values[:, block.columns.index(result)]
             if result in block.columns
             else np.full(len(block.seeds), np.nan)
-            for block in self._results
+            for block in self.result_blocks
         ]
         return parts[0] if len(parts) == 1 else np.concatenate([[], *parts])[self._order]
 
@@ -253,13 +253,13 @@ class Group:
         return pd.Series(after - before, index=seeds, dtype=float)
 
     @functools.cached_property
-    def _results(self) -> list[Block]:
+    def result_blocks(self) -> list[Block]:
         return self._blocks(None)
 
     @functools.cached_property
     def _order(self) -> NDArray[np.intp]:
         """What puts the rows of all blocks of results in the order of their seeds."""
-        seeds = [seed for block in self._results for seed in block.seeds.tolist()]
+        seeds = [seed for block in self.result_blocks for seed in block.seeds.tolist()]
         return np.argsort(np.array(seeds, np.uint64))
 
     def _blocks(self, curve: str | None) -> list[Block]:

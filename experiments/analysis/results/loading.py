@@ -176,8 +176,9 @@ class Results:
             if trial.id.startswith(id or "") and seed in (None, trial.seed)
         ]
         if not found:
-            wanted = [f" {id!r}" * bool(id), f" with seed {seed}" * (seed is not None)]
-            raise Refused(f"There is no trial{''.join(wanted)}; `xcslab table` lists them.")
+            wanted = f" {id!r}" if id else ""
+            wanted += "" if seed is None else f" with seed {seed}"
+            raise Refused(f"There is no trial{wanted}; `xcslab table` lists them.")
         if id and len({trial.id for _, trial in found}) > 1:
             raise Refused(f"{len(found):,} trials start with {id!r}.")
         group, trial = min(found, key=lambda pair: pair[1].error is not None)

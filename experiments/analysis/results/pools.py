@@ -86,8 +86,8 @@ class Pool(Group):
         return Curves(problems, self.seeds, np.mean(values, axis=0))
 
     @functools.cached_property
-    def _results(self) -> list[Block]:
-        return [block for one in self.parts for block in one._results]
+    def result_blocks(self) -> list[Block]:
+        return [block for one in self.parts for block in one.result_blocks]
 
 
 def pooled(groups: Sequence[Group]) -> list[Group]:

@@ -110,7 +110,7 @@ def as_text(rules: pd.DataFrame, env: xcs.Environment | None) -> str:
     if env and env.is_regression:
         printed.remove("action")
     # Formulas, and conditions in words, are long and ragged.
-    printed.sort(key=lambda name: 2 * (name == "formula") + (name == "condition" and in_words))
+    printed.sort(key=lambda name: (name == "formula", name == "condition" and in_words))
     columns = []
     for name in printed:
         heading, form = _PRINTED.get(name, (name, ".4g"))

@@ -15,6 +15,7 @@ from typing import Any
 
 import xcs
 from experiments.errors import Refused
+from experiments.text import counted
 from xcs.environments.maze import RandomMaze
 from xcs.mazes import facts
 from xcs.mazes.grid import Grid
@@ -154,7 +155,7 @@ def _text(grid: Grid, optima: dict[int, Optimum]) -> str:
         "conflicting": sum(len(alias.cells) for alias in conflicting),
         "shortest path": fraction(facts.shortest_steps(grid)),
         "random walk": f"{facts.random_walk_steps(grid):.2f}",
-        **{f"optimum, {n} bit{'s' * (n != 1)}": verdict(best) for n, best in optima.items()},
+        **{f"optimum, {counted(n, 'bit')}": verdict(best) for n, best in optima.items()},
     }
     parts = [_drawing(grid), "\n".join(f"{name:<16} {value}" for name, value in lines.items())]
     if conflicting:
@@ -173,7 +174,9 @@ def _listing(grid: Grid, heading: str, aliases: list[facts.Alias]) -> str:
     for alias in aliases[:_MOST_LISTED]:
         places = " ".join("({},{})".format(*grid.blanks[cell]) for cell in alias.cells)
         lines.append(f"  {marks[alias]}  {textwrap.shorten(places, 90, placeholder=' ...')}")
-    return "\n".join(lines + ["  and more, which --json lists"] * (len(aliases) > _MOST_LISTED))
+    if len(aliases) > _MOST_LISTED:
+        lines.append("  and more, which --json lists")
+    return "\n".join(lines)
 
 
 def _drawing(grid: Grid) -> str:

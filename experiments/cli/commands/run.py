@@ -96,8 +96,10 @@ def _run(sweep: "Sweep", command_line: list[str]) -> int:
     for failure in summary.failures(folder) if outcome.failed else []:
         print(failure, file=sys.stderr)
     parts = [f"{counted(outcome.done, 'trial')} done in {duration(seconds)}"]
-    parts += [f"{outcome.failed:,} failed"] * bool(outcome.failed)
-    parts += [f"{outcome.skipped:,} done before"] * bool(outcome.skipped)
+    if outcome.failed:
+        parts.append(f"{outcome.failed:,} failed")
+    if outcome.skipped:
+        parts.append(f"{outcome.skipped:,} done before")
     print(f"{', '.join(parts)}. The results are in {sweep.output}.", file=sys.stderr)
     print(summary.summary(folder))
     if isinstance(folder, View) and folder.note:

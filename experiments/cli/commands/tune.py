@@ -93,7 +93,8 @@ def _tune(tuner: Tuner, base: Sweep, arguments: Namespace) -> int:
         text for k, text in space.shared.items() if k not in idle and not settings.is_shared(k)
     ]
     words += typed(winner.point)
-    words += ["--config-dir", str(arguments.config_dir)] * bool(arguments.config_dir)
+    if arguments.config_dir:
+        words += ["--config-dir", str(arguments.config_dir)]
     print(f"The winner: {shlex.join(['xcslab', 'run', *words])}")
     print(
         f"The search is in {base.output}, and the fresh seeds in {check.output}.", file=sys.stderr

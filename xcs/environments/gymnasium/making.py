@@ -131,7 +131,7 @@ def _ranges_of_random_play(env: Any, inputs: tuple[spaces.Input, ...]) -> tuple[
         steps.append((float(reward), is_over))
     payoffs = [0.0]
     for reward, is_over in reversed(steps):
-        payoffs.append(reward + _PROBE_DISCOUNT * payoffs[-1] * (not is_over))
+        payoffs.append(reward if is_over else reward + _PROBE_DISCOUNT * payoffs[-1])
     if not all(map(math.isfinite, payoffs)):
         raise ValueError("a reward isn't finite")
     seen = tuple((min(values), max(values)) for values in zip(*observed, strict=False))
