@@ -30,6 +30,7 @@ from experiments.analysis.tables.ranking import Ranking, rank
 from experiments.errors import Refused
 from experiments.text import counted, listed
 from xcs.environments import MEASURES
+from xcs.environments.regression import TEST_MAE
 from xcs.measures import TO_SOLVE, WHOLE_RUN
 
 _SWEEP_CAPTIONS = {
@@ -230,7 +231,7 @@ class _Section:
             self.page.table(f"{self.name}-final-{measure}", table, caption, measure not in leading)
 
     def _fit(self) -> None:
-        if (env := self.finished[0].environment) and env.is_regression:
+        if TEST_MAE.name in self.finished[0].declared:
             self.tell("the fit")
             add_fit(self.page, self.name, self.results)
 
