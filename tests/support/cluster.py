@@ -12,10 +12,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from experiments.execution.executors.ray_start import ATTEMPTS
 from tests.support.paths import ROOT
 from tests.support.sweeps import XCSLAB, own_dns_address, wait_until
 
 HEAD = "10.0.0.1:6379"
+NO_HEAD = 75  # the exit status if the head doesn't start
 SWEEP = "problems=200 algorithm.beta=0.1,0.2 seeds=100"
 GYMNASIUM = "env=gymnasium env.id=FrozenLake-v1 problems=10 seeds=40"
 PRIVATE_FILES = (
@@ -42,11 +44,9 @@ def shell(line):
 
 
 def ray_start(number):
-    # A node that must wait to hear its agents' ports gives up after 15 s, as on a busy machine.
-    ports = "--dashboard-agent-grpc-port=7001 --runtime-env-agent-port=7002"
+    ray = Path(sys.executable).with_name("ray")
     return (
-        f"{Path(sys.executable).with_name('ray')} start --node-ip-address=10.0.0.{number} "
-        f"--num-cpus=1 --object-store-memory=80000000 {ports} --metrics-export-port=7003"
+        f"{ray} start --node-ip-address=10.0.0.{number} --num-cpus=1 --object-store-memory=80000000"
     )
 
 
@@ -61,10 +61,13 @@ def add_node(name, number, **variables):
     shell(f"{inside} sh -c 'ip addr add 10.0.0.{number}/24 dev eth0; ip link set eth0 up'")
     shell(f"{inside} ip link set lo up && {inside} {own_dns_address(f'10.0.0.{number}')}")
     script = f"{PRIVATE_FILES}{name} && {ray_start(number)} --address={HEAD} >&2 && {hold}"
-    command = f"{inside} unshare -mupf --mount-proc --kill-child sh -c".split()
-    node = subprocess.Popen([*command, script], env=os.environ | variables, stdout=subprocess.PIPE)
-    assert node.stdout.readline(), f"{name} didn't join"
-    return node
+    script += "; tail -n 30 ray/session_2*/logs/raylet.err ray/session_2*/logs/*_agent.log >&2"
+    command = [*f"{inside} unshare -mupf --mount-proc --kill-child sh -c".split(), script]
+    for _ in range(ATTEMPTS):
+        node = subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE)
+        if node.stdout.readline():
+            return node
+    raise ChildProcessError(f"{name} didn't join")
 
 
 class HeldSweep:
@@ -104,7 +107,9 @@ def start_head(private):
     shell("ip link set lo up && ip link add bridge0 type bridge")
     shell("ip link set bridge0 address 02:00:00:00:00:01 up && ip addr add 10.0.0.1/24 dev bridge0")
     shell(own_dns_address("10.0.0.1"))
-    shell(f"{PRIVATE_FILES}head && {ray_start(1)} --head --port=6379 --include-dashboard=false")
+    head = f"{PRIVATE_FILES}head && {ray_start(1)} --head --port=6379 --include-dashboard=false"
+    if subprocess.call(head, shell=True):
+        sys.exit(NO_HEAD)
     os.chdir(private)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import tracking
 import xcs
-from experiments.execution.executors.ray_start import QUIET
+from experiments.execution.executors.ray_start import ATTEMPTS, QUIET
 from tests.support import cluster
 from tests.support.paths import ROOT
 from tests.support.sweeps import learnt, needs, plainly_learnt
@@ -21,9 +21,10 @@ def test_a_sweep_outlives_a_node_takes_in_another_and_does_without_bad_ones(tmp_
     # Ray's sockets need a shorter path than pytest's.
     with tempfile.TemporaryDirectory(dir="/tmp") as private, (tmp_path / "log").open("w") as log:
         command += ["-m", cluster.__name__, private, tmp_path]
-        status = subprocess.call(
-            command, cwd=ROOT, env=os.environ | QUIET, stdout=log, stderr=log, timeout=900
-        )
+        options = {"cwd": ROOT, "env": os.environ | QUIET, "stdout": log, "stderr": log}
+        for _ in range(ATTEMPTS):
+            if (status := subprocess.call(command, timeout=900, **options)) != cluster.NO_HEAD:
+                break
     messages = cluster.log(tmp_path)
     assert status == 0, messages
 
