@@ -14,7 +14,7 @@ from xcs.environments.maze import ARRIVALS
 from xcs.goals import Goal
 from xcs.measures import TO_SOLVE
 from xcs.user_code import Code
-from xcs.user_code.essence import essence
+from xcs.user_code.effective_source import effective_source
 
 Spec = Mapping[str, Any]
 # The keys that name code, where it is stored under another word.
@@ -28,13 +28,13 @@ def fingerprint(data: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def essential(data: Any) -> Any:
+def with_effective_code(data: Any) -> Any:
     """Plain data with each piece of code cut down to what can affect a result."""
     if user_code.is_stored(data):
         code = Code.from_dict(data)
-        return [code.name, essence(code)]
+        return [code.name, effective_source(code)]
     if isinstance(data, Mapping):
-        return {key: essential(value) for key, value in data.items()}
+        return {key: with_effective_code(value) for key, value in data.items()}
     return data
 
 

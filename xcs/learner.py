@@ -15,8 +15,8 @@ from xcs.environments import Environment, own_class
 from xcs.inspection import notebook, rule_table, tracing
 from xcs.inspection.rule_table import as_table
 from xcs.kernel.trial import curves, loop, populating
+from xcs.own_operators import own_measure
 from xcs.parameters import Parameters
-from xcs.plugins import own_measure
 from xcs.settings.declare import SettingError
 from xcs.simulation.episodes import Driver
 from xcs.simulation.frozen import FrozenPolicy

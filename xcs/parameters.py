@@ -43,7 +43,7 @@ from xcs.settings.needs import (
     chosen,
 )
 from xcs.user_code import Code, own_numbers, syntax
-from xcs.user_code.essence import essence
+from xcs.user_code.effective_source import effective_source
 
 MOST_RULES = 2_000_000
 MOST_PROBLEMS = 10**12
@@ -642,7 +642,9 @@ class Parameters(declare.Checked):
     def own_in_use(self, env: Shape) -> dict[str, Any]:
         """The value of each own parameter that one of the operators in use reads."""
         codes = self.own_code(env)
-        operators = [essence(code) for name, code in codes.items() if name != "own_measure"]
+        operators = [
+            effective_source(code) for name, code in codes.items() if name != "own_measure"
+        ]
         return {
             name: self.own.get(name, default)
             for name, default in own_numbers.declared(codes).parameters.items()

@@ -12,7 +12,7 @@ from tracking.sweep import as_typed
 from xcs import environments, presets, user_code
 from xcs.settings import declare
 from xcs.user_code import Code, observing
-from xcs.user_code.essence import essence
+from xcs.user_code.effective_source import effective_source
 
 
 class Resolved(NamedTuple):
@@ -64,7 +64,7 @@ class Resolver:
         with settings.within("algorithm"), observing.Observer() as observer:
             parameters = algorithm.parameters(env, env_defaults == "size")
             if own_code := parameters.own_code(env):
-                from xcs.plugins import compiling
+                from xcs.own_operators import compiling
 
                 compiling.check(own_code)
         problems = self._budget(values, presets.budget(parameters, env))
@@ -78,10 +78,10 @@ class Resolver:
         read = sorted(problem.read | observer.files)
         codes = list(user_code.within(spec))
         # Code that goes by its own place reads other files once it is copied elsewhere.
-        places = [code.folder for code in codes if "__file__" in essence(code)]
+        places = [code.folder for code in codes if "__file__" in effective_source(code)]
         if outside := [*(content for _, content in read), *places]:
             spec["read"] = trials.fingerprint(outside)
-        if files := [*problem.content, *map(essence, codes), *outside]:
+        if files := [*problem.content, *map(effective_source, codes), *outside]:
             shown["inputs"] = trials.fingerprint(files)[:8]
         taken = {k: v for k, v in algorithm.mechanisms_from(env).items() if k not in unused}
         if taken and env_defaults == "all":

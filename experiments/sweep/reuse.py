@@ -1,8 +1,8 @@
 """After an edit of a user's file, keeping the trials that the edit can't have changed.
 
 A configuration's id is a hash of the whole file, so any edit gives a new one. Where the folder has
-a configuration whose code has the same essence, the plan takes that one's id and so its trials.
-It doesn't if a file that those trials read has changed since.
+a configuration whose code has the same effective source, the plan takes that one's id and so its
+trials. It doesn't if a file that those trials read has changed since.
 """
 
 import collections
@@ -100,4 +100,4 @@ def _names(one: Configuration) -> dict[str, str]:
 def _deciding(spec: trials.Spec) -> str:
     """A hash of what decides a trial's results."""
     deciding = {key: value for key, value in spec.items() if key != "from_environment"}
-    return trials.fingerprint(trials.essential(deciding))
+    return trials.fingerprint(trials.with_effective_code(deciding))

@@ -10,7 +10,7 @@ from tests.support.staging import Examples, learner_in
 from xcs.environments import CATALOGUE
 from xcs.settings.declare import declarations
 
-# tests/xcs/plugins has those that name a user's function.
+# tests/xcs/own_operators has those that name a user's function.
 DECLARED = {name: one for name, one in declarations(xcs.Parameters).items() if not one.is_code}
 MAZE = xcs.environment("woods1", max_steps=6)
 MUX = xcs.environment("mux11", reward_noise=0.05)

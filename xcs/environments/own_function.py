@@ -27,7 +27,7 @@ class OwnFunction(BooleanFunction):
             raise SettingError("function", "is needed: your function, as mine.py:name")
         if "bits" not in options:
             raise SettingError("bits", "is needed: how many bits your function reads")
-        from xcs.plugins import compiling
+        from xcs.own_operators import compiling
 
         env = cls(**options | {"function": user_code.named("function", options["function"])})
         compiling.address("own_answer", env.code, "function")  # to refuse it now, if at all
@@ -54,7 +54,7 @@ class OwnFunction(BooleanFunction):
         return super().evaluate(policy)
 
     def _in_world(self) -> dict[str, Any]:
-        from xcs.plugins import compiling
+        from xcs.own_operators import compiling
 
         fields = {"kind": "examples", "outcomes": [[0]], "own_bits": [0] * self.bits}
         if not self.code.is_trusted:  # A learner that is only looked at needs no answers.

@@ -107,7 +107,7 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
     codes = parameters.own_code(env)
     own = own_numbers.declared(codes)
     if codes and all(code.is_trusted for code in codes.values()):  # or it can only be looked at
-        from xcs.plugins import compiling
+        from xcs.own_operators import compiling
 
         values |= compiling.addresses(codes)
     first_interval = symbol_words + len(env.attributes)

@@ -27,8 +27,8 @@ from xcs.kernel.rules.rule import FREE, ORIGINS, RULE
 from xcs.kernel.trial import populating
 from xcs.kernel.trial.curves import MOST_ROWS
 from xcs.kernel.trial.loop import TrialState
+from xcs.own_operators.own_measure import Measured
 from xcs.parameters import Parameters
-from xcs.plugins.own_measure import Measured
 from xcs.presets import suitability
 from xcs.state import arguments, building, compilation
 from xcs.user_code import Code

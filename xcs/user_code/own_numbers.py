@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import keyword
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeGuard
 
 from xcs.settings.declare import Declaration, SettingError, suggestion
@@ -86,11 +86,6 @@ def undeclared(name: str, defaults: Iterable[str]) -> str:
     return f"isn't among the {PARAMETERS} of any operator in use{suggestion(str(name), defaults)}"
 
 
-def is_used(values: Any, mentioned: Collection[Any]) -> TypeGuard[dict[Any, Any]]:
-    """Whether code that mentions these names can only work if the values are a declaration."""
-    return isinstance(values, dict) and any(n in mentioned for n in values)
-
-
 @functools.cache
 def _table(source: str, table: str) -> dict[str, Any]:
     tree = syntax.parsed(source)
@@ -101,8 +96,9 @@ def _table(source: str, table: str) -> dict[str, Any]:
         values = ast.literal_eval(assigned[-1].value or "")
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         values = None
-    # A file that reads the name itself may have an ordinary variable of that name.
-    if table in syntax.names_read(tree) and not is_used(values, syntax.attributes(source)):
+    # Stored code may have an ordinary variable of this name, whose keys never follow a dot.
+    keys = values if isinstance(values, dict) else ()
+    if table in syntax.names_read(tree) and syntax.attributes(source).isdisjoint(keys):
         return {}
     if not isinstance(values, dict):
         raise ValueError('must be written out with plain numbers, as in {"rate": 0.04}')

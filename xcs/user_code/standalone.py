@@ -21,11 +21,9 @@ from xcs.user_code import own_numbers, syntax
 def standalone(key: str, function: types.FunctionType) -> str:
     seen: set[str] = set()
     source = _standalone(key, function, seen)
-    # A script may have a PARAMETERS for another purpose, so it counts only if the function uses it.
-    mentioned = syntax.mentioned(source)
-    for table in (own_numbers.PARAMETERS, own_numbers.STATE):
-        declared: Any = function.__globals__.get(table)
-        if table not in seen and own_numbers.is_used(declared, mentioned):
+    # An environment's function has no declarations.
+    for table in (own_numbers.PARAMETERS, own_numbers.STATE) if "own_" in key else ():
+        if table not in seen and isinstance(declared := function.__globals__.get(table), dict):
             plain = {name: getattr(v, "tolist", lambda v=v: v)() for name, v in declared.items()}
             source += f"\n{table} = {plain!r}\n"
     return source

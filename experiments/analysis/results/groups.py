@@ -83,7 +83,9 @@ class Group:
         stored: Mapping[str, Any] = self._spec["environment"]
         if table := table_hash(stored):
             return {**stored, "table": table, "label": None}
-        return specs.essential(self.environment.identity()) if self.environment else stored
+        return (
+            specs.with_effective_code(self.environment.identity()) if self.environment else stored
+        )
 
     @property
     def budget(self) -> int:

@@ -168,7 +168,9 @@ def _requests(folder: Folder) -> Iterator[_Request]:
             codes = {name: folder.restored(code) for name, code in trials.functions(one).items()}
         except FolderError:  # MLflow keeps no large input.
             continue
-        functions = {k: trials.fingerprint(trials.essential(code)) for k, code in codes.items()}
+        functions = {
+            k: trials.fingerprint(trials.with_effective_code(code)) for k, code in codes.items()
+        }
         files = trials.data_files(one)
         for number, asked in folder.requests(key):
             named = _with(one, {k: asked[k] for k in asked.keys() & {*functions, *files}})

@@ -13,10 +13,10 @@ from numba.core import types
 
 import xcs.kernel.trial.loop  # noqa: F401  (declares the hooks)
 from xcs.kernel.compiler.hooks import HOOKS
-from xcs.plugins import own_measure
-from xcs.plugins.guards import GUARDS
-from xcs.plugins.own_fields import Layout, adapted, with_own
-from xcs.plugins.read_only import viewed
+from xcs.own_operators import own_measure
+from xcs.own_operators.guards import GUARDS
+from xcs.own_operators.own_fields import Layout, adapted, with_own
+from xcs.own_operators.read_only import viewed
 from xcs.settings.declare import SettingError
 from xcs.user_code import Code, cached, own_numbers
 

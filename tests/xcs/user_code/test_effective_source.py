@@ -1,9 +1,9 @@
-"""An edit must change a function's essence exactly when it may change what the function does."""
+"""An edit must change a function's effective source exactly when it may change what it does."""
 
 import pytest
 
 from xcs.user_code import Code
-from xcs.user_code.essence import essence
+from xcs.user_code.effective_source import effective_source
 
 SOURCE = """
 import math
@@ -30,7 +30,7 @@ HELPERS = "LEVEL = 1\ndef used():\n    return LEVEL\ndef spare():\n    return 7\
 def of(old="", new="", source=SOURCE):
     assert old in source + HELPERS
     neighbours = (("helpers.py", HELPERS.replace(old, new)),)
-    return essence(Code("f", source.replace(old, new), neighbours=neighbours))
+    return effective_source(Code("f", source.replace(old, new), neighbours=neighbours))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,6 @@ def test_what_is_reached_indirectly_counts(source):
 def test_a_packages_modules_and_a_name_that_is_added_to_count():
     source = "import lib\nfrom lib.util import g\ndef f():\n    return lib.util.h()"
     versions = (("lib/util.py", f"def g(): pass\ndef h(): return {n}") for n in (1, 2))
-    assert len({essence(Code("f", source, neighbours=(one,))) for one in versions}) == 2
+    assert len({effective_source(Code("f", source, neighbours=(one,))) for one in versions}) == 2
     source = "A = [0]\nB = [0]\nC = A\nC += [1]\ndef f():\n    return len(A), len(B)"
     assert of("C = A", "C = B", source) != of(source=source)

@@ -20,7 +20,7 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.struct_types import WORD, StructType
 from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.rules.rule import RULE
-from xcs.plugins.guards import HUGE
+from xcs.own_operators.guards import HUGE
 from xcs.settings.declare import SettingError, suggestion
 from xcs.user_code.own_numbers import PARAMETERS, RULE_NAMES, STATE, OwnNumbers
 

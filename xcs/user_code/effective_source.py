@@ -1,8 +1,8 @@
-"""The essence of a function: the parts of its files that can affect what it does.
+"""The effective source of a function: the parts of its files that can affect what it does.
 
 Comments, docstrings, layout and definitions that the function never reaches are left out. Two
-versions of a file that give a function the same essence give the same results. Where that is in
-doubt, as with a statement that calls something, the statement is kept.
+versions of a file that agree in the rest give the same results. Where that is in doubt, as with a
+statement that calls something, the statement is kept.
 """
 
 import ast
@@ -24,15 +24,15 @@ _SCRIPT = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 @functools.cache
-def essence(code: Code) -> str:
+def effective_source(code: Code) -> str:
     """As Python source, though not one to run. It can differ between versions of Python."""
     try:
-        return _essence(code)
+        return _effective_source(code)
     except (SyntaxError, RecursionError):
         return "\n".join(code.sources)
 
 
-def _essence(code: Code) -> str:
+def _effective_source(code: Code) -> str:
     files = {MAIN: code.source, **dict(code.neighbours)}
     paths = {module_name(path): path for path in files}
     parts = {path: _parts(source) for path, source in files.items()}

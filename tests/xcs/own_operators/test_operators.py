@@ -13,8 +13,8 @@ from xcs import operators
 from xcs.kernel.compiler.hooks import HOOKS
 from xcs.kernel.compiler.jit import entry
 from xcs.kernel.population.deletion import draw_victim
+from xcs.own_operators.guards import GUARDS
 from xcs.parameters import OWN
-from xcs.plugins.guards import GUARDS
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 

@@ -7,7 +7,7 @@ from numba.core import datamodel, errors, types
 from numba.np.arrayobj import record_setattr
 
 from xcs.kernel.compiler.struct_types import Field, IterableStructType, StructType
-from xcs.plugins.guards import Guard
+from xcs.own_operators.guards import Guard
 from xcs.settings.declare import suggestion
 
 

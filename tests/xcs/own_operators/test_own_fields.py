@@ -6,13 +6,14 @@ import pickle
 
 import numpy as np
 import pytest
+from numba.core import event
 
 import xcs
 from tests.support.own_files import SELF_ADAPTIVE, write
+from tests.support.paths import SAMPLES
 from xcs.kernel.rules.extra_state import EXTRAS
 from xcs.kernel.rules.rule import RULE, Child
 from xcs.operators import standard_mutation
-from xcs.plugins import compiling
 from xcs.user_code import code
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -70,9 +71,9 @@ def with_head(head, body="pass", hook="mutation", arguments="child, situation, s
 def test_the_rate_stays_without_tau_and_moves_with_it():
     still = adaptive(own={"tau": 0}).train(5000).rules()
     assert set(still["rate"]) == {0.04}
-    compiled = compiling._compiled.cache_info().misses
-    moving = adaptive().train(5000).rules(as_frame=True)
-    assert compiling._compiled.cache_info().misses == compiled
+    with event.install_recorder("numba:compile") as compilations:
+        moving = adaptive().train(5000).rules(as_frame=True)
+    assert not compilations.buffer
     assert moving[moving["origin"] == "ga"]["rate"].nunique() > 100
     assert set(adaptive().train(10).rules()["rate"]) == {0.04}
 
@@ -160,19 +161,10 @@ def test_no_name_of_a_rule_can_be_declared():
             xcs.Learner("mux6", **with_head(f"STATE = {{'{name}': 0}}"))
 
 
-def test_a_file_of_the_first_release_may_use_those_names_for_itself():
-    write(
-        "m.py",
-        """
-        PARAMETERS = {"beta": 0.5}
-        STATE = {"seen": []}
-        def calls(rules):
-            STATE["seen"].append(PARAMETERS["beta"])
-            return len(STATE["seen"])
-        """,
-    )
-    learner = xcs.Learner("mux6", own_measure="m.py:calls").train(100)
-    assert learner.summary()["calls"] == 3 and "seen" not in learner.rules()
+def test_a_saved_learner_whose_code_has_ordinary_variables_of_those_names_goes_on():
+    learner = xcs.Learner.load(SAMPLES / "learner_v2_plain_variables.npz", run_code=True)
+    assert (learner.digest(), learner.summary()["size"]) == ("2bd755d0a38532c5", 27)
+    assert learner.train(100).digest() == "84fac0b936621d97" and "scale" not in learner.rules()
 
 
 @pytest.mark.parametrize(
