@@ -142,7 +142,12 @@ def weighted(cells: list[Any], y: Any, weights: Any) -> tuple[list[Any], Any, We
     """The columns, targets and weights of the rows whose weight is above zero."""
     if weights is None:
         return cells, y, ()
-    weights = validation._check_sample_weight(weights, y, dtype=float, ensure_non_negative=True)
+    weights = np.full(len(y), weights) if isinstance(weights, numbers.Real) else weights
+    weights = check_array(
+        weights, dtype=float, ensure_2d=False, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (len(y),):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, for {len(y)} rows")
     kept = weights > 0
     if not kept.any():
         raise ValueError("sample_weight must hold a weight above zero")

@@ -1,6 +1,7 @@
 import io
 import pickle
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from xcs import XCSClassifier
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
+SAMPLES = Path(__file__).parents[2] / "samples"
 X, Y = datasets.load_wine(return_X_y=True)
 
 
@@ -173,5 +175,14 @@ def test_the_regressor_copes_with_an_outlier_a_narrow_first_batch_and_dates():
     assert regressor.predict(frame) == pytest.approx(np.arange(300), abs=2)
 
 
-def test_a_pickle_that_names_the_classifiers_first_module_still_loads():
-    assert pickle.loads(b"cxcs.classifier\nXCSClassifier\n.") is XCSClassifier
+@pytest.mark.parametrize("name", ["v1_classifier", "v2_classifier", "v2_regressor"])
+def test_an_estimator_that_a_release_pickled_predicts_as_it_did(name):
+    """Each sample has what its own release predicted. The first names `xcs.classifier`."""
+    stored = pickle.loads((SAMPLES / f"estimator_{name}.pickle").read_bytes())
+    estimator, rows = stored["estimator"], stored["rows"]
+    assert estimator.learner_.digest() == stored["digest"]
+    assert estimator.predict(rows).tolist() == stored["predictions"]
+    if "probabilities" in stored:
+        assert estimator.predict_proba(rows).tolist() == stored["probabilities"]
+    assert estimator.get_params()["problems"] == 600 and "problems=600" in repr(estimator)
+    assert estimator.partial_fit(rows, stored["predictions"]).learner_.problems == 1200

@@ -1,7 +1,0 @@
-# A test function for regression.
-# Written by `make generate`.
-name: diagonal_sine
-# irrelevant_bits: 0
-# action_noise: 0.0
-# reward_noise: 0.0
-# points: 100000
