@@ -62,7 +62,8 @@ class Declaration:
                 text += f" above {self.above:,} and up to {self.high:,}"
             elif self.low is not None:
                 text += f" from {self.low:,} to {self.high:,}"
-        text += ", a list of those" * self.takes_list
+        if self.takes_list:
+            text += ", a list of those"
         return f"{text}, or null" if self.optional else text
 
     def checked(self, value: Any) -> Any:

@@ -39,8 +39,8 @@ class Observer:
         """Any of the `suspects` that exists and stays untouched is taken to be read."""
         self._suspects = {one: _touched(one) for one in suspects if content_hash(one)}
         self.importers: weakref.WeakSet[Any] = weakref.WeakSet()
-        self._read: set[tuple[str, str]] = set()
-        self._written: set[str] = set()
+        self.read: set[tuple[str, str]] = set()
+        self.written: set[str] = set()
 
     def __enter__(self) -> Self:
         _active.append(self)
@@ -55,8 +55,8 @@ class Observer:
         untouched = (one for one, then in self._suspects.items() if _touched(one) == then)
         return frozenset(
             (path, content)
-            for path, content in self._read | _with_hashes(untouched)
-            if path not in self._written and (content == ABSENT or Path(path).exists())
+            for path, content in self.read | _with_hashes(untouched)
+            if path not in self.written and (content == ABSENT or Path(path).exists())
         )
 
 
@@ -82,7 +82,7 @@ def shortened(path: str | Path) -> str:
 
 def note_files(files: Files) -> None:
     for observer in _active:
-        observer._read |= files
+        observer.read |= files
 
 
 def note_importer(importer: object) -> None:
@@ -109,14 +109,14 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or not _active or isinstance(arguments[0], int):
         return
     with contextlib.suppress(OSError, ValueError):  # Opening it will say what is wrong.
-        if _is_for_a_user(sys._getframe().f_back):
+        if _is_for_a_user(sys._getframe(1)):
             _note_open(Path(os.fsdecode(arguments[0])).absolute(), arguments[2])
 
 
 def _note_open(file: Path, flags: int) -> None:
     if flags & _WRITING:
         for observer in _active:
-            observer._written.add(shortened(file))
+            observer.written.add(shortened(file))
     elif not _is_installed(file) and (file.is_file() or not file.exists()):
         note_files(_with_hashes([file]))
 

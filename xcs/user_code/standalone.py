@@ -100,7 +100,8 @@ def _definition(key: str, name: str, value: Any, user: types.FunctionType, seen:
         value = getattr(value, "item", lambda: value)()
     if type(value) in (bool, int, float, str, tuple, list, dict):
         unknown = {"inf", "nan"} & set(re.findall(r"\w+", repr(value)))
-        return "from math import inf, nan\n" * bool(unknown) + f"{name} = {value!r}"
+        imports = "from math import inf, nan\n" if unknown else ""
+        return f"{imports}{name} = {value!r}"
     value = getattr(value, "py_func", value)
     if inspect.isfunction(value) and value.__module__ == user.__module__:
         return f"{_standalone(key, value, seen)}{name} = {value.__name__}"
