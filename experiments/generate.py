@@ -1,10 +1,9 @@
-"""Writes what follows from the declarations: the groups' YAML and the reference in the docs.
+"""Writes what follows from the declarations: the root YAML and the reference in the docs.
 
 Run it with `make generate`, after changing a parameter or an environment.
 """
 
 import collections
-import inspect
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -12,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from experiments import settings
-from experiments.sweep.config_groups import PACKAGED
 from xcs.environments import CATALOGUE
+from xcs.installation.files import CONF
 from xcs.settings import declare, needs
 from xcs.settings.declare import Declaration, Need
 
-ROOT = PACKAGED.parent
 _MARK = "Written by `make generate`."
 _HOW_TO_READ = """\
 Set any key below as `KEY=VALUE`, with the prefix in its heading, as in `algorithm.beta=0.1`.
@@ -38,30 +36,11 @@ _TOPICS = {
     needs.BY_ACCURACY: "Learning by accuracy",
     needs.WITH_ERROR: "Accuracy, subsumption and deletion",
 }
-_EXECUTORS = {
-    "auto": "Runs in this process, and moves to Ray once that would save time.",
-    "ray": "Runs on long-lived Ray actors.",
-    "inline": "Runs in this process, one trial after another.",
-}
-_TRACKERS = {"mlflow": "Mirrors the results folder in MLflow.", "none": "Only the results folder."}
 
 
 def files() -> dict[Path, str]:
     """The text of each generated file."""
-    texts = {"conf/config.yaml": _root(), "docs/reference/settings.md": _reference()}
-    texts |= {f"conf/env/{name}.yaml": _environment(name) for name in CATALOGUE}
-    for group, cls, kinds in [
-        ("executor", settings.ExecutorSettings, _EXECUTORS),
-        ("tracking", settings.TrackingSettings, _TRACKERS),
-    ]:
-        texts |= {f"conf/{group}/{kind}.yaml": _kind(cls, kind, doc) for kind, doc in kinds.items()}
-    return {ROOT / name: text for name, text in texts.items()}
-
-
-def leftovers() -> list[Path]:
-    """Generated files of environments that are gone."""
-    marked = [path for path in PACKAGED.rglob("*.yaml") if _MARK in path.read_text("utf-8")]
-    return sorted(set(marked) - set(files()))
+    return {CONF / "config.yaml": _root(), CONF.parent / "docs/reference/settings.md": _reference()}
 
 
 def _root() -> str:
@@ -78,22 +57,6 @@ def _root() -> str:
     plain = {k: (v.default, v.doc) for k, v in declare.declarations(settings.RunSettings).items()}
     for key, (default, doc) in (plain | settings.LISTS | settings.OVERLAY).items():
         lines += ["", f"# {doc}", f"{key}: {_yaml(default)}"]
-    return _text(lines)
-
-
-def _environment(name: str) -> str:
-    cls, values = CATALOGUE[name]
-    lines = [f"# {(inspect.getdoc(cls) or name).splitlines()[0]}", f"# {_MARK}", f"name: {name}"]
-    for key, declaration in declare.declarations(cls).items():
-        lines.append(f"# {key}: {_yaml(values.get(key, declaration.default))}")
-    return _text(lines)
-
-
-def _kind(cls: type, kind: str, doc: str) -> str:
-    lines = [f"# {doc} {_MARK}", f"kind: {kind}"]
-    for key, declaration in declare.declarations(cls).items():
-        if key != "kind" and not declaration.unmet(cls(kind=kind)):
-            lines += ["", f"# {declaration.doc}", f"{key}: {_yaml(declaration.default)}"]
     return _text(lines)
 
 
@@ -160,10 +123,7 @@ def _text(lines: Iterable[str]) -> str:
 
 
 def main() -> None:
-    for path in leftovers():
-        path.unlink()
     for path, text in files().items():
-        path.parent.mkdir(exist_ok=True)
         path.write_text(text, "utf-8")
 
 

@@ -8,7 +8,6 @@ import pytest
 
 import xcs
 from experiments.cli import main
-from experiments.sweep.composition import Library
 from tracking.mirroring.connection import connect, settle
 from tracking.mirroring.target import Store
 
@@ -32,24 +31,6 @@ def pytest_sessionfinish(session):
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in SLOWEST)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def composed_once():
-    """What Hydra, which is slow, made of the packaged files. A user's own are read every time.
-
-    A test of how Hydra itself is called must clear this first.
-    """
-    start, composed = Library.__init__, {}
-
-    def sharing(library, config_dir=None):
-        start(library, config_dir)
-        if config_dir is None:
-            library._composed = composed
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Library, "__init__", sharing)
-        yield composed
 
 
 @pytest.fixture(scope="session")

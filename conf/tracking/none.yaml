@@ -1,2 +1,2 @@
-# Only the results folder. Written by `make generate`.
+# Only the results folder.
 kind: none

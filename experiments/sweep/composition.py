@@ -19,10 +19,11 @@ from omegaconf.errors import OmegaConfBaseException
 from experiments import settings
 from experiments.errors import Refused
 from experiments.sweep import limits
-from experiments.sweep.config_groups import PACKAGED, options
+from experiments.sweep.config_groups import options
 from experiments.text import listed
 from tracking import addresses
 from xcs import environment, environments, presets
+from xcs.installation.files import CONF
 from xcs.settings import declare
 
 _ROOT = "xcslab_root"
@@ -38,6 +39,10 @@ class Composed:
     overlay: dict[str, Any]
 
 
+# What was made of the packaged files alone. A user's own may be edited between two sweeps.
+_of_packaged: dict[frozenset[tuple[str, str]], Composed] = {}
+
+
 class Library:
     """The packaged configuration files, behind those of a user's `--config-dir`."""
 
@@ -45,7 +50,7 @@ class Library:
         self._own = None if config_dir is None else Path(config_dir).expanduser().absolute()
         if self._own and not self._own.is_dir():
             raise Refused(f"--config-dir: {config_dir} is no folder")
-        self._composed: dict[frozenset[tuple[str, str]], Composed] = {}
+        self._composed = {} if self._own else _of_packaged
 
     def options(self, group: str) -> list[str]:
         return options(group, self._own)
@@ -74,19 +79,18 @@ class Library:
         values = {k: v for k, v in composed.values.items() if (k, v) not in own}
         return Composed({"algorithm.preset": name} | values, composed.overlay)
 
-    def _compose(self, choices: Mapping[str, str]) -> dict[str, Any]:
+    def _compose(self, choices: Mapping[str, str], sized: tuple[str, ...] = ()) -> dict[str, Any]:
         # The user's folder comes first, so that their file wins over a packaged one of its name.
-        root = yaml.safe_load((PACKAGED / "config.yaml").read_text("utf-8"))
-        root["hydra"] = {"searchpath": [f"file://{PACKAGED}"]}
+        root = yaml.safe_load((CONF / "config.yaml").read_text("utf-8"))
+        root["hydra"] = {"searchpath": [f"file://{CONF}"]}
         root["hydra"] |= {mode: {"dir": _ROOT} for mode in _MODES}
-        ConfigStore.instance().store(_ROOT, root)
         overrides = [f"{group}='{option}'" for group, option in choices.items()]
         try:
             with (
                 warnings.catch_warnings(action="ignore"),  # of `_self_`, whose default suits us
-                _own_hydra(),
+                _own_hydra(root, [*environments.CATALOGUE, *sized]),
                 limits.checking() as read,
-                hydra.initialize_config_dir(str(self._own or PACKAGED), version_base="1.3"),
+                hydra.initialize_config_dir(str(self._own or CONF), version_base="1.3"),
             ):
                 config = hydra.compose(_ROOT, overrides, return_hydra_config=True)
             # An experiment is an overlay even if Hydra sees no `# @package _global_` in it,
@@ -99,8 +103,8 @@ class Library:
             group, _, option = str(error.missing_cfg_file).partition("/")
             if group != "env":
                 raise self._unknown(group, option) from None
-            self._add_sized_environment(option)
-            return self._compose(choices)
+            self._check_sized_environment(option)
+            return self._compose(choices, (*sized, option))
         except Refused:
             raise
         except (
@@ -117,15 +121,14 @@ class Library:
             files = listed([str(file) for file, includes in read.items() if includes])
             raise Refused(f"{files}: a file names itself in its `defaults`") from None
 
-    def _add_sized_environment(self, name: str) -> None:
-        """Names such as `parity5` have no file."""
+    def _check_sized_environment(self, name: str) -> None:
+        """Names such as `parity5` aren't in the catalogue."""
         try:
             environment(name)
         except declare.SettingError as error:
             if error.key == "env":
                 raise self._unknown("env", name) from None
             raise Refused(f"env: {error.problem}") from None
-        ConfigStore.instance().store(name, {"name": name}, group="env")
 
     def _unknown(self, group: str, option: object) -> Refused:
         if self._own and (self._own / group / f"{option}.yml").exists():
@@ -135,14 +138,19 @@ class Library:
 
 
 @contextlib.contextmanager
-def _own_hydra() -> Iterator[None]:
-    """Hydra is a singleton, and the calling program may be using it."""
-    theirs = GlobalHydra.instance().hydra
-    GlobalHydra.instance().clear()
+def _own_hydra(root: dict[str, Any], envs: list[str]) -> Iterator[None]:
+    """A Hydra that knows our root and our environments. The calling program gets its own back."""
+    store = ConfigStore.instance()
+    theirs = store.repo, GlobalHydra.instance().hydra
+    store.repo = store.repo | {"env": {}}
     try:
+        GlobalHydra.instance().clear()
+        store.store(_ROOT, root)
+        for name in envs:
+            store.store(name, {"name": name}, group="env")
         yield
     finally:
-        GlobalHydra.instance().hydra = theirs
+        store.repo, GlobalHydra.instance().hydra = theirs
 
 
 def _read(tree: dict[str, Any]) -> Composed:

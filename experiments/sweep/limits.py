@@ -13,7 +13,7 @@ import yaml
 from omegaconf import OmegaConf
 
 from experiments.errors import Refused
-from experiments.sweep.config_groups import PACKAGED
+from xcs.installation.files import CONF
 
 MOST_COPIES = 10_000
 MOST_LEVELS = 32
@@ -21,18 +21,23 @@ MOST_LEVELS = 32
 
 @contextlib.contextmanager
 def checking() -> Iterator[dict[Path, bool]]:
-    """Check each file of a user's that Hydra reads. Yields them, and which have `defaults`."""
+    """Check each file of a user's that Hydra reads. Yields all files, and which have `defaults`.
+
+    Hydra has no public hook for that, so this raises if a later Hydra goes round the patch.
+    """
     read: dict[Path, bool] = {}
     load = OmegaConf.load
 
     def checked(stream: Any) -> Any:
         file = Path(getattr(stream, "name", ""))
-        if file not in read and file.is_file() and not file.is_relative_to(PACKAGED):
-            read[file] = _check(file)
+        if file not in read and file.is_file():
+            read[file] = not file.is_relative_to(CONF) and _check(file)
         return load(stream)
 
     with mock.patch.object(OmegaConf, "load", checked):
         yield read
+    if not read:
+        raise RuntimeError("This Hydra doesn't read with OmegaConf.load, so no file was checked.")
 
 
 @dataclasses.dataclass

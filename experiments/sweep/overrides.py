@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from hydra._internal.grammar import grammar_functions
 from hydra.core.override_parser.overrides_parser import OverridesParser, create_functions
 from hydra.core.override_parser.types import (
     ChoiceSweep,
@@ -19,6 +18,7 @@ from hydra.core.override_parser.types import (
     Quote,
     QuotedString,
     RangeSweep,
+    ValueType,
 )
 from hydra.errors import HydraException
 
@@ -149,20 +149,22 @@ def _listed(key: str, override: Override, options: Options) -> Sequence[Any]:
         return _range(key, value)
     if hasattr(value, "include"):
         return list(value.filter(options(key)))
-    return [Override._convert_value(item) for item in value.list]  # quotes go, at every depth
+    # As an override of its own, each value loses its quotes at every depth.
+    return [Override(override.type, key, ValueType.ELEMENT, item).value() for item in value.list]
 
 
 def _parser(key: str) -> OverridesParser:
     """Hydra sorts a range by moving its ends, which gives values that the range never had."""
+    functions = create_functions()
+    hydras_sort = functions.functions["sort"]
 
     def sort(*values: Any, sweep: Any = None, list: Any = None, reverse: bool = False) -> Any:
         given = [*values, *filter(None, [sweep])]
         if len(given) == 1 and isinstance(given[0], RangeSweep):
             ordered: Any = sorted(_range(key, given[0]), reverse=reverse)
             return ChoiceSweep(list=ordered)
-        return grammar_functions.sort(*values, sweep=sweep, list=list, reverse=reverse)
+        return hydras_sort(*values, sweep=sweep, list=list, reverse=reverse)
 
-    functions = create_functions()
     functions.functions["sort"] = sort
     return OverridesParser(functions)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import hydra
 import numpy as np
 import pytest
+from hydra.core.config_store import ConfigStore
 
 import experiments
 import tracking
@@ -102,12 +103,15 @@ def test_functions_are_taken_and_failures_raise_with_the_results(shell):
     assert "called again from Python" in shell("status results/mux6")[1]
 
 
-def test_it_works_within_a_hydra_program(composed_once):
-    composed_once.clear()
+def test_it_works_within_a_hydra_program():
+    store = ConfigStore.instance()
+    before = store.list("")
     with hydra.initialize_config_dir(str(Path.cwd()), version_base="1.3"):
         write("theirs.yaml", "a: 1")
-        assert len(experiments.run(QUICK).trials) == 1
+        # With a folder of its own, a sweep always calls Hydra.
+        assert len(experiments.run(QUICK, config_dir=".").trials) == 1
         assert hydra.compose("theirs") == {"a": 1}
+    assert store.list("") == before
 
 
 def test_results_display_with_users_text_as_text():

@@ -7,7 +7,7 @@ import pytest
 import xcs
 from experiments import trials
 from experiments.sweep.composer import Composer
-from experiments.sweep.config_groups import PACKAGED
+from xcs.installation.files import CONF
 from xcs.presets import PRESETS
 
 
@@ -21,7 +21,7 @@ def planned(line, config_dir=None):
 def test_a_copy_of_a_file_is_the_same_algorithm_and_so_is_the_learner(name, tmp_path):
     env = "mux6" if name == "ucs" else "woods101"
     (tmp_path / "algorithm").mkdir()
-    shutil.copy(PACKAGED / f"algorithm/{name}.yaml", tmp_path / "algorithm/mine.yaml")
+    shutil.copy(CONF / f"algorithm/{name}.yaml", tmp_path / "algorithm/mine.yaml")
     packaged, sweep = planned(f"algorithm={name} env={env}")
     assert planned(f"algorithm=mine env={env}", tmp_path)[0].id == packaged.id
     learner = xcs.Learner(env, name)
@@ -49,9 +49,7 @@ def test_overrides_beat_the_file_which_beats_the_task(tmp_path):
 
 def test_no_setting_hides_in_a_comment():
     lines = [
-        line
-        for path in PACKAGED.glob("algorithm/*")
-        for line in path.read_text("utf-8").split("\n")
+        line for path in CONF.glob("algorithm/*") for line in path.read_text("utf-8").split("\n")
     ]
     names = vars(xcs.Parameters())
     assert not [line for line in lines if line[:2] == "# " and line[2:].partition(":")[0] in names]

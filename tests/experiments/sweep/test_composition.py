@@ -6,9 +6,10 @@ import yaml
 
 from experiments import generate
 from experiments.errors import Refused
-from experiments.sweep import config_groups
+from experiments.sweep import config_groups, limits
 from experiments.sweep.composer import Composer
 from tests.support.sweeps import composer
+from xcs.installation.files import CONF
 from xcs.mazes.published import PUBLISHED
 
 GLOBAL = "# @package _global_\n"
@@ -42,7 +43,7 @@ def rows(sweep, *keys):
 def test_generated_files_are_up_to_date():
     texts = generate.files()
     stale = [p for p in texts if not p.exists() or p.read_text("utf-8") != texts[p]]
-    assert not stale + generate.leftovers(), "run `make generate`"
+    assert not stale, "run `make generate`"
 
 
 @pytest.mark.parametrize("name", config_groups.options("experiment"))
@@ -53,7 +54,7 @@ def test_every_packaged_experiment_composes(name):
 
 
 def test_the_maze_collection_has_every_published_maze():
-    file = config_groups.PACKAGED / "experiment/maze_collection.yaml"
+    file = CONF / "experiment/maze_collection.yaml"
     overrides = dict(word.split("=") for word in yaml.safe_load(file.read_bytes())["sweep"])
     assert sorted(overrides["env"].split(",")) == sorted(PUBLISHED)
 
@@ -214,3 +215,17 @@ def test_interpolations_cant_multiply_either(own, no_hang):
     line = " ".join(f"{key}=" + f"${{{before}}}" * 9 for before, key in itertools.pairwise(keys))
     with pytest.raises(Refused, match="its interpolations copy over 10,000 values"):
         own(f"{keys[0]}=1 {line}")
+
+
+def test_a_hydra_whose_reading_goes_unchecked_is_an_error():
+    with pytest.raises(RuntimeError, match="no file was checked"), limits.checking():
+        pass
+
+
+def test_a_users_environment_can_build_on_a_packaged_one(tmp_path):
+    (tmp_path / "env").mkdir()
+    (tmp_path / "env/slippery.yaml").write_text("defaults: [maze7]\naction_noise: 0.2\n")
+    (tmp_path / "env/maze5.yaml").write_text("name: maze4\n")
+    plan = Composer(tmp_path).sweep(["env=slippery,maze5"]).plan
+    envs = [one.spec["environment"] for one, _ in plan]
+    assert [(env["label"], env["action_noise"]) for env in envs] == [("maze7", 0.2), ("maze4", 0)]
