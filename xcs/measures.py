@@ -37,6 +37,14 @@ class Measure(NamedTuple):
     form: str = ".3f"
 
     @property
+    def title(self) -> str:
+        """The label, with a reminder where the learner was judged on what it learnt from."""
+        if self.name == WHOLE_RUN:
+            return self.label.replace(", whole run", " over all of training")
+        is_running = self.name in ("performance", "system_error")
+        return f"{self.label} in training" if is_running else self.label
+
+    @property
     def is_count(self) -> bool:
         return self.form == _WHOLE
 

@@ -2,6 +2,7 @@
 
 results = load("results/maze7")
 results.trials, results.curves, results.rules    # tidy DataFrames
+print(answer(results))                           # which is best, and how sure that is
 plot_curves(results.select("algorithm=xcsm,xcsmh"))
 """
 
@@ -17,12 +18,15 @@ if TYPE_CHECKING:
     from experiments.analysis.reports.reporting import report
     from experiments.analysis.results.loading import Results, load
     from experiments.analysis.statistics.intervals import Estimate, estimate
+    from experiments.analysis.tables.answers import Answer, answer
     from experiments.analysis.tables.comparison import compare
     from experiments.analysis.tables.ranking import rank
 
 __all__ = [
+    "Answer",
     "Estimate",
     "Results",
+    "answer",
     "compare",
     "estimate",
     "load",
@@ -42,6 +46,7 @@ __all__ = [
 
 # Matplotlib and SciPy take seconds to import, so each module is loaded when it is first asked for.
 _MODULES = {
+    "tables.answers": ["Answer", "answer"],
     "tables.comparison": ["compare"],
     "statistics.intervals": ["Estimate", "estimate"],
     "plots.maze_plots": ["plot_maze", "plot_policy", "plot_predictions"],

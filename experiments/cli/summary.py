@@ -1,93 +1,116 @@
-"""The lines that `xcslab run` ends with: one for each configuration of the folder."""
+"""The lines that `xcslab run` ends with: a table for each problem, and the answer."""
 
-import array
 import collections
-import math
-import statistics
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from experiments import folds, trials
+from experiments.analysis.tables import wording
+from experiments.analysis.tables.answers import Answer
+from experiments.analysis.tables.standings import Row, Standing
+from experiments.analysis.tables.summaries import final_mean
 from experiments.cli.chance import near_chance
-from experiments.text import aligned
-from tracking import Folder, Trial
-from xcs.environments import MEASURES, Memory, measures_of
-from xcs.measures import TO_SOLVE, Measure
+from experiments.text import aligned, paragraph
+from tracking import Folder
+from xcs.mazes.optimum import Optimum
+from xcs.measures import Measure
 
-_MOST_ERRORS = 5
-_SAMPLES_AT_ONCE = 500
-
-# A row's texts, and for each measure the seeds' values, whose mean is yet to be written there.
-_Row = tuple[dict[str, str], Mapping[Measure, Sequence[float]]]
-
-
-def summary(folder: Folder) -> str:
-    """A table over seeds, in which failed and missing trials are counted."""
-    measures: dict[tuple[str, str], array.array[float]] = collections.defaultdict(
-        lambda: array.array("d")
-    )
-    solved: dict[str, list[bool]] = collections.defaultdict(list)
-    for trial in folder.trials():
-        if TO_SOLVE in trial.results:
-            spec = folder.configurations[trial.configuration].spec
-            solved[trial.configuration].append(trials.solved_at(spec, trial.results) is not None)
-        for name in MEASURES.main:
-            value = trial.results.get(name)
-            if value is not None and not math.isnan(value):
-                measures[trial.configuration, name].append(value)
-
-    found: list[_Row] = []
-    optima: dict[str, str] = {}
-    for key, counts in folder.counts().items():
-        row = {"configuration": folder.label(key), "done": f"{counts.done:,}"}
-        row |= {name: f"{n:,}" for name in ("failed", "missing") if (n := getattr(counts, name))}
-        if len(solved[key]) == counts.done > 0:
-            row |= {"solved": f"{sum(solved[key]):,}"}
-        declared = measures_of(folder.configurations[key].spec["environment"])
-        samples = {declared[name]: measures[key, name] for name in declared.main}
-        for one in [one for one in samples if one.statistic == "median" and samples[one]]:
-            row[one.name] = format(statistics.median(samples.pop(one)), one.form)
-            row["optimum"] = _optimum(folder, key, optima)
-        found.append((row, samples))
-    rows = _with_means([*found, *_cross_validations(folder)])
-
-    tests = [name for name in MEASURES.main if name in MEASURES.of_policy]
-    order = ["configuration", "done", "failed", "missing", "performance", *tests, "optimum"]
-    order += [*(name for name in MEASURES.main if name not in order), "solved"]
-    columns = [name for name in order if any(row.get(name) for row in rows)]
-    cells = [[row.get(name, "") for name in columns] for row in rows]
-    table = aligned([columns, *cells], [name == "configuration" for name in columns])
-    legend = []
-    if any("[" in row.get(name, "") for row in rows for name in MEASURES.main):
-        legend.append("Each value is the mean over seeds, with its 95% interval.")
-    for name in (name for name in columns if MEASURES[name].statistic == "median"):
-        legend.append(f"{name} is the median; optimum is the best that the register allows.")
-    if any(optimum.startswith("at least") for optimum in optima.values()):
-        legend.append("An optimum of at least so much isn't proved: the search ran out of time.")
-    if "none" in optima.values():
-        legend.append("An optimum of none: no such policy reaches food from every cell.")
-    legend += near_chance(folder, {k: measures[k, "balanced_accuracy"] for k in folder.counts()})
-    return "\n".join([table, *(["", *legend] if legend else [])])
+_WIDTH, _MOST_ROWS, _MOST_ERRORS = 100, 20, 5
+_TEXTS = ("configuration", "verdict")
+# What goes first where a table is too wide.
+_SPARE = ("training", "rules", "budget", "median", "once solved")
 
 
-def _cross_validations(folder: Folder) -> Iterator[_Row]:
-    """A further row for each set of folds, over the seeds that have finished them all."""
-    for pool in folds.pooled(folder.configurations.values()):
-        if len(pool) > 1:
-            by_seed: dict[int, list[Trial]] = collections.defaultdict(list)
-            for trial in folder.trials([one.id for one in pool]):
-                if trial.error is None:
-                    by_seed[trial.seed].append(trial)
-            whole = [done for done in by_seed.values() if len(done) == len(pool)]
-            declared = measures_of(pool[0].spec["environment"])
-            samples = {
-                declared[name]: [statistics.fmean(folds.parts(done, name)) for done in whole]
-                for name in declared.of_policy
-                if declared[name].is_main and all(name in done[0].results for done in whole)
-            }
-            label = f"{folds.label(pool, folder.swept)}, {len(pool)} folds"
-            yield {"configuration": label, "done": f"{len(whole):,}"}, samples
+def summary(found: Answer) -> str:
+    """Failed and missing trials are counted. The answer comes last, where the eye is."""
+    parts = []
+    if len(found.standings) > 1 and all(len(one.rows) == 1 for one in found.standings):
+        for measure, some in itertools.groupby(found.standings, lambda one: one.measure):
+            cells = [
+                _cells(one, one.leader) | {"configuration": found.results.label(one.leader.group)}
+                for one in some
+            ]
+            parts.append(_table(measure, "", cells, len(cells)))
+    else:
+        for one in found.standings:
+            cells = [_cells(one, row) for row in one.rows[:_MOST_ROWS]]
+            parts.append(_table(one.measure, f"{one.problem}: ", cells, len(one.rows)))
+            if len(one.rows) > 1:
+                parts.append(paragraph(wording.verdict(one)))
+        if sum(len(one.rows) > 1 for one in found.standings) > 1:
+            parts.append(paragraph(found.headline))
+    if remarks := [*_unfinished(found), *near_chance(found)]:
+        parts.append("\n".join(map(paragraph, remarks)))
+    return "\n\n".join(parts)
+
+
+def _cells(standing: Standing, row: Row) -> dict[str, str]:
+    group, measure, declared = row.group, standing.measure, row.group.declared
+    cells = {"configuration": row.label, "seeds": f"{group.counts.done:,}"}
+    cells["folds"] = f"{len(group.parts):,}" if len(group.parts) > 1 else ""
+    cells |= {
+        name: f"{n:,}" if (n := getattr(group.counts, name)) else ""
+        for name in ("failed", "missing")
+    }
+    cells["budget"] = f"{group.budget:,}" if len(standing.budgets) > 1 else ""
+    cells[measure.name] = wording.with_interval(row.value, measure)
+    if measure.statistic == "median":
+        cells["median"] = wording.number(row.median, measure) if group.counts.done > 1 else ""
+        best = group.environment.optimum(group.memory, briefly=True) if group.environment else None
+        cells["optimum"] = _optimum(best, measure)
+    further = {name: name for name in declared.of_policy if declared[name].is_main}
+    for heading, name in (
+        further | {"training": "performance", "rules": "macroclassifiers"}
+    ).items():
+        if name != measure.name and name in group.measures:
+            cells[heading] = wording.number(final_mean(group, name), declared[name])
+    for heading, count in (("ends solved", row.ends_solved), ("once solved", row.once_solved)):
+        cells[heading] = "" if count is None else f"{count:,}"
+    return cells | {"verdict": wording.of_row(standing, row)}
+
+
+def _optimum(best: Optimum | None, measure: Measure) -> str:
+    """`none` where no policy with that memory always arrives, and `>=` where it isn't proved."""
+    if best is None or best.steps is None:
+        return "" if best is None else "none"
+    return ("" if best.proved else ">=") + wording.number(best.steps, measure)
+
+
+def _table(measure: Measure, start: str, rows: Sequence[dict[str, str]], total: int) -> str:
+    rows = rows[:_MOST_ROWS]
+    columns = [name for name in max(rows, key=len) if any(row.get(name) for row in rows)]
+    for spare in (None, *_SPARE):
+        columns = [name for name in columns if name != spare]
+        # A heading of two words takes two lines.
+        headings = zip(*(name.rpartition(" ")[::2] for name in columns), strict=True)
+        lines = [*filter(any, headings), *([row.get(name, "") for name in columns] for row in rows)]
+        table = aligned(lines, [name in _TEXTS for name in columns])
+        if max(map(len, table.splitlines())) <= _WIDTH:
+            break
+    else:  # The labels are too long, so each gets a line of its own.
+        cells = aligned(
+            [["", *line[1:]] for line in lines], [name in _TEXTS for name in columns]
+        ).splitlines()
+        named = zip(rows, cells[-len(rows) :], strict=True)
+        table = "\n".join(
+            [
+                *cells[: -len(rows)],
+                *(f"{paragraph(row['configuration'])}\n{line}" for row, line in named),
+            ]
+        )
+    way = {True: ", lower is better", False: ", higher is better", None: ""}[
+        measure.lower_is_better
+    ]
+    title = f"{start}{measure.title}{way}"
+    title += ", with 95% intervals" if "[" in "".join(row[measure.name] for row in rows) else ""
+    more = [f"... and {total - len(rows):,} more, in the report"] if total > len(rows) else []
+    return "\n".join([paragraph(title), table, *more])
+
+
+def _unfinished(found: Answer) -> Iterator[str]:
+    """The table may be cut short, so these are counted for all."""
+    for name, text in (("failed", "failed"), ("missing", "have not run")):
+        if count := sum(getattr(group.counts, name) for group in found.results.groups):
+            yield f"Trials that {text}, and are in no mean or test: {count:,}."
 
 
 def failures(folder: Folder) -> list[str]:
@@ -106,34 +129,3 @@ def failures(folder: Folder) -> list[str]:
     if len(errors) > _MOST_ERRORS:
         found.append(f"The folder holds {len(errors) - _MOST_ERRORS:,} further errors.")
     return found
-
-
-def _with_means(rows: Sequence[_Row]) -> list[dict[str, str]]:
-    """Write each mean and its interval. Samples of one size are resampled together, for speed."""
-    from experiments.analysis.statistics.means import RESAMPLES, has_spread, mean_band
-
-    by_size = collections.defaultdict(list)
-    for row, samples in rows:
-        for one in filter(samples.get, samples):
-            cell = sorted(samples[one]), row, one.name, one.limits, one.form
-            by_size[len(samples[one])].append(cell)
-    for cells in by_size.values():
-        for start in range(0, len(cells), _SAMPLES_AT_ONCE):
-            part = cells[start : start + _SAMPLES_AT_ONCE]
-            bands = mean_band(np.transpose([cell[0] for cell in part]), resamples=RESAMPLES)
-            for (sample, row, name, limits, form), band in zip(
-                part, np.transpose(bands), strict=True
-            ):
-                mean, low, high = (f"{value:{form}}" for value in band.clip(*limits))
-                row[name] = f"{mean} [{low}, {high}]" if has_spread(sample) else mean
-    return [row for row, _ in rows]
-
-
-def _optimum(folder: Folder, key: str, known: dict[str, str]) -> str:
-    spec = folder.spec(key)
-    memory = Memory.of(spec["parameters"])
-    question = repr((spec["environment"], memory))
-    if question not in known:
-        optimum = trials.environment(spec).optimum(memory, briefly=True)
-        known[question] = "" if optimum is None else str(optimum)
-    return known[question]

@@ -47,6 +47,16 @@ def recorded(group: Group) -> dict[int, float]:
     return dict(zip(group.seeds, values.tolist(), strict=True))
 
 
+def ending_solved(group: Group) -> int:
+    """How many finished trials meet their goal by their final results."""
+    assert group.goal
+    env, names = group.environment, [group.goal.measure, *group.declared.of_policy]
+    rows = zip(*(group.stored(name).tolist() for name in names), strict=True)
+    if group.goal.hold or not env:
+        return sum(group.goal.is_met_by(row[0]) for row in rows)
+    return sum(env.meets(group.goal, dict(zip(names, row, strict=True))) for row in rows)
+
+
 def held_goal(group: Group, level: float) -> Goal:
     lower_is_better = bool(group.about("performance").lower_is_better)
     return Goal(

@@ -52,6 +52,22 @@ class Difference:
         """The difference of the means."""
         return float(self.second.mean() - self.first.mean()) if self.seeds else math.nan
 
+    @property
+    def can_be_tested(self) -> bool:
+        return self.seeds >= (2 if self.held_out else FEWEST_TO_TEST)
+
+    @functools.cached_property
+    def noise(self) -> tuple[float, float]:
+        """The standard error of the difference, and its degrees of freedom."""
+        if self._is_constant:
+            return 0.0, self.seeds - 1
+        errors, freedoms = self._tests
+        return float(errors.max()), float(freedoms.min())
+
+    def times(self, sign: int) -> "Difference":
+        """Of the values with this sign."""
+        return dataclasses.replace(self, first=sign * self.first, second=sign * self.second)
+
     def interval(self, level: float = LEVEL) -> Estimate:
         """Student's interval, which excludes zero when the t-test at this level says so."""
         if self.seeds < 2 or self._is_constant:
@@ -140,7 +156,7 @@ class Difference:
 
     def _p_beyond(self, distance: float) -> float:
         """The chance that the difference comes out this far above its true value, or further."""
-        if self.seeds < (2 if self.held_out else FEWEST_TO_TEST):
+        if not self.can_be_tested:
             return math.nan
         if not self._is_constant:
             errors, freedoms = self._tests

@@ -1,5 +1,6 @@
-"""Configurations compared in pairs, with one correction for all the pairs."""
+"""Configurations compared in pairs."""
 
+import collections
 import dataclasses
 import itertools
 import math
@@ -8,14 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.analysis.results import targets
 from experiments.analysis.results.loading import Results
 from experiments.analysis.results.pools import Pool
 from experiments.analysis.statistics import unseen
 from experiments.analysis.statistics.differences import FEWEST_TO_TEST, holm
 from experiments.analysis.statistics.means import LEVEL
 from experiments.analysis.tables import formats, pairs
-from experiments.analysis.tables.contrast import Contrast, Window
+from experiments.analysis.tables.answers import Answer, answer
+from experiments.analysis.tables.contrast import Contrast, judge_chosen, judge_within
+from experiments.analysis.tables.samples import Sample, Window
 from experiments.errors import Refused
 from experiments.text import listed
 from xcs.inspection.notebook import html_of
@@ -27,15 +29,16 @@ NOT_SHOWN = "no difference shown"
 
 @dataclasses.dataclass(frozen=True)
 class Comparison:
-    """A row for each pair, what was measured, and what a reader should know."""
+    """A row for each pair, what was measured, what a reader should know, and the answer."""
 
     rows: pd.DataFrame
     method: str
     notes: list[str]
+    answer: Answer = dataclasses.field(repr=False)
     pairs: "list[pairs.Pair]" = dataclasses.field(default_factory=list, repr=False)
 
     def _repr_html_(self) -> str:
-        note = " ".join([self.method, *self.notes])
+        note = " ".join([*self.answer.sentences, self.method, *self.notes])
         return html_of("Comparisons", [formats.as_rows(self.for_people)], note)
 
     @property
@@ -45,14 +48,17 @@ class Comparison:
 
     @property
     def for_people(self) -> pd.DataFrame:
-        """The rows, without the column of improvements if no pair has one."""
-        is_empty = all(math.isnan(found.value) for found in self.rows["improvement"])
-        return self.rows.drop(columns="improvement") if is_empty else self.rows
+        """The rows, with each verdict in full, and without the columns that say least."""
+        rows = self.rows.assign(
+            verdict=list(map(_in_full, self.rows["verdict"], self.rows["about"]))
+        )
+        is_empty = all(math.isnan(found.value) for found in rows["improvement"])
+        return rows.drop(columns=["about", "improvement"] if is_empty else "about")
 
 
 def compare(
     results: Results,
-    measure: str = "performance",
+    measure: str | None = None,
     *,
     baseline: str | Iterable[str] | None = None,
     window: Window = None,
@@ -61,57 +67,72 @@ def compare(
 ) -> Comparison:
     """Compare the configurations of each environment, or each with a baseline.
 
-    `baseline` is a selection such as `"algorithm=xcs"`. `window` takes the mean over a range of
-    problems in place of the final value. `margin` adds a test that the means differ by less.
+    The measure is by default that of `answer`. `baseline` is a selection such as
+    `"algorithm=xcs"`. `window` takes the mean over a range of problems in place of the final value.
+    `margin` adds a test that the means differ by less.
     """
-    if not 0.5 <= level < 1:
-        raise Refused(f"The level must be at least 0.5 and under 1, such as 0.95, not {level}.")
     if margin is not None and not 0 < margin < math.inf:
         raise Refused(f"The margin must be a number above 0, not {margin}.")
-    results, lacking = having(results.with_folds_pooled(), measure)
-    chosen = pairs.against(results, baseline) if baseline else pairs.within_problems(results)
-    if not chosen:
+    found = answer(results, measure, window=window, level=level)
+    results, contrasts = found.results, _contrasts(found, baseline, window, 1 - level)
+    if not contrasts:
         why = (
             ["The folds of a data set count as one."] if isinstance(results.groups[0], Pool) else []
         )
         alone = "A comparison takes two configurations, and there is none to compare with."
-        raise Refused(" ".join([alone, *why, *lacking]))
-    contrasts = [Contrast(pair, measure, window) for pair in chosen]
-    rows = pd.DataFrame(_row(results, each, measure, level) for each in contrasts)
-    rows["p_holm"] = holm(rows["p"])
+        raise Refused(" ".join([alone, *why, *found.notes]))
+    rows = pd.DataFrame(_row(results, each, level) for each in contrasts)
     if margin is not None:
         rows["p_equivalent"] = holm([each.p_equivalent(margin) for each in contrasts])
     rows["verdict"] = [
         _verdict(row, each, 1 - level)
         for row, each in zip(rows.to_dict("records"), contrasts, strict=True)
     ]
+    rows["about"] = [each.about for each in contrasts]
     notes = [
-        *lacking,
-        *_design_notes(results, contrasts, measure, window),
+        *found.notes,
+        *_design_notes(results, contrasts, window),
         *_seed_notes(results, contrasts),
         *_verdict_notes(list(rows["verdict"]), contrasts, margin, 1 - level),
     ]
-    method = _method(contrasts, measure, window, margin, level, int(rows["p"].count()))
-    return Comparison(rows, method, notes, chosen)
+    is_chosen = bool(baseline) or not all(each.is_one_problem for each in contrasts)
+    method = _method(found, contrasts, window, margin, level, is_chosen)
+    return Comparison(rows, method, notes, found, [each.pair for each in contrasts])
 
 
-def having(results: Results, measure: str) -> tuple[Results, list[str]]:
-    """The configurations that have a measure, and a note on any others."""
-    targets.check_known(measure, results.groups)
-    without = {g for g in results.groups if g.counts.done and measure not in g.measures}
-    if not without:
-        return results, []
-    names = [
-        label
-        for name, part in results.by_problem().items()
-        for lacking in [[results.label(group) for group in part.groups if group in without]]
-        for label in ([name] if len(lacking) == len(part.groups) else lacking)
-    ]
-    kept = results.among([group for group in results.groups if group not in without])
-    return kept, [f"These don't have the measure {measure}, and are left out: {listed(names)}."]
+def _contrasts(
+    found: Answer, baseline: str | Iterable[str] | None, window: Window, alpha: float
+) -> list[Contrast]:
+    results, standings = found.results, found.standings
+    samples = {row.group: row.sample for one in standings for row in one.rows}
+    if baseline or len(standings) == len(results.groups):
+        chosen = (
+            pairs.against(results, baseline)
+            if baseline
+            else pairs.within_problems(results, standings)
+        )
+        contrasts = []
+        for first, second in chosen:
+            # Where two problems are judged by different measures, they still share this one.
+            names = {samples[first].measure, samples[second].measure}
+            name, horizon = (
+                names.pop() if len(names) == 1 else "performance",
+                min(first.budget, second.budget),
+            )
+            contrasts.append(
+                Contrast(*(Sample.of(one, name, horizon, window) for one in (first, second)))
+            )
+        judge_chosen(contrasts, alpha)
+        return contrasts
+    by_problem = collections.defaultdict(list)
+    for first, second in pairs.within_problems(results, standings):
+        by_problem[first.problem].append(Contrast(samples[first], samples[second]))
+    for one in standings:
+        judge_within(one, by_problem[one.leader.group.problem], alpha)
+    return [one for some in by_problem.values() for one in some]
 
 
-def _row(results: Results, contrast: Contrast, measure: str, level: float) -> dict[str, Any]:
+def _row(results: Results, contrast: Contrast, level: float) -> dict[str, Any]:
     difference = contrast.tested
     first, second = difference.first, difference.second
     censored = dict(zip(("unsolved_a", "unsolved_b"), contrast.censored, strict=True))
@@ -121,12 +142,13 @@ def _row(results: Results, contrast: Contrast, measure: str, level: float) -> di
         "design": "folds" if difference.held_out else "paired" if difference.paired else "unpaired",
         "n_a": len(first),
         "n_b": len(second),
-        **(censored if measure == TO_SOLVE else {}),
+        **(censored if contrast.measure.name == TO_SOLVE else {}),
         "mean_a": first.mean() if len(first) else math.nan,
         "mean_b": second.mean() if len(second) else math.nan,
         "difference": difference.interval(level),
         "improvement": contrast.improvement(level),
-        "p": difference.p_different(),
+        "p": contrast.p,
+        "p_corrected": contrast.p_corrected,
     }
 
 
@@ -135,41 +157,48 @@ def _verdict(row: dict[Any, Any], contrast: Contrast, alpha: float) -> str:
         return TOO_FEW
     if row.get("p_equivalent", 1) <= alpha:
         return "equivalent"
-    if row["p_holm"] > alpha:
+    if not contrast.sign:
         return TOO_FEW if "p_equivalent" in row else NOT_SHOWN
     if contrast.lower_is_better is None:
         return "different"
-    is_lower = row["difference"].value < 0
-    return "B is better" if is_lower == contrast.lower_is_better else "B is worse"
+    return "B is better" if (contrast.sign < 0) == contrast.lower_is_better else "B is worse"
+
+
+def _in_full(verdict: str, about: str) -> str:
+    return f"{verdict} ({about})" if about and verdict != "equivalent" else verdict
 
 
 def _method(
+    found: Answer,
     contrasts: list[Contrast],
-    measure: str,
     window: Window,
     margin: float | None,
     level: float,
-    tests: int,
+    is_chosen: bool,
 ) -> str:
-    what = " / ".join(dict.fromkeys(g.about(measure).label for c in contrasts for g in c.pair))
-    named = "" if what == measure else f" ({measure})"
-    when = "" if measure == TO_SOLVE else " at the end"
+    measures = dict.fromkeys(each.measure for each in contrasts)
+    what = " / ".join(
+        one.title if one.title == one.name else f"{one.title} ({one.name})" for one in measures
+    )
+    when = "" if contrasts[0].measure.name == TO_SOLVE else " at the end"
     if window:
         when = f" over problems {window[0]:,} to {window[1]:,}"
+    by_seed = [each for each in contrasts if not each.tested.held_out]
+    tests = sum(not math.isnan(each.p) for each in contrasts)
     sentences = {
-        f"{what}{named}{when}: B minus A, with {level * 100:g}% intervals for each pair.": True,
-        "The t-tests are paired where seeds are shared.": any(
-            not c.tested.held_out for c in contrasts
-        ),
+        f"{what}{when}: B minus A, with {level * 100:g}% intervals for each pair.": True,
+        "A rank test speaks for the typical seed, and a t-test for the mean.": by_seed,
         "Folds are compared by their means over seeds, with Nadeau and Bengio's correction for "
-        "the training rows that they share.": any(each.tested.held_out for each in contrasts),
+        "the training rows that they share.": len(by_seed) < len(contrasts),
         f"Holm's method corrects for one family of {tests:,} tests: every pair that is compared, "
-        "in all environments.": tests > 1,
+        "in all environments.": is_chosen and tests > 1,
+        "The p-values are corrected within each problem, for having picked the best and the worst "
+        "of all its configurations.": not is_chosen and tests > len(found.standings),
         "Improvement is the chance that a trial of B beats a trial of A.": any(
-            each.lower_is_better is not None and not each.tested.held_out for each in contrasts
+            each.lower_is_better is not None for each in by_seed
         ),
         f"Equivalent means within ±{margin or 0:g}, by two one-sided tests that allow for rare "
-        "failures, also corrected.": margin is not None,
+        "failures, corrected by Holm's method.": margin is not None,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -178,17 +207,11 @@ def _named(results: Results, contrasts: Iterable[Contrast]) -> str:
     return listed([" against ".join(map(results.label, each.pair)) for each in contrasts])
 
 
-def _design_notes(
-    results: Results, contrasts: list[Contrast], measure: str, window: Window
-) -> Iterator[str]:
+def _design_notes(results: Results, contrasts: list[Contrast], window: Window) -> Iterator[str]:
+    measure = contrasts[0].measure.name
     groups = dict.fromkeys(itertools.chain(*(each.pair for each in contrasts)))
     if unlike := [each for each in contrasts if not each.is_one_problem]:
         yield f"The problems differ, so neither side is better: {_named(results, unlike)}."
-    if unlike := [each for each in contrasts if each.pair[0].budget != each.pair[1].budget]:
-        budgets = ", ".join(f"{n:,}" for n in sorted({g.budget for c in unlike for g in c.pair}))
-        can_help = not window and measure != TO_SOLVE
-        advice = " A window compares them after the same problems." if can_help else ""
-        yield f"The budgets differ ({budgets} problems): {_named(results, unlike)}.{advice}"
     if measure != TO_SOLVE and any(group.stops for group in groups):
         yield "Trials stopped when they were solved, so each ends after its own number of problems."
     if measure == TO_SOLVE and (
@@ -203,12 +226,11 @@ def _design_notes(
 
 
 def _seed_notes(results: Results, contrasts: list[Contrast]) -> Iterator[str]:
-    values = {group: each.values(group) for each in contrasts for group in each.pair}
-    known = {g: sum(not math.isnan(value) for value in values[g].values()) for g in values}
+    known = {one.group: len(one.by_seed) for each in contrasts for one in each.samples}
     lacking = {
-        "failed": {group: group.counts.failed for group in values},
-        "have not run yet": {group: group.counts.missing for group in values},
-        "have no value of this measure": {g: g.counts.done - known[g] for g in values},
+        "failed": {group: group.counts.failed for group in known},
+        "have not run yet": {group: group.counts.missing for group in known},
+        "have no value of this measure": {g: g.counts.done - known[g] for g in known},
     }
     for why, counts in lacking.items():
         if names := [f"{n:,} of {results.label(group)}" for group, n in counts.items() if n]:

@@ -1,70 +1,46 @@
-"""One measure in one pair of configurations: what is tested, and which way is better."""
+"""One pair of configurations: their difference, and what is shown of it."""
 
+import collections
 import math
-import statistics
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
+from collections.abc import Sequence
 
 from experiments.analysis.results import solving
-from experiments.analysis.results.groups import Group
-from experiments.analysis.results.pools import Pool, Split
-from experiments.analysis.statistics.differences import Difference
+from experiments.analysis.statistics import selection
+from experiments.analysis.statistics.differences import holm
 from experiments.analysis.statistics.intervals import Estimate
-from experiments.analysis.tables.pairs import Pair
-from experiments.errors import Refused
+from experiments.analysis.tables.samples import Sample
+from experiments.analysis.tables.standings import Row, Standing, decided
 from xcs.measures import TO_SOLVE
-
-Window = tuple[int, int] | None
 
 
 class Contrast:
-    """`over_trials` pairs single trials. `tested` is that too, unless folds are the evidence."""
+    """`judge` sets its p-values, and its `sign`: 1 if the second is shown to lie higher."""
 
-    def __init__(self, pair: Pair, measure: str, window: Window) -> None:
-        self.pair, self._measure, self._window = pair, measure, window
-        first, second = pair
-        self.is_one_problem = first.problem == second.problem
-        if isinstance(first, Pool) and isinstance(second, Pool) and (splits := self._splits()):
-            sides = [
-                {split: side[split] for split in splits}
-                for side in map(self._by_split, (first, second))
-            ]
-            self.tested = self.over_trials = Difference.of(*map(_by_trial, sides))
-            if len(splits) > 1 and first.counts.done and second.counts.done:
-                means = (
-                    [statistics.fmean(seeds.values()) for seeds in side.values()] for side in sides
-                )
-                one, other = map(np.array, means)
-                self.tested = Difference(one, other, True, 1 / (first.settings["env.folds"] - 1))
-        else:
-            self.tested = self.over_trials = Difference.of(*map(self.values, pair))
+    p = p_corrected = math.nan
+    sign, about = 0, ""
+
+    def __init__(self, first: Sample, second: Sample) -> None:
+        self.samples, self.pair = (first, second), (first.group, second.group)
+        self.measure = first.group.about(first.measure)
+        self.is_one_problem = first.group.problem == second.group.problem
+        self.tested = first.difference_to(second)
 
     @property
     def lower_is_better(self) -> bool | None:
         """None where neither is better: the measure has no direction, or the problems differ."""
-        return self.pair[0].about(self._measure).lower_is_better if self.is_one_problem else None
+        return self.measure.lower_is_better if self.is_one_problem else None
 
     @property
     def censored(self) -> list[int]:
-        """How many trials of each side weren't solved within the shorter budget."""
-        if self._measure != TO_SOLVE:
+        """How many trials of each side weren't solved within the shortest budget."""
+        if self.measure.name != TO_SOLVE:
             return [0, 0]
-        times = (
-            [t for part in side.parts for t in solving.recorded(part).values()]
-            for side in self.pair
-        )
-        return [sum(time > self._horizon for time in side) for side in times]
-
-    def values(self, group: Group) -> dict[int, float]:
-        """Each seed's value. Times are cut at the shorter budget, so that both sides are alike."""
-        if self._window and group.counts.done:
-            if not group.curves(self._measure).seeds:
-                raise Refused(f"{self._measure} has no curve, so it can't be taken over a window.")
-            return group.over(*self._window, self._measure)
-        most = self._horizon if self._measure == TO_SOLVE else math.inf
-        return {seed: min(value, most) for seed, value in group.final(self._measure).items()}
+        return [
+            sum(
+                t > one.horizon for part in one.group.parts for t in solving.recorded(part).values()
+            )
+            for one in self.samples
+        ]
 
     def improvement(self, level: float) -> Estimate:
         """The chance that a run of B beats one of A. Folds aren't independent, and get none."""
@@ -78,22 +54,39 @@ class Contrast:
             return usual
         if any(self.censored):  # An unsolved trial could take any time at all.
             return 1.0
-        lows, highs = zip(*(group.limits(self._measure) for group in self.pair), strict=True)
-        return max(usual, self.over_trials.p_unseen(margin, (min(lows), max(highs))))
+        lows, highs = zip(*(group.limits(self.measure.name) for group in self.pair), strict=True)
+        over_trials = self.samples[0].difference_of_trials(self.samples[1])
+        return max(usual, over_trials.p_unseen(margin, (min(lows), max(highs))))
 
-    @property
-    def _horizon(self) -> int:
-        return min(group.budget for group in self.pair)
-
-    def _splits(self) -> list[Split]:
-        first, second = (getattr(group, "members", {}) for group in self.pair)
-        return [split for split in first if split in second and self.is_one_problem]
-
-    def _by_split(self, pool: Pool) -> dict[Split, dict[int, float]]:
-        if self._window or self._measure == TO_SOLVE:
-            return {split: self.values(member) for split, member in pool.members.items()}
-        return pool.by_split(self._measure)
+    def judge(self, evidence: selection.Evidence, corrected: float, alpha: float) -> None:
+        self.p, self.p_corrected = evidence.p, corrected
+        self.sign, self.about = decided(evidence, corrected, alpha)
 
 
-def _by_trial(by_split: Mapping[Split, Mapping[int, float]]) -> dict[Any, float]:
-    return {(split, seed): v for split, seeds in by_split.items() for seed, v in seeds.items()}
+def judge_chosen(contrasts: Sequence[Contrast], alpha: float) -> None:
+    """Pairs that were chosen beforehand are one family, for Holm's correction."""
+    by_problem = collections.defaultdict(list)
+    for one in contrasts:
+        by_problem[one.pair[0].problem].append(one)
+    ordered = [one for some in by_problem.values() for one in some]
+    found = [
+        e for some in by_problem.values() for e in selection.evidence([c.tested for c in some])
+    ]
+    for one, evidence, p in zip(ordered, found, holm([e.p for e in found]).tolist(), strict=True):
+        one.judge(evidence, p, alpha)
+
+
+def judge_within(standing: Standing, contrasts: Sequence[Contrast], alpha: float) -> None:
+    """A pair with the leader has the answer's verdict. Any other is one of all there could be."""
+    rows: dict[Sample, Row] = {row.sample: row for row in standing.rows}
+    others = []
+    for one in contrasts:
+        first, second = map(rows.__getitem__, one.samples)
+        verdict = first.verdict or second.verdict
+        if standing.leader not in (first, second) or verdict is None:
+            others.append(one)
+            continue
+        one.p, one.p_corrected, one.about = verdict.p_alone, verdict.p, verdict.about
+        one.sign = verdict.sign * first.sample.sign * (1 if first is standing.leader else -1)
+    for one, evidence in zip(others, selection.evidence([c.tested for c in others]), strict=True):
+        one.judge(evidence, selection.among(evidence.p, len(rows)), alpha)

@@ -20,10 +20,11 @@ from experiments.analysis.statistics.intervals import Estimate
 from experiments.text import aligned, printable
 from tracking import write_csv
 
-_P_VALUES = ("p", "p_holm", "p_equivalent")
+_P_VALUES = ("p", "p_corrected", "p_holm", "p_equivalent")
 _HEADINGS = {
     "iqm": "IQM",
     "p": "p",
+    "p_corrected": "p (corrected)",
     "p_holm": "p (Holm)",
     "p_equivalent": "p (equivalent)",
     **{f"n_{side}": f"n {side.upper()}" for side in "ab"},

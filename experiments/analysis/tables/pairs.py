@@ -1,6 +1,5 @@
 """Which configurations are compared with which."""
 
-import collections
 import itertools
 from collections.abc import Iterable
 from typing import Any
@@ -9,24 +8,23 @@ import numpy as np
 
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
+from experiments.analysis.tables.standings import Standing
 
 Pair = tuple[Group, Group]
 
-# Among more configurations than this, each is compared with the first.
+# Among more configurations than this, each is compared with the best.
 MOST_FOR_ALL_PAIRS = 6
 
 
-def within_problems(results: Results) -> list[Pair]:
+def within_problems(results: Results, standings: list[Standing]) -> list[Pair]:
     """The pairs of each problem, or pairs across problems if none has two configurations."""
-    found = collections.defaultdict(list)
-    for group in results.groups:
-        found[group.problem].append(group)
-    blocks = list(found.values()) if len(found) < len(results.groups) else [results.groups]
+    blocks = [[row.group for row in one.rows] for one in standings]
+    places = {group: place for place, group in enumerate(results.groups)}
     return [
         pair
-        for block in blocks
+        for block in (blocks if len(blocks) < len(results.groups) else [results.groups])
         for pair in (
-            itertools.combinations(block, 2)
+            itertools.combinations(sorted(block, key=places.__getitem__), 2)
             if len(block) <= MOST_FOR_ALL_PAIRS
             else itertools.product(block[:1], block[1:])
         )

@@ -1,6 +1,5 @@
 """A study over many problems: which algorithm ranks best, and which differences are shown."""
 
-import collections
 import dataclasses
 import itertools
 import math
@@ -11,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from experiments.analysis.results import labels
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics import ranks
 from experiments.analysis.statistics.differences import holm
 from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.tables import formats
-from experiments.analysis.tables.comparison import NOT_SHOWN, having
+from experiments.analysis.tables.answers import Answer, answer
+from experiments.analysis.tables.comparison import NOT_SHOWN
 from experiments.errors import Refused
 from experiments.text import counted, listed
 from xcs.environments.regression import ERROR
@@ -30,7 +29,6 @@ MEANS = "Each algorithm's mean over seeds. An arrow points the better way, and *
 RELATIVE = "As the problems' units differ, it takes each difference relative to the two means."
 # Each task has its own scale of rewards, or its own target.
 _UNITS_OF_A_TASK = {RETURN.unit, ERROR.unit}
-Cells = dict[str, dict[str, Group]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -92,15 +90,25 @@ class Ranking:
         }
 
 
-def rank(results: Results, measure: str = "performance") -> Ranking:
+def rank(results: Results | Answer, measure: str | None = None) -> Ranking:
     """Rank the algorithms by their means over seeds, in each problem that all of them ran on.
 
-    An algorithm is a name together with any swept parameters. Folds count as one problem.
+    An algorithm is a name together with any swept parameters. Folds count as one problem. The
+    measure is by default that of `answer`, which may also be given in place of the results.
     """
-    results, notes = having(results.with_folds_pooled(), measure)
-    cells = _cells(results)
-    algorithms = list(dict.fromkeys(name for row in cells.values() for name in row))
-    runs = {problem: _runs(row, measure) for problem, row in cells.items()}
+    found = results if isinstance(results, Answer) else answer(results, measure)
+    notes, places = list(found.notes), {g: place for place, g in enumerate(found.results.groups)}
+    standings = {one.problem: one for one in found.standings}
+    rows = sorted(
+        (row for one in found.standings for row in one.rows), key=lambda r: places[r.group]
+    )
+    algorithms = list(dict.fromkeys(row.label for row in rows))
+    runs = {
+        problem: {
+            r.label: np.array([*r.sample.by_seed.values()]) for r in one.rows if r.sample.by_seed
+        }
+        for problem, one in standings.items()
+    }
     gaps = {p: [name for name in algorithms if name not in row] for p, row in runs.items()}
     if missing := [
         f"{problem} (no {listed(names, 3)})" for problem, names in gaps.items() if names
@@ -113,10 +121,10 @@ def rank(results: Results, measure: str = "performance") -> Ranking:
             " ".join([f"A ranking takes two algorithms on two problems, not {have}.", *notes])
         )
 
-    about = {problem: cells[problem][algorithms[0]].about(measure) for problem in runs}
-    if any(one.lower_is_better is None for one in about.values()):
+    about = {problem: standings[problem].measure for problem in runs}
+    for one in (one for one in about.values() if one.lower_is_better is None):
         raise Refused(
-            f"Neither more nor less {measure} is known to be better, so it ranks nothing."
+            f"Neither more nor less {one.name} is known to be better, so it ranks nothing."
         )
     means = [[statistics.fmean(seeds) for seeds in row.values()] for row in runs.values()]
     signs = {problem: -1 if one.lower_is_better else 1 for problem, one in about.items()}
@@ -126,7 +134,7 @@ def rank(results: Results, measure: str = "performance") -> Ranking:
     units = {one.unit for one in about.values()}
     is_relative = len(units) > 1 or bool(units & _UNITS_OF_A_TASK)
     pairs = _pairs(algorithms, scores, is_relative)
-    used = [group for problem in runs for group in cells[problem].values()]
+    used = [row.group for problem in runs for row in standings[problem].rows]
     method = (
         f"Each pair's wins, ties and losses over the {len(runs):,} problems, counted for A, and "
         "Wilcoxon's signed-rank test."
@@ -141,45 +149,10 @@ def rank(results: Results, measure: str = "performance") -> Ranking:
         friedman_p,
         pairs,
         method,
-        [*notes, *_notes(used, measure, len(runs), len(pairs))],
-        {p: f"{one.label} {'↓' if one.lower_is_better else '↑'}" for p, one in about.items()},
+        [*notes, *_notes(used, {one.name for one in about.values()}, len(runs), len(pairs))],
+        {p: f"{one.title} {'↓' if one.lower_is_better else '↑'}" for p, one in about.items()},
         runs,
     )
-
-
-def _cells(results: Results) -> Cells:
-    """Each problem's configurations. Their labels have only the keys that vary within a problem."""
-    by_problem = collections.defaultdict(list)
-    for group in results.groups:
-        by_problem[group.problem].append(group)
-    within = {key for some in by_problem.values() for key in results.among(some).swept}
-    keys = [key for key in results.swept if key in within]
-    cells: Cells = {}
-    for name, part in results.by_problem().items():
-        problems = dict.fromkeys(group.problem for group in part.groups)
-        options = [key for key in part.swept if key.startswith("env.") or key == "inputs"]
-        for problem in problems:
-            some = by_problem[problem]
-            words = [
-                f"{part.short_key(k)}={labels.shown(some[0].settings.get(k))}" for k in options
-            ]
-            title = ", ".join([name, *words] if len(problems) > 1 else [name])
-            if title in cells:
-                title += f" ({problem[:8]})"
-            named = labels.labels(some, keys, results.renamings, results.groups)
-            cells[title] = {label: group for group, label in named.items()}
-    return cells
-
-
-def _runs(row: dict[str, Group], measure: str) -> dict[str, Floats]:
-    """Each algorithm's seeds. Times are cut at the problem's shortest budget."""
-    most = min(group.budget for group in row.values()) if measure == TO_SOLVE else math.inf
-    found = {
-        name: np.minimum([*group.final(measure).values()], most) for name, group in row.items()
-    }
-    return {
-        name: seeds[~np.isnan(seeds)] for name, seeds in found.items() if not np.isnan(seeds).all()
-    }
 
 
 def _scores(runs: dict[str, dict[str, Floats]]) -> Floats:
@@ -210,7 +183,7 @@ def _pairs(algorithms: Sequence[str], scores: Floats, is_relative: bool) -> pd.D
     return table
 
 
-def _notes(groups: Sequence[Group], measure: str, problems: int, pairs: int) -> Iterator[str]:
+def _notes(groups: Sequence[Group], measures: set[str], problems: int, pairs: int) -> Iterator[str]:
     if pairs * 2 ** (1 - problems) > ALPHA:
         fewest = math.ceil(1 + math.log2(pairs / ALPHA))
         yield (
@@ -221,5 +194,5 @@ def _notes(groups: Sequence[Group], measure: str, problems: int, pairs: int) -> 
         yield f"The means leave out {counted(lost, 'trial')} that failed or didn't run yet."
     if len({(group.problem, group.budget) for group in groups}) > problems:
         yield "In some problems the algorithms have different budgets."
-    if measure == TO_SOLVE:
+    if TO_SOLVE in measures:
         yield "An unsolved trial counts as the shortest budget, so the means are lower bounds."

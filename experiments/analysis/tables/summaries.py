@@ -1,7 +1,7 @@
 """A row for each configuration: final results, and how soon and how often it succeeds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
 from experiments.analysis.statistics.means import Floats
-from xcs.measures import WHOLE_RUN
+from xcs.measures import TO_SOLVE, WHOLE_RUN
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
@@ -33,14 +33,17 @@ def final_mean(group: Group, measure: str) -> float:
 
 def ranked(results: Results, measure: str = "performance") -> list[Group]:
     """The best final mean first. Of equals the faster learner leads; those with none come last."""
+    return sorted(
+        results.groups, key=lambda group: order(group, measure, final_mean(group, measure))
+    )
 
-    def cost(group: Group, measure: str) -> float:
-        mean = final_mean(group, measure)
-        if math.isnan(mean):
-            return math.inf
-        return mean if group.about(measure).lower_is_better else -mean
 
-    return sorted(results.groups, key=lambda group: (cost(group, measure), cost(group, WHOLE_RUN)))
+def order(group: Group, measure: str, mean: float) -> tuple[float, ...]:
+    """What sorts the best first: the mean, then the time to solve, then the whole run."""
+    means = {TO_SOLVE: final_mean(group, TO_SOLVE), WHOLE_RUN: final_mean(group, WHOLE_RUN)}
+    pairs = [(measure, float(f"{mean:.12g}")), *means.items()]
+    costs = (value if group.about(name).lower_is_better else -value for name, value in pairs)
+    return tuple(math.inf if math.isnan(cost) else cost for cost in costs)
 
 
 def final_tables(
@@ -98,11 +101,12 @@ def _estimates(
     found = iter(estimates(samples, statistic))
     for name, some in lacking.items():
         for group in some:
-            known[group][name] = next(found).within(*_limits(group, name))
+            known[group][name] = next(found).within(*limits(group, name, _known(group, name)))
     return {name: [known[group][name] for group in groups] for name in measures}
 
 
-def _limits(group: Group, measure: str) -> tuple[float, float]:
+def limits(group: Group, measure: str, values: Iterable[float]) -> tuple[float, float]:
+    """Where an interval of these values ends."""
     about = group.about(measure)
     least, most = about.limits
     if (
@@ -111,7 +115,7 @@ def _limits(group: Group, measure: str) -> tuple[float, float]:
         and (best := targets.reference(measure, group))
     ):
         # Noise and step caps can leave a seed below the optimum.
-        least = min([best.value, *_known(group, measure)])
+        least = min([best.value, *values])
     return least, most
 
 

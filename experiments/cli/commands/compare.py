@@ -1,6 +1,6 @@
 """Compare configurations: the difference, the chance of improvement, and corrected tests.
 
-Within each environment all pairs are compared, or with over six configurations each with the first.
+Within each environment all pairs are compared, or with over six configurations each with the best.
 
   xcslab compare results/maze7
   xcslab compare results/a results/b --baseline algorithm=xcsm --window 10000:12500
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="compare the others with the configurations that have this setting",
     )
     parser.add_argument(
-        "--measure", default="performance", help="a column of `xcslab table` (default: performance)"
+        "--measure", help="a column of `xcslab table` (default: the test of the frozen policy)"
     )
     parser.add_argument(
         "--window", type=_window, metavar="FROM:TO", help="the mean over these problems"
@@ -84,7 +84,13 @@ def main(arguments: argparse.Namespace) -> int:
         )
         print(*words, sep="\n", file=sys.stderr)
     else:
-        print(words[0], formats.as_text(found.for_people), *words[1:], sep="\n\n")
+        print(
+            *map(paragraph, found.answer.sentences),
+            words[0],
+            formats.as_text(found.for_people),
+            *words[1:],
+            sep="\n\n",
+        )
     return 0
 
 

@@ -21,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_where(parser)
     options.add_versions(parser)
     options.add_label(parser)
-    add(
-        "--measure", default="performance", help="a column of `xcslab table` (default: performance)"
-    )
+    add("--measure", help="a column of `xcslab table` (default: the test of the frozen policy)")
     add("--diagram", metavar="FILE", help="draw the critical-difference diagram: PDF, PNG or SVG")
     add("--profiles", metavar="FILE", help="draw the performance profiles")
     forms = parser.add_mutually_exclusive_group()

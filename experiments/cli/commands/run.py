@@ -76,6 +76,8 @@ def main(arguments: argparse.Namespace) -> int:
 
 def _run(sweep: "Sweep", command_line: list[str]) -> int:
     from experiments.analysis.results import versions
+    from experiments.analysis.results.loading import read
+    from experiments.analysis.tables.answers import answer
     from experiments.cli import summary
     from experiments.execution.executors.progress import duration
     from experiments.execution.running import run_sweep
@@ -101,7 +103,7 @@ def _run(sweep: "Sweep", command_line: list[str]) -> int:
     if outcome.skipped:
         parts.append(f"{outcome.skipped:,} done before")
     print(f"{', '.join(parts)}. The results are in {sweep.output}.", file=sys.stderr)
-    print(summary.summary(folder))
+    print(summary.summary(answer(read(folder))))
     if isinstance(folder, View) and folder.note:
         print(folder.note, file=sys.stderr)
     return 1 if outcome.failed else 0
