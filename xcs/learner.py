@@ -178,7 +178,10 @@ class Learner:
         if self.problems % self._trial.curves.interval:
             rows = np.concatenate([rows, self._now()])
             measured = measured | {self.problems: self._measure()}
-        columns = {name: rows[:, at].astype(kind) for name, (at, kind) in self._columns.items()}
+        columns = {
+            name: rows[:, at].astype(float if np.isnan(rows[:, at]).any() else kind)
+            for name, (at, kind) in self._columns.items()
+        }
         return as_table(columns | own_measure.as_columns(measured, columns["problems"]), as_frame)
 
     def _now(self) -> NDArray[np.float64]:

@@ -131,7 +131,11 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
         for name in names:
             setattr(operator.attrgetter(path)(trial), name, header["state"][path][name])
     for name, target in _arrays(trial).items():
-        if (stored := archive[name]).shape != target.shape:
+        stored = archive[name]
+        if name == "curves":  # Those that were added since it was saved have no past.
+            target[:] = np.nan
+            target = target[:, : stored.shape[1]]
+        if stored.shape != target.shape:
             raise ValueError(f"its {name} has the wrong size")
         np.copyto(target, stored, casting="safe")
     conditions = np.ascontiguousarray(archive["conditions"], np.int64)

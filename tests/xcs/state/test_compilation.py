@@ -25,6 +25,7 @@ PACKAGE = Path(xcs.__file__).parent
 def package(tmp_path):
     """A copy of the package, newer than the original, which a process in its folder imports."""
     unwanted = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(PACKAGE.parent / "conf", tmp_path / "conf", ignore=unwanted)
     return shutil.copytree(PACKAGE, tmp_path / "xcs", ignore=unwanted, copy_function=shutil.copy)
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import xcs
 from tests.support.paths import SAMPLES
-from tests.support.staging import assert_same_learners, learner_in
+from tests.support.staging import assert_same_columns, assert_same_learners, learner_in
 from xcs.kernel.rules.rule import FREE, RULE
 from xcs.state import compilation
 
@@ -239,6 +239,14 @@ def test_a_learner_that_used_an_option_that_is_gone_opens_with_a_warning(name, v
     with pytest.warns(UserWarning, match=f"{name}={value} was stored"):
         learner = load_arrays(with_header(arrays, parameters=parameters | {name: value}))
     assert learner.digest() == xcs.Learner.load(SAMPLE).digest()
+
+
+def test_a_curve_that_a_saved_learner_lacks_begins_where_it_goes_on():
+    arrays = dict(np.load(io.BytesIO(saved(small_learner()))))
+    curves = load_arrays(arrays | {"curves": arrays["curves"][:, :-1]}).train(80).curves()
+    whole = small_learner().train(80).curves()
+    whole["capped_problems"] = [math.nan, math.nan, *whole["capped_problems"][2:]]
+    assert_same_columns(curves, whole)
 
 
 def test_pickled_parameters_lose_an_option_that_is_gone():
