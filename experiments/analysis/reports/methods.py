@@ -8,6 +8,7 @@ from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
 from experiments.analysis.results.pools import Pool
+from experiments.analysis.tables.answers import Answer
 from experiments.analysis.tables.comparison import Comparison
 from experiments.analysis.tables.ranking import RELATIVE, Ranking
 from experiments.text import counted
@@ -34,6 +35,13 @@ _SYMBOLS = {
 }
 _SAID_ONLY_IF_ON = ("memory_bits", "gradient_descent", "trace_decay", "split_threshold")
 _MOST_VALUES = 8
+
+
+def paragraphs(
+    found: Answer, ranking: Ranking | None = None, target: float | None = None
+) -> list[str]:
+    """How the results were made."""
+    return [methods(found.results, None, ranking)]
 
 
 def methods(results: Results, comparison: Comparison | None, ranking: Ranking | None) -> str:
