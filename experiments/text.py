@@ -33,6 +33,12 @@ def prepare_output(for_programs: bool) -> None:
             stream.reconfigure(encoding="utf-8" if is_data else None, errors=_SPELT)
 
 
+def tell(*lines: object) -> None:
+    """Print each line to the error output, which keeps it out of redirected results."""
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
 def aligned(rows: Sequence[Sequence[str]], to_the_left: Sequence[bool]) -> str:
     """A table whose columns are each set to the left or to the right."""
     encoding = sys.stdout.encoding or "utf-8"

@@ -1,7 +1,6 @@
 """`experiments.run`, and the planning that it shares with the command."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from experiments.api.arguments import Arguments
 from experiments.errors import TrialsFailed
 from experiments.execution.running import run_sweep
 from experiments.sweep.composer import Composer, Functions, Sweep
-from experiments.text import counted
+from experiments.text import counted, tell
 from tracking import Folder
 from tracking.views import View
 
@@ -71,5 +70,5 @@ def planned(
     """The checked sweep, once its notes have been printed."""
     sweep = Composer(config_dir).sweep(overrides, functions=functions)
     for note in sweep.notes:
-        print(f"Note: {note}.", file=sys.stderr)
+        tell(f"Note: {note}.")
     return sweep

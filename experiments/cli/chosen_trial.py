@@ -1,12 +1,12 @@
 """The trial that a command's options choose, and its learner."""
 
 import argparse
-import sys
 import warnings
 from typing import TYPE_CHECKING
 
 from experiments.cli.options import add_data, add_versions, add_where
 from experiments.errors import Refused
+from experiments.text import tell
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -33,8 +33,7 @@ class ChosenTrial:
         all_versions = arguments.all_versions or bool(arguments.trial)
         results = loading.read(arguments.folder, all_versions=all_versions)
         data_files.supply(results.folders, arguments.data)
-        for warning in results.warnings:
-            print(warning, file=sys.stderr)
+        tell(*results.warnings)
         self.group, self.trial = results.select(arguments.where).trial(
             arguments.trial, arguments.seed
         )
@@ -56,5 +55,5 @@ class ChosenTrial:
         with warnings.catch_warnings(record=True) as caught:
             learner = replay(self.group, self.trial, self._arguments.at, self._arguments.run_code)
         for warning in caught:
-            print(f"xcslab: {warning.message}", file=sys.stderr)
+            tell(f"xcslab: {warning.message}")
         return learner

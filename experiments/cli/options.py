@@ -2,13 +2,13 @@
 
 import argparse
 import contextlib
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import tracking
 from experiments.analysis.results import versions
 from experiments.execution import causes
+from experiments.text import tell
 from tracking import merging
 
 _MOST_EXPLAINED = 20
@@ -55,15 +55,14 @@ def as_one(
         folder = folders[0]
         if len(folders) > 1:
             for each in folders:
-                for warning in (one for one in each.warnings if one != each.unmerged_warning):
-                    print(warning, file=sys.stderr)
+                tell(*(one for one in each.warnings if one != each.unmerged_warning))
             folder, conflicts = stack.enter_context(merging.joined(folders))
             name_conflicts(conflicts)
         if "all_versions" in arguments:
             folder = versions.chosen(folder, arguments.all_versions)
         name = "This set of folders" if len(folders) > 1 else str(folder.path)
         for warning in folder.warnings:
-            print(warning.replace(str(folder.path), name), file=sys.stderr)
+            tell(warning.replace(str(folder.path), name))
         yield folder
 
 
@@ -80,7 +79,7 @@ def name_conflicts(conflicts: Sequence[merging.Conflict]) -> None:
             second = causes.Circumstances.recorded(dropped_from, dropped)
             spec = kept_from.configurations[kept.configuration].spec
             lines += causes.explained(first, second, spec)
-        print(*lines, sep="\n  ", file=sys.stderr)
+        tell("\n  ".join(lines))
 
 
 def add_where(parser: argparse.ArgumentParser) -> None:

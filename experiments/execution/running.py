@@ -1,7 +1,6 @@
 """A sweep, run into its results folder."""
 
 import contextlib
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from experiments.execution.executors import Executor, Outcome
 from experiments.execution.mlflow_analysis import ANALYSIS
 from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
+from experiments.text import tell
 from xcs.installation.version import source_hash
 
 
@@ -23,14 +23,13 @@ def provenance(command_line: Sequence[str], config: Mapping[str, Any]) -> dict[s
 def recording(sweep: Sweep, command_line: Sequence[str]) -> Iterator[tracking.Writer]:
     """The sweep's folder, held for writing, and mirrored in MLflow if the sweep says so."""
     with tracking.Writer(sweep.output, provenance(command_line, sweep.config)) as writer:
-        for warning in writer.warnings:
-            print(warning, file=sys.stderr)
+        tell(*writer.warnings)
         if sweep.tracking is None:
             yield writer
             return
         with tracking.Mirror(writer, **sweep.tracking, analysis=ANALYSIS) as mirrored:
             yield writer
-        print(mirrored.message, file=sys.stderr)
+        tell(mirrored.message)
 
 
 def run_sweep(sweep: Sweep, command_line: Sequence[str], progress: bool = True) -> Outcome:

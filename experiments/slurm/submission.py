@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import tracking
 from experiments import settings
@@ -33,10 +34,12 @@ class Submission:
         return self.sweep.output.absolute()
 
     @property
-    def is_tracked(self) -> bool:
-        """The user's own SQLite store doesn't suit a shared disk, so only a named one is used."""
+    def mirror(self) -> dict[str, Any] | None:
+        """What a job is told of MLflow. The user's own SQLite store doesn't suit a shared disk."""
         mirror = self.sweep.tracking
-        return mirror is not None and settings.names_store(mirror["uri"])
+        if mirror is None or not settings.names_store(mirror["uri"]):
+            return None
+        return mirror | {"uri": None} if self.secrets else mirror
 
     @property
     def secrets(self) -> dict[str, str]:
@@ -46,7 +49,7 @@ class Submission:
 
     def scripts(self, is_stored: bool = False) -> dict[str, str]:
         """The text of each, under its file's name. They run the stored sweep, or else `words`."""
-        is_live = self.is_tracked and not self.array
+        is_live = self.mirror and not self.array
         dropped = ("output",) if is_live else ("output", "tracking")
         words = [word for word in self.words if not word.lstrip("+~").startswith(dropped)]
         words += [] if is_live else ["tracking=none"]
@@ -56,10 +59,7 @@ class Submission:
         request = dataclasses.replace(self.request, variables=tuple(self.secrets))
         texts = {"job.sh": scripts.sweep(request, self.output, words, self.array, is_stored)}
         if self.array:
-            mirror = self.sweep.tracking if self.is_tracked else None
-            if mirror and self.secrets:
-                mirror = mirror | {"uri": None}
-            texts["merge.sh"] = scripts.merge(request, self.output, mirror)
+            texts["merge.sh"] = scripts.merge(request, self.output, self.mirror)
         return texts
 
     def send(self, command_line: Sequence[str]) -> list[str]:
@@ -74,7 +74,9 @@ class Submission:
         self._record(command_line)
         if _trials(self.sweep.plan) <= reuse.done(self.output):
             return []
-        self._write(places.SWEEP, submitted.as_text(self._of_the_job()))
+        # An array leaves MLflow to its merge.
+        stored = dataclasses.replace(self.sweep, tracking=None if self.array else self.mirror)
+        self._write(places.SWEEP, submitted.as_text(stored))
         paths = {name: self._write(name, text) for name, text in texts.items()}
         if not self.array:
             return [f"Submitted job {commands.submit(paths['job.sh'], **self.secrets)}."]
@@ -92,13 +94,6 @@ class Submission:
             advice = "The job that merges the shards isn't queued; type the same command again."
             raise ChildProcessError(" ".join([*news, advice, str(error)])) from None
         return [*news, f"Job {merging} will merge the shards."]
-
-    def _of_the_job(self) -> Sweep:
-        """An array leaves MLflow to its merge, and no file holds a secret."""
-        mirror = self.sweep.tracking if self.is_tracked and not self.array else None
-        if mirror and self.secrets:
-            mirror = mirror | {"uri": None}
-        return dataclasses.replace(self.sweep, tracking=mirror)
 
     def _is_repeat(self, texts: Mapping[str, str]) -> bool:
         """Whether the tasks in the queue run this very sweep, cut into as many shards."""

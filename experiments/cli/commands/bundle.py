@@ -4,7 +4,6 @@ The bundle has every configuration with its maps and code, each trial's results 
 the provenance without user names, host names or absolute paths. Of a data set it has only a hash.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import tracking
 from experiments.analysis.results import versions
 from experiments.cli.options import add_versions
 from experiments.errors import Refused
+from experiments.text import tell
 from tracking.storage.inputs import table_hash
 from tracking.views import View
 
@@ -36,22 +36,19 @@ def main(arguments: Namespace) -> int:
         raise Refused(f"--output: {target} must name a file in a folder that exists")
     if target.exists() and not arguments.force:
         raise Refused(f"{target} exists; --force replaces it")
-    for warning in folder.warnings:
-        print(warning, file=sys.stderr)
+    tell(*folder.warnings)
     tracking.bundle(folder, target, arguments.full, arguments.with_data)
     specs = (one.spec.get("environment", {}) for one in folder.configurations.values())
     if not arguments.with_data and any(map(table_hash, specs)):
-        print(
+        tell(
             "Your data, and the rules learnt from them, are left out. Whoever has the file gives "
-            "it with --data; --with-data would put it in.",
-            file=sys.stderr,
+            "it with --data; --with-data would put it in."
         )
     done, failed, missing = folder.total()
     size = target.stat().st_size / 1000
-    print(
+    tell(
         f"{done:,} done, {failed:,} failed, {missing:,} missing; {size:,.0f} kB. "
-        "`xcslab verify FILE` checks it.",
-        file=sys.stderr,
+        "`xcslab verify FILE` checks it."
     )
     print(target)
     return 0

@@ -6,7 +6,6 @@ A trial that several of them hold is kept once. The exit status is 1 if its dige
 a file is damaged. The folders that are read stay as they are.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from experiments.cli import options
 from experiments.errors import Refused
 from experiments.execution.running import provenance
 from experiments.sweep import shards
-from experiments.text import counted
+from experiments.text import counted, tell
 from tracking.merging import merge
 
 
@@ -36,17 +35,15 @@ def main(arguments: Namespace) -> int:
     with options.each_opened(arguments.folders) as sources:
         for source in sources:
             for path in source.damaged:
-                print(f"{path} is damaged, and what it held is left out.", file=sys.stderr)
+                tell(f"{path} is damaged, and what it held is left out.")
             if source.running:
-                print(f"{source.path} is still being written. Merge again later.", file=sys.stderr)
+                tell(f"{source.path} is still being written. Merge again later.")
         with tracking.Writer(arguments.output, origin) as writer:
-            for warning in writer.warnings:
-                print(warning, file=sys.stderr)
+            tell(*writer.warnings)
             merged = merge(sources, writer)
         options.name_conflicts(merged.conflicts)
     whole = tracking.Folder(arguments.output)
-    for note in shards.absent(whole.invocations):
-        print(note, file=sys.stderr)
+    tell(*shards.absent(whole.invocations))
     parts = [f"{counted(merged.added, 'trial')} added"]
     if merged.duplicates:
         parts.append(f"{counted(merged.duplicates, 'duplicate')} dropped")

@@ -13,7 +13,7 @@ import sys
 from experiments import trials
 from experiments.cli import chosen_trial
 from experiments.errors import Refused
-from experiments.text import printable
+from experiments.text import printable, tell
 from tracking.spreadsheet import write_csv
 from xcs.environments.data_set import DataSet
 from xcs.settings.declare import SettingError
@@ -52,7 +52,7 @@ def main(arguments: argparse.Namespace) -> int:
     notes = [f"Note: {arguments.file}: {note}" for note in rows.cells.notes]
     if unexplained := found["rule"].count(None):
         notes.append(f"Note: rows that no rule decided: {unexplained:,}")
-    print(*map(printable, [str(chosen), *notes]), sep="\n", file=sys.stderr)
+    tell(*map(printable, [str(chosen), *notes]))
     columns = {name: column.to_pylist() for name, column in rows.written.items()}
     for name, values in found.items():
         while name in columns:

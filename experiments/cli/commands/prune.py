@@ -13,12 +13,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import tracking
-import xcs
 from experiments import trials
 from experiments.analysis.results.versions import Versions
 from experiments.errors import Refused
-from experiments.text import aligned, counted
-from xcs.installation.version import source_hash
+from experiments.execution.running import provenance
+from experiments.text import aligned, counted, tell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,10 +39,9 @@ def main(arguments: Namespace) -> int:
         if key in replaced
     ]
     for key in (key for key in old.superseded if key not in replaced):
-        print(
+        tell(
             f"Kept: {numbered.label(key)}. The latest version has no finished trial with these "
-            "settings for one of its seeds.",
-            file=sys.stderr,
+            "settings for one of its seeds."
         )
     if not replaced:
         raise Refused("nothing was deleted; run the latest version with those settings and seeds")
@@ -54,8 +52,7 @@ def main(arguments: Namespace) -> int:
         print(f"\nNothing was deleted. To delete {how_many}: {again}")
         return 0
 
-    origin = tracking.provenance(arguments.command_line, {}, source_hash(), xcs.RESULTS_VERSION)
-    with tracking.Writer(arguments.folder, origin) as writer:
+    with tracking.Writer(arguments.folder, provenance(arguments.command_line, {})) as writer:
         folder.refresh()
         if Versions(folder).replaced() != replaced:
             raise Refused(f"{arguments.folder} has changed meanwhile, so nothing was deleted")

@@ -9,10 +9,10 @@ that the folder already holds aren't run again. A claim that fails is a result, 
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from experiments.errors import Refused
+from experiments.text import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    from experiments.sweep.composer import Composer
+    from experiments.api.running import planned
     from experiments.sweep.composition import Library
 
     if "=" in arguments.paper:
         raise Refused("the paper's name comes first, as in `xcslab replicate wilson1995 seeds=5`")
     experiment = Library(arguments.config_dir).compose({"experiment": arguments.paper})
     typed = [f"experiment='{arguments.paper}'", *arguments.overrides]
-    sweep = Composer(arguments.config_dir).sweep(typed)
+    sweep = planned(typed, arguments.config_dir)
     if "shard" in sweep.config:
         raise Refused(
             "shard: a verdict needs every trial. Give the shards to `xcslab run "
@@ -52,17 +52,15 @@ def main(arguments: argparse.Namespace) -> int:
         notes.append(f"With {' '.join(changed)} the settings are no longer the experiment's own.")
         paper = paper.deviating()
 
-    for note in sweep.notes:
-        print(f"Note: {note}.", file=sys.stderr)
     if arguments.dry_run:
         from experiments.execution.dry_run import estimate
 
         print(estimate(sweep))
         return 0
     outcome = run_sweep(sweep, arguments.command_line)
-    print("Measuring the claims and drawing the figures.", file=sys.stderr)
-    planned = {configuration.id for configuration, _ in sweep.plan}
-    groups = {group.id: group for group in read(sweep.output).groups if group.id in planned}
+    tell("Measuring the claims and drawing the figures.")
+    ids = {configuration.id for configuration, _ in sweep.plan}
+    groups = {group.id: group for group in read(sweep.output).groups if group.id in ids}
     judge = Judge(groups)
     claims = reporting.Verdicts(list(map(judge.finding, paper.claims)), groups)
     own = reporting.Verdicts(list(map(judge.finding, paper.own_experiments)), groups, own=True)
@@ -72,7 +70,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     shown = (verdicts for verdicts in (claims, own) if verdicts.findings)
     print(*(f"{formats.as_text(one.table())}\n\n{one.tally()}" for one in shown), sep="\n\n")
-    print(*notes, f"The report is {page}.", sep="\n", file=sys.stderr)
+    tell(*notes, f"The report is {page}.")
     return 1 if outcome.failed else 0
 
 

@@ -9,10 +9,10 @@ same command submits whatever is neither done nor queued.
 
 import argparse
 import shlex
-import sys
 from pathlib import Path
 
 from experiments.errors import Refused
+from experiments.text import tell
 
 _PATIENCE = 300
 
@@ -84,7 +84,7 @@ def main(arguments: argparse.Namespace) -> int:
         print(submission.scripts()["job.sh"], end="")
         if array:
             merge = places.merge_command(submission.output)
-            print(f"When its tasks have ended, run: xcslab {merge}", file=sys.stderr)
+            tell(f"When its tasks have ended, run: xcslab {merge}")
         return 0
     try:
         news = submission.send(arguments.command_line)
@@ -101,8 +101,8 @@ def main(arguments: argparse.Namespace) -> int:
     print(f"The queue:   squeue --all --name={places.job_name(sweep.output)}")
     print(f"The trials:  xcslab status {folder}")
     print(f"The logs:    tail -f {shlex.quote(str(sweep.output / places.JOBS))}/*.log")
-    if sweep.tracking and not submission.is_tracked:
+    if sweep.tracking and not submission.mirror:
         name = sweep.tracking["experiment"]
         track = f"xcslab track {folder}" + (f" --experiment {shlex.quote(name)}" if name else "")
-        print(f"Afterwards, `{track}` copies the results to MLflow.", file=sys.stderr)
+        tell(f"Afterwards, `{track}` copies the results to MLflow.")
     return 0

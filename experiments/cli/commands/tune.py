@@ -9,7 +9,6 @@ seeds=N (5) and over any other grid, such as env=maze4,maze5. The same command g
 import dataclasses
 import math
 import shlex
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from experiments.cli.resume_command import going_on
 from experiments.errors import Refused
 from experiments.execution.executors import Executor
 from experiments.sweep.composer import Sweep
+from experiments.text import tell
 from experiments.tuning import verdict
 from experiments.tuning.scoring import Scores
 from experiments.tuning.search import Candidate, Tuner
@@ -67,7 +67,7 @@ def _tune(tuner: Tuner, base: Sweep, arguments: Namespace) -> int:
 
     def announce(found: list[Candidate]) -> None:
         best = verdict.estimate(scores, found[0].scores)
-        print(f"{len(found):,} of {space.candidates:,} candidates; best {best}", file=sys.stderr)
+        tell(f"{len(found):,} of {space.candidates:,} candidates; best {best}")
 
     search = {"searched": list(space.axes), "metric": scores.metric, "maximize": scores.maximize}
     base = dataclasses.replace(base, config=base.config | {"tune": search})
@@ -76,11 +76,11 @@ def _tune(tuner: Tuner, base: Sweep, arguments: Namespace) -> int:
     print(verdict.ranking(scores, found))
     winner = found[0]
     if winner.loss == math.inf:
-        print(f"No candidate has a score: see `xcslab status {base.output}`.", file=sys.stderr)
+        tell(f"No candidate has a score: see `xcslab status {base.output}`.")
         return 1
 
     if winner.unsolved == sum(len(seeds) for _, seeds in base.plan):
-        print("No candidate was solved: raise `problems`, or ease solved.level.", file=sys.stderr)
+        tell("No candidate was solved: raise `problems`, or ease solved.level.")
         return 1
 
     check = _for_confirmation(base)
@@ -96,11 +96,9 @@ def _tune(tuner: Tuner, base: Sweep, arguments: Namespace) -> int:
     if arguments.config_dir:
         words += ["--config-dir", str(arguments.config_dir)]
     print(f"The winner: {shlex.join(['xcslab', 'run', *words])}")
-    print(
-        f"The search is in {base.output}, and the fresh seeds in {check.output}.", file=sys.stderr
-    )
+    tell(f"The search is in {base.output}, and the fresh seeds in {check.output}.")
     if tuner.failed:
-        print(f"{tuner.failed:,} trials failed: `xcslab status` says why.", file=sys.stderr)
+        tell(f"{tuner.failed:,} trials failed: `xcslab status` says why.")
     return 1 if tuner.failed else 0
 
 

@@ -6,7 +6,6 @@
 Nothing is written. The exit status is 1 if a trial differs or a file is damaged.
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 import tracking
@@ -16,7 +15,7 @@ from experiments.errors import Refused
 from experiments.execution import verifying
 from experiments.execution.executors import Executor
 from experiments.sweep.composer import Composer
-from experiments.text import counted
+from experiments.text import counted, tell
 from xcs import user_code
 
 _MOST_LISTED = 20
@@ -48,10 +47,9 @@ def main(arguments: Namespace) -> int:
             return _show_code(folder)
         data_files.supply([folder], arguments.data)
         chosen = _chosen(folder, arguments)
-        for configuration in (
-            {trial.configuration for trial in chosen} if arguments.run_code else ()
-        ):
-            user_code.trust(folder.spec(configuration))
+        if arguments.run_code:
+            for configuration in {trial.configuration for trial in chosen}:
+                user_code.trust(folder.spec(configuration))
         mismatches = verifying.verify(folder, chosen, executor)
     _explain(folder, mismatches)
     print(
@@ -70,7 +68,7 @@ def _show_code(folder: tracking.Folder) -> int:
         # A terminal's control codes could hide a line.
         print("".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text))
     if not found:
-        print("It holds no code.", file=sys.stderr)
+        tell("It holds no code.")
     return 0
 
 
