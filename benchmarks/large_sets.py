@@ -40,7 +40,7 @@ def sets_and_limit(name: str) -> tuple[float, float, float]:
     learner = work.learner(SEED)
     sets = sampled_sets(learner, work.problems, work.problems // SAMPLES | 1)
     matching, acting = map(numba.typed.List, zip(*sets, strict=True))
-    rules, times = learner._trial.agent.population.rules, []
+    rules, times = learner.frozen.trial.agent.population.rules, []
     for _ in range(1 + REPEATS):
         started = time.process_time()
         bare_loop(rules, matching, acting)

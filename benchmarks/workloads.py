@@ -65,7 +65,7 @@ def sampled_sets(learner: "xcs.Learner", problems: int, every: int = 101) -> Ite
     """Train, and give the slots of [M] and [A] every so many steps. Odd ones meet both kinds."""
     from xcs.kernel.trial import loop
 
-    trial = learner._trial
+    trial = learner.frozen.trial
     sets = trial.agent.matcher.match_set, trial.agent.action_set
     while learner.problems < problems:
         loop.run(trial, problems, every)

@@ -4,7 +4,7 @@ import contextlib
 import getpass
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,25 +60,23 @@ class Anonymiser:
 
     def paths(self, value: Any) -> Any:
         """Settings, of which only the paths change. A column's name is needed to read its file."""
-        if isinstance(value, Mapping):
-            return {k: v if k in _COLUMNS else self.paths(v) for k, v in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.paths(part) for part in value]
-        return self.text(value) if isinstance(value, str) and re.search(r"[/\\]", value) else value
+        return _mapped(value, lambda t: self.text(t) if re.search(r"[/\\]", t) else t, _COLUMNS)
 
     def provenance(self, invocation: Mapping[str, Any]) -> dict[str, Any]:
         """The record of a command, without where it ran."""
         kept = {k: v for k, v in invocation.items() if k not in ("number", *_PRIVATE_FACTS)}
         config = {k: v for k, v in kept.get("config", {}).items() if k not in _PRIVATE_GROUPS}
         command = [w for w in _portable(kept.get("command", [])) if not _PRIVATE_OVERRIDE.match(w)]
-        return kept | {"config": self._all(config), "command": self._all(command)}
+        return kept | {"config": _mapped(config, self.text), "command": _mapped(command, self.text)}
 
-    def _all(self, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: self._all(part) for key, part in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._all(part) for part in value]
-        return self.text(value) if isinstance(value, str) else value
+
+def _mapped(value: Any, change: Callable[[str], str], kept: tuple[str, ...] = ()) -> Any:
+    """Plain data with each of its texts changed, except under the keys that are `kept`."""
+    if isinstance(value, Mapping):
+        return {k: v if k in kept else _mapped(v, change, kept) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_mapped(part, change, kept) for part in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -19,10 +19,10 @@ from experiments.execution.executors.cores import usable_cores
 from experiments.execution.executors.executor import RAY_SECONDS
 from experiments.execution.executors.progress import duration
 from experiments.execution.executors.worker import Clock, Order, Task, Worker
+from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
 from experiments.text import counted
 from tracking.records import last_line
-from tracking.storage import layout
 
 _MOST_PROBES = 20
 # The CPU seconds of all probes together, and the least and the most of one.
@@ -54,8 +54,8 @@ class _Probe(NamedTuple):
 
 def estimate(sweep: Sweep, clock: Clock = time) -> str:
     """The count of trials, and a rough time and size of those that are yet to run."""
-    done = _done(sweep.output)
-    missing = [(one, len(set(seeds) - done[one.id])) for one, seeds in sweep.plan]
+    done = reuse.done(sweep.output)
+    missing = [(one, sum((one.id, s) not in done for s in seeds)) for one, seeds in sweep.plan]
     missing = [(one, count) for one, count in missing if count]
     total, left = sum(len(seeds) for _, seeds in sweep.plan), sum(n for _, n in missing)
     counts = (
@@ -103,16 +103,6 @@ def _probed(missing: _Missing, clock: Clock) -> Iterator[tuple[_Missing, list[_P
     seconds = min(max(_SECONDS / sum(map(len, samples)), _SHORTEST), _LONGEST)
     for members, sample in zip(kinds.values(), samples, strict=True):
         yield members, [_probe(one, seconds, clock) for one, _ in sample]
-
-
-def _done(path: Path) -> dict[str, set[int]]:
-    done = collections.defaultdict(set)
-    # A run makes a results folder of any other, such as one that holds a scheduler's log.
-    if path.is_file() or (path / layout.INVOCATIONS).exists():
-        for trial in tracking.Folder(path).trials():
-            if trial.error is None:
-                done[trial.configuration].add(trial.seed)
-    return done
 
 
 def _probe(configuration: tracking.Configuration, most_seconds: float, clock: Clock) -> _Probe:

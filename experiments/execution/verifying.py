@@ -46,13 +46,12 @@ def verify(folder: Folder, chosen: Iterable[Trial], executor: Executor) -> list[
 
     def compare(again: Trial) -> None:
         trial = recorded[again.configuration, again.seed]
-        spec = folder.configurations[trial.configuration].spec
+        one = folder.configurations[trial.configuration]
         if TO_SOLVE in trial.results:
-            solved = {TO_SOLVE: trials.solved_at(spec, trial.results)}
+            solved = {TO_SOLVE: trials.solved_at(one.spec, trial.results)}
             trial = dataclasses.replace(trial, results={**trial.results, **solved})
         if differences := list(_differences(trial, again)):
             both = Circumstances.recorded(folder, trial), Circumstances.of(again, now)
-            one = folder.configurations[trial.configuration]
             found = [
                 f"Likely cause: your code read {path}, which is missing here or has changed."
                 for path in observing.changed(one.read)

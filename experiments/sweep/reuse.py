@@ -15,7 +15,7 @@ from experiments import trials
 from experiments.sweep.planning import Sweep
 from experiments.trials import Plan
 from tracking import Configuration, Folder, FolderError, Writer
-from tracking.storage.layout import MARKER, SHARDS
+from tracking.storage.layout import INVOCATIONS, MARKER, SHARDS
 from xcs.user_code import observing
 
 
@@ -80,7 +80,8 @@ def reusing(sweep: Sweep) -> Sweep:
 
 def done(path: Path) -> set[tuple[str, int]]:
     """The configuration and seed of each trial that a folder has finished, if it exists."""
-    trials = Folder(path).trials() if path.exists() else ()
+    # A run makes a results folder of any other, such as one that holds a scheduler's log.
+    trials = Folder(path).trials() if path.is_file() or (path / INVOCATIONS).exists() else ()
     return {(trial.configuration, trial.seed) for trial in trials if trial.error is None}
 
 

@@ -1,5 +1,6 @@
 """What `xcslab tune` says at the end."""
 
+import io
 import math
 import statistics
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from experiments.analysis.statistics.means import LEVEL
 from experiments.tuning.scoring import Scores
 from experiments.tuning.search import Candidate
 from experiments.tuning.space import typed
+from tracking.storage.files import write_whole
 
 _SHOWN = 10
 
@@ -58,13 +60,12 @@ def write_candidates(
     path: Path, keys: Sequence[str], scores: Scores, found: Sequence[Candidate]
 ) -> None:
     """Every candidate, the best first."""
-    path.unlink(missing_ok=True)  # never through a link that came with the folder
-    with path.open("w", encoding="utf-8", newline="") as file:
-        tracking.write_csv(file, [["candidate", *keys, scores.metric, "refusal"]])
-        for each in found:
-            values = ["null" if (v := each.point.get(key, "")) is None else v for key in keys]
-            mean = statistics.fmean(each.scores) if each.scores else None
-            tracking.write_csv(file, [[each.number, *values, mean, each.refusal]])
+    tracking.write_csv(text := io.StringIO(), [["candidate", *keys, scores.metric, "refusal"]])
+    for each in found:
+        values = ["null" if (v := each.point.get(key, "")) is None else v for key in keys]
+        mean = statistics.fmean(each.scores) if each.scores else None
+        tracking.write_csv(text, [[each.number, *values, mean, each.refusal]])
+    write_whole(path, text.getvalue().encode())
 
 
 def _unsolved(candidate: Candidate) -> str:

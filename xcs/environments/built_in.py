@@ -104,11 +104,16 @@ class Compiled(BuiltIn):
     def driver(self, trial: object) -> None:
         return None
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether a policy's walks from one start can differ."""
+        return bool(self.action_noise or self.irrelevant_bits)
+
     def why_no_answers(self) -> str | None:
         if self.multi_step:
             return super().why_no_answers()
-        is_noisy = self.action_noise or self.reward_noise
-        return "takes no reward, so noise on it would do nothing" if is_noisy else None
+        has_noise = self.action_noise or self.reward_noise
+        return "takes no reward, so noise on it would do nothing" if has_noise else None
 
     def goal_measures(self, memory: Memory) -> list[str]:
         """Its tests are cheap, so the first of them is the usual one."""

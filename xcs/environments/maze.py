@@ -95,11 +95,6 @@ class Maze(Compiled):
         return max(_FAILED_STEPS, _FAILED_WAYS * self.longest_way)
 
     @property
-    def is_noisy(self) -> bool:
-        """Whether a policy's walks from one blank can differ."""
-        return bool(self.action_noise or self.irrelevant_bits)
-
-    @property
     def name(self) -> str:
         return self.label
 
@@ -167,12 +162,9 @@ class Maze(Compiled):
 
     def optimum(self, memory: Memory, briefly: bool = False) -> Optimum | None:
         """It isn't known where there is noise on the actions."""
-        seconds = None if briefly else USUAL_SECONDS
-        return (
-            None
-            if self.action_noise
-            else optimum(self.rows, memory.bits, seconds, memory.on_change)
-        )
+        if self.action_noise:
+            return None
+        return optimum(self.rows, memory.bits, None if briefly else USUAL_SECONDS, memory.on_change)
 
     def usual_level(self, measure: str, memory: Memory) -> float | None:
         if self.measures[measure].unit != STEPS.unit or not (best := self.optimum(memory, True)):

@@ -73,11 +73,6 @@ class TMaze(Compiled):
         return self.max_steps or max(_LEAST_LIMIT, _LIMIT_FOR_A_CELL * self.length)
 
     @property
-    def is_noisy(self) -> bool:
-        """Whether a policy's walks under one cue can differ."""
-        return bool(self.action_noise or self.irrelevant_bits)
-
-    @property
     def name(self) -> str:
         return f"tmaze{self.length}"
 

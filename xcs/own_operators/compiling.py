@@ -54,7 +54,7 @@ def _compiled(hook: str, code: Code, key: str, layout: Layout) -> Any:
 
 def _alone(code: Code, key: str, taken: dict[str, Any], gives_number: bool) -> Any:
     """The function compiled without its guard, so that an error is about the user's lines."""
-    function, modules = code.load_with_modules(key)
+    function, importer = code.load_with_importer(key)
     function = getattr(function, "py_func", function)
     if not inspect.isfunction(function):
         raise SettingError(key, f"{code.file}: {code.name} is no function")
@@ -63,7 +63,7 @@ def _alone(code: Code, key: str, taken: dict[str, Any], gives_number: bool) -> A
         inspect.signature(function).bind(*taken)
     except TypeError:
         raise SettingError(key, f"{start}: {code.name} must take ({', '.join(taken)})") from None
-    _allow_compiling([function.__globals__, *map(vars, modules)])
+    _allow_compiling([function.__globals__, *map(vars, importer.modules.values())])
     own = numba.njit(boundscheck=True, forceinline=True, no_cpython_wrapper=True)(function)
     try:
         with warnings.catch_warnings(action="ignore", category=numba.NumbaWarning):

@@ -8,7 +8,6 @@ import contextlib
 import dataclasses
 import functools
 import traceback
-import types
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any, TypeVar
@@ -88,16 +87,12 @@ class Code:
 
     def load(self, key: str) -> Any:
         """Run the source as a new module, and give the function or class."""
-        found, importer = self._loaded(key)
+        found, importer = self.load_with_importer(key)
         observing.note_importer(importer)
         return found
 
-    def load_with_modules(self, key: str) -> tuple[Any, list[types.ModuleType]]:
-        """The function or class, and the modules that were made for it."""
-        found, importer = self._loaded(key)
-        return found, list(importer.modules.values())
-
-    def _loaded(self, key: str) -> tuple[Any, Importer]:
+    def load_with_importer(self, key: str) -> tuple[Any, Importer]:
+        """The function or class, and what holds the modules that were made for it."""
         self.require_trust(key)
         importer = Importer(self.file, self.source, dict(self.neighbours))
         with self.blamed(key):

@@ -32,15 +32,12 @@ def watched_folder() -> Iterator[Path]:
 
 
 def _clear(folder: Path) -> None:
-    def leftovers() -> list[psutil.Process]:
-        working = str(folder / WORKING)
-        return [one for one in psutil.process_iter(["cwd"]) if one.info["cwd"] == working]
-
     # One that is just being started shows up in the second round.
     for _ in range(2):
-        for process in leftovers():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        for process in psutil.process_iter(["cwd"]):
+            if process.info["cwd"] == str(folder / WORKING):
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
     shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -8,7 +8,6 @@ it soon, and can give trials that it hasn't begun to another worker.
 import contextlib
 import io
 import json
-import struct
 import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,9 +31,7 @@ from xcs.watch import Watch
 _CHUNK_SECONDS = 0.1
 _FIRST_CHUNK = 200
 _MOST_REUSED_BYTES = 8 * 2**20
-# A checkpoint is a header, JSON with the state of the watch and the machines so far, and the saved
-# learner. The header has a version, a stamp, the CPU seconds so far, and the length of the JSON.
-_HEADER = struct.Struct("<I16sdI")
+# A checkpoint is a line of JSON, and then the saved learner.
 _VERSION = 3
 # The checkpoint of a trial that must begin again. It never changes, as the trial gains nothing.
 _FROM_THE_START = b"from the start"
@@ -109,8 +106,9 @@ class _Run:
         self._clock = clock
         self.task = task._replace(checkpoint=None)
         self.recipe = recipe
-        start = _restore(task) or (self._new_learner(last), 0.0, (None, ()))
-        self.learner, self.cpu_seconds, (watched, earlier) = start
+        start = _restore(task) or (self._new_learner(last), 0.0, None, ())
+        self.learner: xcs.Learner
+        self.learner, self.cpu_seconds, watched, earlier = start
         self.machines = (*(each for each in earlier if each != machine()), machine())
         self.watch = recipe.goal and Watch(self.learner, recipe.goal)
         if self.watch and watched:
@@ -132,11 +130,8 @@ class _Run:
         return int(self.recipe.spec["problems"] - self.learner.problems)
 
     def advance(self) -> int:
-        before, wall, cpu = (
-            self.learner.problems,
-            self._clock.monotonic(),
-            self._clock.thread_time(),
-        )
+        before = self.learner.problems
+        wall, cpu = self._clock.monotonic(), self._clock.thread_time()
         trainer = self.watch if self.watch and not self.watch.solved_at else self.learner
         trainer.train(min(self.recipe.chunk, self.left))
         problems = self.learner.problems - before
@@ -149,9 +144,9 @@ class _Run:
         saved = io.BytesIO()
         self.learner.save(saved)
         self.saved = self._clock.monotonic()
-        watched = json.dumps([self.watch and self.watch.state(), self.machines]).encode()
-        header = _HEADER.pack(_VERSION, _stamp(self.task), self.cpu_seconds, len(watched))
-        return header + watched + saved.getvalue()
+        watched = self.watch and self.watch.state()
+        header = json.dumps([_stamp(self.task), self.cpu_seconds, watched, self.machines])
+        return header.encode() + b"\n" + saved.getvalue()
 
     def outcome(self) -> Trial:
         learner = self.learner
@@ -166,20 +161,20 @@ class _Run:
         return Trial(*self.task[:3], results, *tables, machines=self.machines)
 
 
-def _stamp(task: Task) -> bytes:
+def _stamp(task: Task) -> str:
     """Ties a checkpoint to its trial and to this version of the code. No other may resume it."""
-    return trials.fingerprint([task.trial, source_hash()]).encode()
+    return trials.fingerprint([_VERSION, task.trial, source_hash()])
 
 
-def _restore(task: Task) -> "tuple[xcs.Learner, float, Any] | None":
-    if checkpoint := task.checkpoint:
+def _restore(task: Task) -> tuple[Any, ...] | None:
+    """The learner, its CPU seconds, the state of its watch, and its machines so far."""
+    if task.checkpoint:
+        header, _, saved = task.checkpoint.partition(b"\n")
         # One that can't be read costs only time: the trial gives the same result from its start.
         with contextlib.suppress(Exception):
-            version, stamp, cpu_seconds, length = _HEADER.unpack_from(checkpoint)
-            if (version, stamp) == (_VERSION, _stamp(task)):
-                body = checkpoint[_HEADER.size :]
-                learner = xcs.Learner.load(io.BytesIO(body[length:]))
-                return learner, cpu_seconds, json.loads(body[:length])
+            stamp, *so_far = json.loads(header)
+            if stamp == _stamp(task):
+                return xcs.Learner.load(io.BytesIO(saved)), *so_far
     return None
 
 
