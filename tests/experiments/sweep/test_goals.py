@@ -63,7 +63,8 @@ def test_compare_respects_censoring(shell, tmp_path):
 
 def test_a_policy_that_never_arrives_never_looks_good(shell, tmp_path):
     (tmp_path / "map.txt").write_text("\n".join(["T" * 254, "TF" + "." * 251 + "T", "T" * 254]))
-    err = shell(f"run env=maze env.path={tmp_path}/map.txt problems=2 output={tmp_path}/out")[2]
+    maze = f"env=maze env.path={tmp_path}/map.txt env.max_steps=100"
+    err = shell(f"run {maze} problems=2 output={tmp_path}/out")[2]
     assert "251 steps from food" in err
     shell(f"report {tmp_path}/out")
     (result,) = load(tmp_path / "out").trials.to_dict("records")
