@@ -20,7 +20,7 @@ from xcs.parameters import Parameters
 from xcs.settings.declare import SettingError
 from xcs.simulation.episodes import Driver
 from xcs.simulation.frozen import FrozenPolicy
-from xcs.state import arguments, building, compilation, saving, snapshot
+from xcs.state import arguments, building, compilation, saving
 from xcs.user_code import Code, UntrustedCode
 
 # Python gets a turn this often, so that Ctrl-C is answered.
@@ -354,7 +354,7 @@ class Learner:
     @functools.cached_property
     def nbytes(self) -> int:
         """The size of its compiled state. Restarting keeps a copy of that."""
-        return snapshot.size(self._trial)
+        return sum(map(len, self._trial.memory()))
 
     def move_to(self, env: Environment) -> None:
         """Go on in an environment that has the same inputs and actions."""

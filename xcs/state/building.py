@@ -18,7 +18,6 @@ from xcs.kernel.trial.loop import TrialState, new_state
 from xcs.kernel.trial.populating import add_initial_rules
 from xcs.parameters import OWN, Parameters
 from xcs.state import compilation
-from xcs.state.snapshot import Snapshot
 from xcs.user_code import own_numbers
 
 _NEUTRAL = vars(Parameters())
@@ -60,10 +59,12 @@ class Recycler:
     def __init__(self, parameters: Parameters, env: Environment) -> None:
         self._parameters, self._env = parameters, env
         self._trial = empty_trial(parameters, env, 0)
-        self._empty = Snapshot(self._trial)
+        # It is put back into the same memory, so every address in the state stays valid.
+        self._empty = [(part, part.tobytes()) for part in self._trial.memory()]
 
     def new_trial(self, seed: int) -> TrialState:
-        self._empty.restore()
+        for part, content in self._empty:
+            part[:] = content
         _set_seed(self._trial, seed)
         _populate(self._trial.agent, self._parameters, self._env)
         return self._trial
