@@ -65,7 +65,8 @@ def _standalone(key: str, function: types.FunctionType, seen: set[str]) -> str:
     names = (_names(function.__code__) | _in_defaults(source)) & visible.keys()
     lines = list(_definitions(key, names, visible, function, seen))
     # Names in annotations weren't collected above, so annotations mustn't be evaluated.
-    lines[:0] = ["from __future__ import annotations"] * is_first
+    if is_first:
+        lines.insert(0, "from __future__ import annotations")
     return "\n".join([*lines, source])
 
 
