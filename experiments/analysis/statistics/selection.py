@@ -21,7 +21,7 @@ from experiments.analysis.statistics.means import Floats
 # With this share, five seeds a side that don't overlap are decided among up to four samples.
 RANKS_SHARE = 0.85
 MEAN, TYPICAL = "mean", "typical seed"
-_MOST_RANKED_EXACTLY = 60
+_MOST_RANKED_EXACTLY = 40
 _GRID, _GRID_STEP = np.linspace(-10, 30, 2001, retstep=True)
 
 
@@ -89,10 +89,8 @@ def rank_test(first: Floats, second: Floats) -> tuple[float, float]:
     total = int(doubled_ranks[order >= m].sum())
     excess = total - n * (m + n + 1)
     if m + n <= _MOST_RANKED_EXACTLY:
-        at_most = _chances_at_most(tuple(ties.tolist()), n)
-        tail = min(
-            at_most[total], _chances_at_most(tuple(ties[::-1].tolist()), n)[total - 2 * excess]
-        )
+        chances = _chances_of_sums(tuple(ties.tolist()), n)
+        tail = min(chances[: total + 1].sum(), chances[total:].sum())
     else:
         # Many ties make the sum move in long steps, of which half is taken off.
         deviation = doubled_ranks.std() * math.sqrt(m * n / (m + n - 1))
@@ -101,16 +99,16 @@ def rank_test(first: Floats, second: Floats) -> tuple[float, float]:
 
 
 @functools.lru_cache(maxsize=256)
-def _chances_at_most(ties: tuple[int, ...], n: int) -> Floats:
-    """For each number, the chance that n of these doubled ranks add up to at most that."""
-    size = 2 * n * sum(ties) + 1
-    ways, below = np.zeros((n + 1, size + 2 * sum(ties))), 0
+def _chances_of_sums(ties: tuple[int, ...], n: int) -> Floats:
+    """For each number, the chance that n of these doubled ranks add up to it."""
+    ways, below, reach = np.zeros((n + 1, sum(ties) * (sum(ties) + 1) + 1)), 0, 1
     ways[0, 0] = 1
     for count in ties:
         rank, below = 2 * below + count + 1, below + count
         for _ in range(count):
-            ways[1:, rank : rank + size] += ways[:-1, :size].copy()
-    return np.asarray(ways[n].cumsum() / ways[n].sum())
+            ways[1:, rank : rank + reach] += ways[:-1, :reach]
+            reach += rank
+    return np.asarray(ways[n] / ways[n].sum())
 
 
 @functools.lru_cache(maxsize=4096)
