@@ -102,7 +102,7 @@ def test_own_data(follow):
     printed = follow("how-to/own-data.md")
     assert "iris.csv has 150 rows" in printed and "and test.csv has 50" in printed
     assert re.search(r"^5.1,3.5,1.4,0.2,setosa,\d+,.*\(cm\) < ", printed, re.M)
-    assert re.search(r"env.path=iris.csv, 5 folds +2 +0\.9\d\d \[0\.\d+, [01]\.\d+\]", printed)
+    assert re.search(r"xcs +2 +5 +0\.9\d\d \[0\.\d+, [01]\.\d+\]", printed)
     assert re.search(r"0 setosa .*petal (length|width) \(cm\) < ", printed)
     matrix = Path("results/iris/report/iris-csv-confusion-1.csv").read_text("utf-8-sig").split("\n")
     assert matrix[0].strip() == "true class,as setosa,as versicolor,as virginica"

@@ -100,7 +100,7 @@ def _standing(
 ) -> Standing:
     horizon = min(group.budget for group in groups.values())
     samples = {label: Sample.of(group, measure, horizon, window) for label, group in groups.items()}
-    return standing(problem, samples, level)
+    return dataclasses.replace(standing(problem, samples, level), window=window)
 
 
 def _completed(found: Standing, level: float) -> Standing:

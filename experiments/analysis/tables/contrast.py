@@ -4,13 +4,11 @@ import collections
 import math
 from collections.abc import Sequence
 
-from experiments.analysis.results import solving
 from experiments.analysis.statistics import selection
 from experiments.analysis.statistics.differences import holm
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.tables.samples import Sample
 from experiments.analysis.tables.standings import Row, Standing, decided
-from xcs.measures import TO_SOLVE
 
 
 class Contrast:
@@ -33,14 +31,7 @@ class Contrast:
     @property
     def censored(self) -> list[int]:
         """How many trials of each side weren't solved within the shortest budget."""
-        if self.measure.name != TO_SOLVE:
-            return [0, 0]
-        return [
-            sum(
-                t > one.horizon for part in one.group.parts for t in solving.recorded(part).values()
-            )
-            for one in self.samples
-        ]
+        return [one.censored for one in self.samples]
 
     def improvement(self, level: float) -> Estimate:
         """The chance that a run of B beats one of A. Folds aren't independent, and get none."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.analysis.results import solving
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.pools import Pool, Split
 from experiments.analysis.statistics.differences import Difference
@@ -73,6 +74,12 @@ class Sample:
     def sign(self) -> int:
         """What makes higher values the better ones."""
         return -1 if self.group.about(self.measure).lower_is_better else 1
+
+    @property
+    def censored(self) -> int:
+        """For times to solve, how many trials weren't solved by the horizon."""
+        parts = self.group.parts if self.measure == TO_SOLVE else []
+        return sum(t > self.horizon for part in parts for t in solving.recorded(part).values())
 
     def over_folds(self, level: float) -> Estimate | None:
         """The mean with an interval that allows for other rows, if there are several folds."""

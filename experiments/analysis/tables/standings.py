@@ -15,7 +15,7 @@ from experiments.analysis.statistics import selection
 from experiments.analysis.statistics.differences import Difference
 from experiments.analysis.statistics.intervals import Estimate, estimates
 from experiments.analysis.statistics.means import LEVEL
-from experiments.analysis.tables.samples import Sample
+from experiments.analysis.tables.samples import Sample, Window
 from experiments.analysis.tables.summaries import limits, order
 from xcs.measures import TO_SOLVE, Best, Measure
 
@@ -91,6 +91,8 @@ class Standing:
     soonest: "Standing | None" = None
     # Where the budgets differ, the standing after the smallest of them.
     at_smallest_budget: "Standing | None" = None
+    # The problems over which each value is a mean, if the values aren't the final ones.
+    window: Window = None
 
     @property
     def leader(self) -> Row:

@@ -48,7 +48,7 @@ def with_interval(value: Estimate, measure: Measure) -> str:
     return f"{mean} [{low}, {high}]" if low != high else mean
 
 
-def names(rows: Sequence[Row]) -> str:
+def names(rows: Sequence[Row], conjunction: str = "and") -> str:
     """Their labels, or the first few and how many more there are."""
     labels = [row.label for row in rows[:_MOST_NAMED]]
     if len(rows) > _MOST_NAMED:
@@ -57,7 +57,7 @@ def names(rows: Sequence[Row]) -> str:
     separator = "; " if any(", " in label for label in labels) else ", "
     if not others:
         return last
-    return f"{separator.join(others)}{'; and' if separator == '; ' else ' and'} {last}"
+    return f"{separator.join(others)}{';' if separator == '; ' else ''} {conjunction} {last}"
 
 
 def of_row(standing: Standing, row: Row) -> str:
@@ -88,15 +88,18 @@ def headline(standings: Sequence[Standing]) -> str:
     first = collections.Counter(row.label for one in compared for row in one.equals)
     most = max(first.values())
     leaders = [rows[label] for label, count in first.items() if count == most]
-    has = "has" if len(leaders) == 1 else "each has"
-    text = f"{names(leaders)} {has} the best mean in {_share(most, len(compared))}"
+    has = "has" if len(leaders) == 1 else "each have"
+    is_shared = any(len(one.equals) > 1 for one in compared)
+    best = "the best mean, alone or with others," if is_shared else "the best mean"
+    text = f"{names(leaders)} {has} {best} in {_share(most, len(compared))}"
     alone = collections.Counter(one.leader.label for one in compared if len(one.contenders) == 1)
     if shown := sum(alone[row.label] for row in leaders):
-        text += f", and is shown to beat all others in {shown:,}."
+        text += f", and a win over all others is shown in {shown:,}."
     else:
-        text += ", but is nowhere shown to beat all others."
-    if any(row.group.budget > one.budgets[0] for one in compared for row in one.equals):
-        text += " It had a larger budget than others."
+        text += ", but no win over all others is shown."
+    longer = {r.label for one in compared for r in one.rows if r.group.budget > one.budgets[0]}
+    if favoured := [row for row in leaders if row.label in longer]:
+        text += f" {names(favoured)} had a larger budget than others."
     return text
 
 
@@ -116,6 +119,8 @@ def brief(standing: Standing) -> str:
 def details(standing: Standing) -> list[str]:
     """By how much and how surely, who got there first, and what unequal budgets change."""
     sentences = list(_gaps(standing)) if standing.measure.lower_is_better is not None else []
+    if any(row.sample.censored for row in standing.rows):
+        sentences.append(f"A trial that wasn't solved counts as {standing.budgets[0]:,} problems.")
     if standing.soonest:
         sentences.append(_soonest(standing.soonest))
     return [*sentences, *_budgets(standing)]
@@ -129,6 +134,8 @@ def verdict(standing: Standing) -> str:
 def _lead(standing: Standing, is_named: bool) -> str:
     leader, measure, equals = standing.leader, standing.measure, standing.equals
     value, title = with_interval(leader.value, measure), measure.title
+    if standing.window:
+        title += " over problems {:,} to {:,}".format(*standing.window)
     if is_named:
         value += f" ({title[0].lower() if title[1:2].islower() else title[0]}{title[1:]})"
     if not any(row.verdict for row in standing.rows):
@@ -140,11 +147,10 @@ def _lead(standing: Standing, is_named: bool) -> str:
     text = f"{names(equals)} end equal at" if len(equals) > 1 else f"{leader.label} leads with"
     if not (rivals := [row for row in standing.contenders if row not in equals]):
         return f"{text} {value}"
+    named = names(rivals, "or")
     if all(row.verdict and math.isnan(row.verdict.p) for row in rivals):
-        return (
-            f"{text} {value}, but it takes {FEWEST_TO_TEST} seeds to tell that from {names(rivals)}"
-        )
-    return f"{text} {value}, which can't be told from {names(rivals)}"
+        return f"{text} {value}, but it takes {FEWEST_TO_TEST} seeds to tell that from {named}"
+    return f"{text} {value}, which can't be told from {named}"
 
 
 def _gaps(standing: Standing) -> Iterator[str]:
@@ -174,7 +180,9 @@ def _soonest(standing: Standing) -> str:
     times = [number(row.value.value, standing.measure) for row in (first, second)]
     if len(standing.equals) > 1:
         return f"{names(standing.equals)} also got there equally soon, after {times[0]} problems."
-    is_shown = "which is shown" if len(standing.contenders) == 1 else "which may be chance"
+    is_shown = (
+        "which is more than chance" if len(standing.contenders) == 1 else "which may be chance"
+    )
     return (
         f"{first.label} got there first, after {times[0]} problems on average against {times[1]} "
         f"for {second.label}, {is_shown}."

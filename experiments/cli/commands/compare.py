@@ -76,21 +76,16 @@ def main(arguments: argparse.Namespace) -> int:
             level=arguments.level,
         )
         notes = [*found.notes, *results.warnings]
-    words = [paragraph(text) for text in (found.method, *notes)]
+    above = [paragraph(text) for text in (*found.answer.sentences, found.method)]
+    below = [paragraph(text) for text in notes]
     if form := next((name for name in _FORMS if getattr(arguments, name)), None):
         print(
             getattr(formats, f"as_{form}")(found.for_people if form == "latex" else found.rows),
             end="",
         )
-        print(*words, sep="\n", file=sys.stderr)
+        print(*above, *below, sep="\n", file=sys.stderr)
     else:
-        print(
-            *map(paragraph, found.answer.sentences),
-            words[0],
-            formats.as_text(found.for_people),
-            *words[1:],
-            sep="\n\n",
-        )
+        print(*above, formats.as_text(found.for_people), *below, sep="\n\n")
     return 0
 
 

@@ -84,7 +84,16 @@ def test_where_all_end_equal_it_says_who_got_there_first(tmp_path):
     found = answer(results)
     times = results.trials.groupby("algorithm.population_size")["problems_to_solve"].mean()
     assert "end equal at 1.000" in found.headline
-    assert f"population_size={times.idxmin()} got there first, after {times.min():,.0f}" in str(found)
+    assert f"population_size={times.idxmin()} got there first, after {times.min():,.0f}" in str(
+        found
+    )
+
+
+def test_an_unsolved_trial_counts_as_the_budget_and_the_answer_says_so(tmp_path):
+    sweep = "env=mux6 algorithm.population_size=20,400 problems=9000 seeds=5 solved.stop=true"
+    found = answer(load(run(tmp_path, sweep)))
+    assert found.table[["value", "once_solved", "verdict"]].iloc[1].tolist() == [9000, 0, "worse"]
+    assert "A trial that wasn't solved counts as 9,000 problems." in str(found)
 
 
 def test_at_the_smallest_budget_it_gives_what_a_sweep_of_that_budget_gives(tmp_path):

@@ -10,7 +10,7 @@ LOW, HIGH = configuration("low", beta=0.1), configuration("high", beta=0.2)
 
 def test_real_trials_from_a_folder(mux, xcslab):
     (row,) = json.loads(xcslab("compare", mux, "--json").out)
-    means = load(mux).trials.groupby("algorithm.population_size")["performance"].mean()
+    means = load(mux).trials.groupby("algorithm.population_size")["test_accuracy"].mean()
     assert row["difference"] == pytest.approx(means[400] - means[20])
     assert 0 < row["difference_low"] < row["difference"] < row["difference_high"]
     assert (row["design"], row["improvement"], row["verdict"]) == ("paired", 1, "B is better")
@@ -66,14 +66,14 @@ def test_it_says_when_seeds_are_few_or_lost_and_when_designs_differ(tmp_path):
     found = compare(load(write(tmp_path, [(LOW, range(5)), (other, range(4))], trials)))
     assert found.table["verdict"].tolist() == ["too few seeds to tell"]
     for words, note in zip(
-        ("problems differ", "budgets differ (200, 400", "failed", "not run", "Pairing", "5 seeds"),
+        ("problems differ", "failed", "not run", "Pairing", "5 seeds"),
         found.notes,
         strict=True,
     ):
         assert words in note
 
 
-def test_pairs_stay_within_an_environment_and_share_one_correction(tmp_path):
+def test_pairs_stay_within_an_environment_and_a_baselines_share_one_correction(tmp_path):
     means = [
         (configuration(f"{env}-{beta}", env, beta=beta), 0.7 + beta / 10)
         for env in ("mux6", "mux11")
@@ -82,9 +82,10 @@ def test_pairs_stay_within_an_environment_and_share_one_correction(tmp_path):
     results = load(ending_at(tmp_path, means))
     table = compare(results).table
     assert len(table) == 6 and (table["a"].str[:5] == table["b"].str[:5]).all()
-    assert table["p_holm"].min() == pytest.approx(6 * table["p"].min())
-    bases = compare(results, baseline="algorithm.beta=0.3").table["a"].tolist()
-    assert bases == ["mux6, beta=0.3"] * 2 + ["mux11, beta=0.3"] * 2
+    assert (table["p"] < table["p_corrected"]).all()
+    table = compare(results, baseline="algorithm.beta=0.3").table
+    assert table["p_corrected"].min() == pytest.approx(4 * table["p"].min())
+    assert table["a"].tolist() == ["mux6, beta=0.3"] * 2 + ["mux11, beta=0.3"] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The folds of a cross-validation count as one configuration."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -20,8 +21,13 @@ def data(tmp_path):
 def test_balanced_accuracy_comes_from_the_summed_confusion_matrices(data, tmp_path, xcslab):
     words = f"run {data} env.folds=10 env.fold=range(10) tracking=none executor=inline"
     printed = xcslab(*words.split(), f"output={tmp_path / 'out'}").out
-    (line,) = (line for line in printed.splitlines() if "10 folds" in line)
-    assert line.split()[-2:] == ["0.980", "0.500"]
+    heading, line = printed.splitlines()[1:3]
+    row = dict(zip(heading.split(), re.sub(r"\[.*\]", "", line).split(), strict=True))
+    assert (row["folds"], row["test_accuracy"], row["balanced_accuracy"]) == (
+        "10",
+        "0.980",
+        "0.500",
+    )
     xcslab("report", tmp_path / "out")
     for name, column in (("held-out", "balanced_accuracy"), ("final-balanced-accuracy", "mean")):
         (file,) = (tmp_path / "out/report").glob(f"*{name}.csv")

@@ -36,7 +36,9 @@ def made_up(path, table):
 
 def test_the_ranks_and_p_values_are_scipys(study, xcslab):
     found = json.loads(xcslab("rank", study, "--json").out)
-    means = load(study).trials.pivot_table("performance", "env", "algorithm")[ALGORITHMS].round(12)
+    trials = load(study).trials
+    trials["learnt"] = trials["test_accuracy"].fillna(trials["policy_steps"])
+    means = trials.pivot_table("learnt", "env", "algorithm")[ALGORITHMS].round(12)
     means.loc[["woods1", "maze4"]] *= -1
     assert found["mean_ranks"] == pytest.approx(
         means.rank(axis=1, ascending=False).mean().to_dict()
