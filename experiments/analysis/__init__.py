@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from experiments.analysis.plots.maze_plots import plot_maze, plot_policy, plot_predictions
-    from experiments.analysis.plots.over_seeds import plot_curves, plot_final, plot_target
+    from experiments.analysis.plots.over_seeds import plot_curves, plot_target
     from experiments.analysis.plots.rank_plots import plot_profiles, plot_ranks
     from experiments.analysis.plots.register_plot import plot_registers
+    from experiments.analysis.plots.standing_plots import plot_final
     from experiments.analysis.plots.sweep_plots import plot_sweep
     from experiments.analysis.reports.reporting import report
     from experiments.analysis.results.loading import Results, load
@@ -50,7 +51,8 @@ _MODULES = {
     "tables.comparison": ["compare"],
     "statistics.intervals": ["Estimate", "estimate"],
     "plots.maze_plots": ["plot_maze", "plot_policy", "plot_predictions"],
-    "plots.over_seeds": ["plot_curves", "plot_final", "plot_target"],
+    "plots.over_seeds": ["plot_curves", "plot_target"],
+    "plots.standing_plots": ["plot_final"],
     "tables.ranking": ["rank"],
     "plots.rank_plots": ["plot_profiles", "plot_ranks"],
     "plots.register_plot": ["plot_registers"],

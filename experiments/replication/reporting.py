@@ -11,7 +11,7 @@ import pandas as pd
 
 from experiments.analysis.plots import style
 from experiments.analysis.reports.page import Page
-from experiments.analysis.reports.provenance import add_failures, add_provenance, caveats
+from experiments.analysis.reports.provenance import add_caveats, add_failures, add_provenance
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
@@ -119,11 +119,13 @@ def write(
     """Write the tables as CSV and Markdown, and the page. Gives the page's path."""
     groups = {group.id: group for group in results.groups}
     page = Page(paper.title)
-    page.text(claims.tally())
+    page.opening("", claims.tally())
     if paper.text:
         page.text(paper.text)
-    for note in (*notes, *caveats(results)):
+    for note in notes:
         page.note(note)
+    add_caveats(page, results)
+    page.contents()
     page.heading("Verdicts")
     page.text(_RULE)
     if claims.findings:

@@ -32,6 +32,10 @@ class NumericData(Regression, DataSet):
         values.update(table=table, task="regression")
         return cls(**values)
 
+    @property
+    def target_name(self) -> str:
+        return self.table.target.name
+
     def examples(self, *, test: bool) -> Examples:
         rows = self.held_out == test
         inputs = [column.rows(rows) for column in self.table.inputs]

@@ -48,6 +48,11 @@ class Regression(Compiled):
         if self.action_noise:
             raise SettingError("action_noise", "needs actions, and regression has none")
 
+    @property
+    def target_name(self) -> str:
+        """What is predicted."""
+        return "target"
+
     @abc.abstractmethod
     def examples(self, *, test: bool) -> Examples:
         """Those for training, or those that are kept for testing."""

@@ -1,5 +1,6 @@
 """What a learner predicts in a regression, beside the intervals of its fittest rules."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def fit_figure(learner: "Learner") -> Figure:
     rules as boxes in the two inputs that they narrow most.
     """
     inputs, targets = _examples(learner)
-    predictions = learner.predict(np.column_stack([column.objects() for column in inputs]))
+    predictions = _predictions(learner, inputs)
     shown = _shown_intervals(learner)
     if len(inputs) == len(shown) == 1:
         figure = style.figure((style.SIZE[0], 4.6))
@@ -46,7 +47,7 @@ def fit_figure(learner: "Learner") -> Figure:
 
 def caption(learner: "Learner") -> str:
     """What `fit_figure` shows."""
-    rows = "training" if getattr(learner.environment, "fold", 0) is None else "test"
+    rows = "training" if _is_untested(learner) else "test"
     text = f"The predictions for {len(_examples(learner).targets):,} {rows} examples"
     total = len(learner.rules()["rule"])
     if not learner.environment.n_intervals:
@@ -54,12 +55,50 @@ def caption(learner: "Learner") -> str:
     return f"{text}, and the intervals of the fittest {min(total, _MOST_RULES)} of {total:,} rules."
 
 
-def _examples(learner: "Learner") -> Examples:
+def errors_figure(learners: Sequence["Learner"]) -> tuple[Figure, str]:
+    """The errors of the learners of all folds on their own test examples, and a caption."""
+    examples = [_examples(learner, most=None) for learner in learners]
+    targets = np.concatenate([one.targets for one in examples])
+    inputs = (one.inputs for one in examples)
+    predictions = np.concatenate(list(map(_predictions, learners, inputs)))
+    errors, name = predictions - targets, _regression(learners[0]).target_name
+    figure = style.figure((style.WIDE, 3.0))
+    left, right = map(style.axes, figure.subplots(1, 2))
+    step = -(-len(targets) // _MOST_POINTS)
+    _draw_against(left, targets[::step], predictions[::step])
+    left.set(
+        xlabel=style.literal(f"True {name}", 40), ylabel=style.literal(f"Predicted {name}", 36)
+    )
+    right.hist(errors[np.isfinite(errors)], 30, histtype="stepfilled", color=_RULES)
+    right.axvline(0, color=style.INK, linewidth=0.7)
+    right.set(xlabel=style.literal(f"Predicted less true {name}", 40), ylabel="Examples")
+    half, most, worst = (format(one, ".3g") for one in np.quantile(abs(errors), [0.5, 0.9, 1]))
+    kind = "training" if _is_untested(learners[0]) else "test"
+    folds = f" of all {len(learners)} folds" if len(learners) > 1 else ""
+    return figure, (
+        f"The errors in {name} on the {len(targets):,} {kind} examples{folds}. Half are within "
+        f"{half}, nine in ten are within {most}, and the largest is {worst}."
+    )
+
+
+def _regression(learner: "Learner") -> Regression:
     if not isinstance(env := learner.environment, Regression):
         raise Refused(f"This picture is of a regression, and {env.name} is none.")
-    inputs, targets = env.examples(test=getattr(env, "fold", 0) is not None)
-    rows = np.arange(0, len(targets), -(-len(targets) // _MOST_POINTS))
+    return env
+
+
+def _is_untested(learner: "Learner") -> bool:
+    return not learner.environment.tests()
+
+
+def _examples(learner: "Learner", most: int | None = _MOST_POINTS) -> Examples:
+    inputs, targets = _regression(learner).examples(test=not _is_untested(learner))
+    rows = np.arange(0, len(targets), -(-len(targets) // most) if most else 1)
     return Examples([column.rows(rows) for column in inputs], targets[rows])
+
+
+def _predictions(learner: "Learner", inputs: Sequence[Any]) -> Any:
+    return learner.predict(np.column_stack([column.objects() for column in inputs]))
 
 
 def _shown_intervals(learner: "Learner") -> list[tuple[str, Any]]:

@@ -14,7 +14,7 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from experiments.analysis.plots import style
-from experiments.analysis.plots.over_seeds import Entries
+from experiments.analysis.plots.style import Entries
 from xcs.mazes import facts
 from xcs.mazes.grid import FOODS, OBSTACLES, Grid
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Rectangle
 import xcs
 from experiments.analysis.plots import style
 from experiments.analysis.plots.maze_map import alone, draw_map, legend_key, panels
-from experiments.analysis.plots.over_seeds import Entries
+from experiments.analysis.plots.style import Entries
 from experiments.analysis.rules.walks import Walks, as_maze
 from experiments.errors import Refused
 from xcs.mazes.grid import DIRECTIONS, FOOD, Grid

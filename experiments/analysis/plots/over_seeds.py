@@ -1,64 +1,95 @@
 """Plots over seeds. Each takes the results and perhaps axes, and returns the axes."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from experiments.analysis.plots import style
+from experiments.analysis.plots import style, svg
+from experiments.analysis.plots.style import Entries
 from experiments.analysis.results import solving, targets
-from experiments.analysis.results.groups import Group
+from experiments.analysis.results.groups import Curves, Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.means import Floats, mean_band
-from experiments.analysis.tables.summaries import final_estimates, ranked
+from experiments.analysis.tables.summaries import ranked
 from experiments.errors import Refused
 
-Entries = list[tuple[Artist, str]]
-
-# Of many configurations this many are named, and the rest are drawn in grey.
-HIGHLIGHTED = 5
-MOST_NAMED_ROWS = 24
+PROBLEMS = "Problems (explore and exploit)"
+# So many lines can be told apart. Of more, the best few are named and the rest are grey.
+MOST_NAMED, _HIGHLIGHTED = 24, 5
 _MOST_REFERENCES = 3
 _MARKERS = 5
-_MOST_DOTS = 200
 _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
 # A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
 _MOST_VECTOR_POINTS = 100_000
 _LINES_JOINED = 200
-_MOST_INTERVALS_APART, _PALE = 100, "#A6CEE4"
 
 
 def plot_curves(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
     """Learning curves: the mean over seeds with its 95% interval, and the optimum."""
-    drawn = {g: curves for g in results.groups if (curves := g.curves(measure)).has_values}
-    if not drawn:
+    if not any(group.curves(measure).has_values for group in results.groups):
         raise Refused(f"No finished trial has a curve of {measure!r}.")
-    ax = style.axes(ax)
-    named = highlighted(results)
-    lines: dict[Group, Artist] = {}
-    means, others = [], []
-    bands = _bands({group: drawn[group].values for group in named if group in drawn})
-    for group, (problems, _, values) in drawn.items():
-        if group in named:
-            mean, low, high = bands[group]
-            look = _look(named.index(group), len(named), mean)
-            band = np.clip([low, high], *group.about(measure).limits)
-            ax.fill_between(problems, *band, color=look["color"], alpha=0.18, linewidth=0)
-            (lines[group],) = ax.plot(problems, mean, **look)
-        else:
-            others.append(np.array([problems, mean := _finite_mean(values)]).T)
-        means.append(mean)
+    ax, named = style.axes(ax), highlighted(results)
+    lines = draw_curves(ax, results, measure, {group: at for at, group in enumerate(named)})
+    rest = (group.curves(measure) for group in results.groups if group not in named)
+    others = [np.array([c.problems, finite_mean(c.values)]).T for c in rest if c.has_values]
     entries = _named_entries(results, lines, named) + _draw_others(ax, others)
-    least, most = np.nanmin(every := np.concatenate(means)), np.nanmax(every)
-    if needs_log(measure, drawn, least, most):
-        ax.set_yscale("log")
-        ax.set_ylim(0.8 * _lowest(measure, drawn, least), 1.25 * most)
-    entries += draw_references(ax, measure, drawn)
-    end_at_limits(ax, measure, drawn)
-    return _over_problems(ax, drawn, measure_title(measure, drawn), entries)
+    entries += frame_curves([ax], measure, results.groups)
+    ax.set(xlabel=PROBLEMS, ylabel=measure_title(measure, results.groups))
+    style.legend(ax, entries)
+    return ax
+
+
+def draw_curves(
+    ax: Axes, results: Results, measure: str, looks: Mapping[Group, int], points: int | None = None
+) -> dict[Group, Artist]:
+    """The mean and the band of each of these configurations, in the look with that number."""
+    every = {group: group.curves(measure) for group in looks}
+    drawn = {
+        group: smoothed(curves, points) for group, curves in every.items() if curves.has_values
+    }
+    bands = _bands({group: curves.values for group, curves in drawn.items()})
+    lines: dict[Group, Artist] = {}
+    for group, (problems, _, _) in drawn.items():
+        mean, low, high = bands[group]
+        look = _look(looks[group], max(looks.values()) + 1, mean)
+        band = np.clip([low, high], *group.about(measure).limits)
+        ax.fill_between(problems, *band, color=look["color"], alpha=0.15, linewidth=0)
+        (lines[group],) = ax.plot(problems, mean, **look)
+        svg.name(lines[group], results.label(group))
+    return lines
+
+
+def smoothed(curves: Curves, points: int | None) -> Curves:
+    """With at most so many points, each the mean of neighbouring ones."""
+    if not points or len(curves.problems) <= points:
+        return curves
+    starts = np.linspace(0, len(curves.problems), points, endpoint=False).astype(int)
+
+    def means(values: Floats) -> Floats:
+        known = np.isfinite(values)
+        counts = np.add.reduceat(known, starts, axis=-1, dtype=float)
+        sums = np.add.reduceat(np.where(known, values, 0), starts, axis=-1)
+        return np.asarray(sums / np.where(counts, counts, np.nan))
+
+    return Curves(means(curves.problems), curves.seeds, means(curves.values))
+
+
+def frame_curves(axes: Sequence[Axes], measure: str, groups: Sequence[Group]) -> Entries:
+    """Give panels of curves one scale and the optimum, and return the legend's entries for that."""
+    means = np.concatenate([np.asarray(line.get_ydata()) for ax in axes for line in ax.lines])
+    least, most = np.nanmin(means), np.nanmax(means)
+    if needs_log(measure, groups, least, most):
+        axes[0].set_yscale("log")
+        axes[0].set_ylim(0.8 * _lowest(measure, groups, least), 1.25 * most)
+    entries = [draw_references(ax, measure, groups) for ax in axes]
+    for ax in axes:
+        end_at_limits(ax, measure, groups)
+        _over_problems(ax, groups, 6 if len(axes) == 1 else 3)
+    return entries[0]
 
 
 def plot_target(results: Results, target: float | None = None, ax: Axes | None = None) -> Axes:
@@ -79,72 +110,28 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
         if group in named:
             look = style.line(named.index(group), markevery=[-1])
             (lines[group],) = ax.step(problems, shares, where="post", **look)
+            svg.name(lines[group], results.label(group))
         else:
             others.append(np.array([problems.repeat(2)[1:], shares.repeat(2)[:-1]]).T)
     entries = _named_entries(results, lines, named) + _draw_others(ax, others)
     ax.set_ylim(-0.03, 1)
     style.keep_ends_whole(ax)
-    return _over_problems(ax, results.groups, "Share of seeds solved", entries)
-
-
-def plot_final(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
-    """Each configuration's final mean with its 95% interval, and its seeds as dots.
-
-    Many configurations stand in the order of their means, by rank and without the dots.
-    """
-    targets.check_known(measure, results.groups)
-    ax = style.axes(ax, final_size(results))
-    many = len(results.groups) > MOST_NAMED_ROWS
-    groups = ranked(results, measure) if many else results.groups
-    value, low, high = np.array(final_estimates(groups, measure)).T
-    places = np.arange(1, len(groups) + 1)
-    entries: Entries = []
-    if many:
-        (means,) = ax.plot(places, value, **style.line(0, linestyle="", markersize=2.5))
-        # Where the intervals merge into a band, only a paler colour lets the means show.
-        colour = style.COLOURS[0] if len(groups) <= _MOST_INTERVALS_APART else _PALE
-        intervals = np.array([[places, low], [places, high]]).transpose(2, 0, 1)
-        _draw_joined(ax, intervals, color=colour, linewidth=0.8, solid_capstyle="butt", zorder=1.9)
-        ax.xaxis.set_major_formatter("{x:,.10g}")
-        ax.set(xlabel="Configurations, best first", ylabel=measure_title(measure, groups))
-    else:
-        for place, group in zip(places, groups, strict=True):
-            seeds = group.values(measure)[:_MOST_DOTS]
-            spread = np.linspace(0.14, 0.36, len(seeds))
-            (dots,) = ax.plot(seeds, place + spread, ".", color="#888888", markersize=3)
-            entries = [(dots, "a seed")]
-        ax.hlines(places, low, high, color=style.COLOURS[0], linewidth=1.5)
-        (means,) = ax.plot(value, places, **style.line(0, linestyle="", markersize=5, zorder=3))
-        ax.set_yticks(places, [style.literal(results.label(group), 36) for group in groups])
-        ax.set(ylim=(len(groups) + 0.6, 0.5), xlabel=measure_title(measure, groups))
-        ax.set_ylabel("Configuration")
-    if needs_log(measure, groups, *(ax.dataLim.intervaly if many else ax.dataLim.intervalx)):
-        ax.set(**{"yscale" if many else "xscale": "log"})
-    entries = [(means, "mean"), *entries, *draw_references(ax, measure, groups, upright=not many)]
-    end_at_limits(ax, measure, groups, upright=not many)
-    style.plain_numbers(ax.yaxis if many else ax.xaxis)
+    _over_problems(ax, results.groups)
+    ax.set(xlabel=PROBLEMS, ylabel="Share of trials once solved")
     style.legend(ax, entries)
     return ax
 
 
-def final_size(results: Results) -> tuple[float, float]:
-    """Inches that give each configuration's name its room."""
-    if len(results.groups) > MOST_NAMED_ROWS:
-        return style.SIZE
-    lines = max(style.literal(results.label(g), 36).count("\n") + 1 for g in results.groups)
-    return style.SIZE[0], max(2.0, 1.0 + len(results.groups) * (0.15 + 0.14 * lines))
-
-
 def highlighted(results: Results) -> list[Group]:
     """The configurations that get a line of their own: all, or the best of many."""
-    if len(results.groups) <= style.MOST_LINES:
+    if len(results.groups) <= MOST_NAMED:
         return results.groups
-    return ranked(results)[:HIGHLIGHTED]
+    return ranked(results, results.groups[0].declared.of_policy[0])[:_HIGHLIGHTED]
 
 
 def measure_title(measure: str, groups: Iterable[Group]) -> str:
     """An axis's label, with a warning if the configurations measure different things."""
-    titles = dict.fromkeys(group.about(measure).label for group in groups)
+    titles = dict.fromkeys(group.about(measure).title for group in groups)
     if len(titles) > 1:
         warnings.warn(
             f"This axis mixes unlike measures: {', '.join(titles)}. Draw each kind of problem "
@@ -205,7 +192,7 @@ def _bands(curves: dict[Group, Floats]) -> dict[Group, Floats]:
     return found
 
 
-def _finite_mean(values: Floats) -> Floats:
+def finite_mean(values: Floats) -> Floats:
     """The mean of the seeds that have a value, at each point."""
     known = np.isfinite(values)
     counts = known.sum(axis=0)
@@ -235,10 +222,9 @@ def _draw_joined(ax: Axes, lines: Sequence[Floats] | Floats, **look: Any) -> Art
     return drawn
 
 
-def _over_problems(ax: Axes, groups: Iterable[Group], title: str, entries: Entries) -> Axes:
-    ax.set(xlim=(0, max(1, *(group.budget for group in groups))), ylabel=title)
-    ax.set_xlabel("Problems (explore and exploit)")
-    style.plain_numbers(ax.xaxis)
+def _over_problems(ax: Axes, groups: Iterable[Group], ticks: int = 6) -> None:
+    ax.set_xlim(0, max(1, *(group.budget for group in groups)))
+    style.plain_numbers(ax.xaxis, ticks)
     style.plain_numbers(ax.yaxis)
-    style.legend(ax, entries)
-    return ax
+    ax.grid(axis="y", color=style.FAINT)
+    ax.set_axisbelow(True)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from experiments.analysis.plots import style
-from experiments.analysis.plots.over_seeds import Entries
+from experiments.analysis.plots.style import Entries
 from experiments.analysis.statistics import ranks
 from experiments.analysis.statistics.means import Floats
 from experiments.analysis.tables.ranking import ALPHA, Ranking

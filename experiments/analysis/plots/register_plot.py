@@ -13,7 +13,7 @@ from experiments.analysis.plots.maze_map import (
     legend_key,
     panels,
 )
-from experiments.analysis.plots.over_seeds import Entries
+from experiments.analysis.plots.style import Entries
 from experiments.analysis.rules.walks import Walks, as_maze
 from experiments.errors import Refused
 from xcs.mazes import facts
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # The eight moves from north clockwise, the null action, and at -1 "no rule matches".
 _MOVES = "↑↗→↘↓↙←↖•?"
 _MOST_LINES = 4
+_MOST_TOLD = 2
 _POINTS = 9
 _LOOKS = {
     "value on arrival": {"color": "black", "weight": "bold"},
@@ -46,6 +47,22 @@ def registers_figure(learner: "Learner") -> Figure:
     """The same picture, at a size that suits it."""
     walks = _walks(learner)
     return panels(walks.maze.grid, [""], lambda ax, _: _draw(ax, walks), _cell_inches(walks))
+
+
+def caption(learner: "Learner") -> str:
+    """What the picture shows, and what the register holds in cells that it must tell apart."""
+    walks = _walks(learner)
+    text = "Each cell has the register's values there, each with the move that follows."
+    marks = [item for item in facts.marks(walks.maze.grid).items() if item[0].conflicting]
+    for alias, mark in marks[:_MOST_TOLD]:
+        held = ([value for value, comes in walks.held(c).items() if comes] for c in alias.cells)
+        values = ["/".join(some) for some in held if some]
+        if 1 < len(values) <= _MOST_LINES:
+            text += (
+                f" The cells marked {mark} look alike but need different moves, and it comes into "
+                f"them with {' and '.join(values)}."
+            )
+    return text
 
 
 def _walks(learner: "Learner") -> Walks:

@@ -4,7 +4,7 @@ import contextlib
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,26 +20,32 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from experiments.errors import Refused
 from experiments.text import printable
 
+Entries = list[tuple[Artist, str]]
+
 # Okabe and Ito's colours, which people with any common colour blindness tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9", "#666666")
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>P"
 MOST_LINES = len(COLOURS)
 INK = "#333333"
+FAINT = "#EBEBEB"
 SIZE = (5.2, 3.5)
+# The inches of a figure that spans a page.
+WIDE = 7.4
 _PAPER = {"font.size": 9, "axes.titlesize": 9, "pdf.fonttype": 42}
 # How many characters of a legend fit four inches, and how many an entry's key takes.
 _LEGEND_CHARACTERS, _KEY_CHARACTERS = 80, 9
+_LONGEST_WORD = 48
 # The ticks within a decade, for an axis that spans less than such a factor.
 _LOG_STEPS = {15: (1, 1.5, 2, 3, 5, 7), 100: (1, 2, 3, 5), 1000: (1, 2, 5)}
 
 
 def line(index: int, **changes: Any) -> dict[str, Any]:
-    """The look of the index-th line of a plot."""
+    """The look of the index-th line of a plot. Lines of one colour differ in the rest."""
     return {
         "color": COLOURS[index % len(COLOURS)],
-        "linestyle": _DASHES[index % len(_DASHES)],
-        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[(index + index // len(COLOURS)) % len(_DASHES)],
+        "marker": _MARKERS[(index + 3 * (index // len(COLOURS))) % len(_MARKERS)],
         "markersize": 4,
         "linewidth": 1.3,
         **changes,
@@ -47,8 +53,15 @@ def line(index: int, **changes: Any) -> dict[str, Any]:
 
 
 def literal(text: str, width: int = 60) -> str:
-    """A user's text as Matplotlib must be given it: wrapped, and with no formula in it."""
-    lines = textwrap.wrap(printable(text), width, max_lines=4, placeholder="…")
+    """A user's text as Matplotlib must be given it: wrapped, and with no formula in it.
+
+    A line ends only at a space, unless a word is far too long for any figure.
+    """
+    text = printable(text)
+    longest = min(max(map(len, text.split()), default=0), _LONGEST_WORD)
+    lines = textwrap.wrap(
+        text, max(width, longest), max_lines=8, placeholder="…", break_on_hyphens=False
+    )
     return "\n".join(lines).replace("$", r"\$")
 
 
@@ -84,11 +97,11 @@ def for_paper() -> Iterator[None]:
         yield
 
 
-def rendered(picture: Figure, kind: str) -> bytes:
+def rendered(picture: Figure, kind: str, settings: Any = None) -> bytes:
     """A figure as a file's content, which is the same each time."""
     content = io.BytesIO()
     metadata = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
-    with for_paper():
+    with for_paper(), mpl.rc_context(settings):
         picture.savefig(content, format=kind, dpi=200, metadata=metadata)
     return content.getvalue()
 
@@ -101,7 +114,7 @@ def save(picture: Figure, path: str) -> None:
     Path(path).write_bytes(rendered(picture, kind))
 
 
-def plain_numbers(axis: Axis) -> None:
+def plain_numbers(axis: Axis, most: int = 6) -> None:
     """Ticks such as 20,000 and 0.05, also on a logarithmic axis."""
     low, high = sorted(axis.get_view_interval())
     is_log = axis.get_scale() == "log"
@@ -110,40 +123,53 @@ def plain_numbers(axis: Axis) -> None:
         axis.set_major_locator(ticker.LogLocator(subs=steps))
         axis.set_minor_locator(ticker.NullLocator())
     else:
-        axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
     if is_log or high >= 1000:
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
     else:
         axis.set_major_formatter(ticker.ScalarFormatter(useOffset=False))
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
+def legend(ax: Axes, entries: Entries, width: int = 70, title: str = "") -> None:
     """Put the legend above the axes, where it covers no data, in as many columns as fit."""
     if not entries:
         return
-    labels = [literal(label, _LEGEND_CHARACTERS - _KEY_CHARACTERS) for _, label in entries]
-    widths = [_KEY_CHARACTERS + max(map(len, label.split("\n"))) for label in labels]
     inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
     names = max((len(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
     # The ticks' names take from the width, and their type is larger than the legend's.
-    room = _LEGEND_CHARACTERS * inches / 4 * 9 / mpl.rcParams["font.size"] - 1.4 * min(names, 36)
+    look = _legend_look(entries, inches - 0.07 * min(names, 36), width)
+    heading = {"title": literal(title, 30), "title_fontproperties": {"weight": "bold"}}
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), alignment="left", **heading, **look)
+
+
+def legend_above(picture: Figure, entries: Entries) -> None:
+    """One legend for all panels. The figure grows by its further rows."""
+    if entries:
+        look = _legend_look(entries, picture.get_figwidth() - 0.3, 100)
+        picture.legend(loc="outside upper center", **look)
+        rows = -(-len(entries) // look["ncols"])
+        picture.set_figheight(picture.get_figheight() + 0.17 * (rows - 1))
+
+
+def _legend_look(entries: Entries, inches: float, width: int) -> dict[str, Any]:
+    labels = [literal(label, width) for _, label in entries]
+    widths = [_KEY_CHARACTERS + max(map(len, label.split("\n"))) for label in labels]
+    room = _LEGEND_CHARACTERS * inches / 4 * 9 / mpl.rcParams["font.size"]
     fitting = (
         count
         for count in range(1, len(labels) + 1)
         if sum(column.max() for column in np.array_split(widths, count)) <= room
     )
-    ax.legend(
-        [handle for handle, _ in entries],
-        labels,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=max(fitting, default=1),
-        frameon=False,
-        fontsize="small",
-        handlelength=3,
-        columnspacing=1.2,
-        borderaxespad=0.6,
-    )
+    return {
+        "handles": [handle for handle, _ in entries],
+        "labels": labels,
+        "ncols": max(fitting, default=1),
+        "frameon": False,
+        "fontsize": "small",
+        "handlelength": 3,
+        "columnspacing": 1.2,
+        "borderaxespad": 0.6,
+    }
 
 
 def keep_ends_whole(ax: Axes) -> None:

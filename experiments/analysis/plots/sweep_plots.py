@@ -1,28 +1,29 @@
 """What the swept parameters do: lines for one, a heat map for two, and their effects for more."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from experiments.analysis.plots import style
 from experiments.analysis.plots.over_seeds import (
-    Entries,
     draw_references,
     end_at_limits,
     measure_title,
     needs_log,
 )
+from experiments.analysis.plots.style import Entries
 from experiments.analysis.results import targets
 from experiments.analysis.results.design import Design, level
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
-from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates
-from experiments.analysis.statistics.means import Floats
+from experiments.analysis.statistics.intervals import Statistic
+from experiments.analysis.tables import effects, wording
+from experiments.analysis.tables.answers import answer
 from experiments.analysis.tables.summaries import final_estimates, final_mean
 from experiments.errors import Refused
 from xcs.environments import MEASURES
@@ -34,22 +35,29 @@ _MOST_TICKS = 15
 _MOST_WRITTEN = 10
 
 
-def plot_sweep(results: Results, measure: str = "performance", ax: Axes | None = None) -> Axes:
+def plot_sweep(results: Results, measure: str | None = None, ax: Axes | None = None) -> Axes:
     """A final mean against the swept parameters, as lines, a heat map or their effects.
 
-    Lines show the median of a measure whose mean a few lost seeds would swamp.
+    By default it shows what `answer` judges: the frozen policy. Lines show the median of a measure
+    whose mean a few lost seeds would swamp.
     """
-    targets.check_known(measure, results.groups)
-    design = Design(results)
+    found = answer(results, measure)
+    design = Design(found.results)
     if not design.keys:
         raise Refused("These configurations differ in no parameter.")
-    return plot_design(design, measure, ax)
+    ahead = [row.group for one in found.standings if len(one.rows) > 1 for row in one.contenders]
+    return plot_design(design, found.standings[0].measure.name, ahead, ax)
 
 
-def plot_design(design: Design, measure: str, ax: Axes | None = None) -> Axes:
-    """`plot_sweep` for a design that has keys."""
-    draw = {"line": _line, "heat map": _heat_map, "effects": _effects}[sweep_kind(design)]
-    draw(design, measure, ax := style.axes(ax, sweep_size(design)))
+def plot_design(
+    design: Design, measure: str, ahead: Collection[Group] = (), ax: Axes | None = None
+) -> Axes:
+    """`plot_sweep` for a design that has keys. A heat map frames those that are `ahead`."""
+    ax, kind = style.axes(ax, sweep_size(design)), sweep_kind(design)
+    if kind == "heat map":
+        _heat_map(design, measure, ahead, ax)
+    else:
+        (_line if kind == "line" else _effects)(design, measure, ax)
     return ax
 
 
@@ -67,8 +75,11 @@ def sweep_kind(design: Design) -> str:
 
 def sweep_size(design: Design) -> tuple[float, float]:
     """Inches that give each row of the effects its room."""
-    if sweep_kind(design) != "effects":
+    if (kind := sweep_kind(design)) == "line":
         return style.SIZE
+    if kind == "heat map":
+        rows = min(len(design.levels(key)) for key in design.keys)
+        return style.WIDE, min(1.0 + 0.55 * rows, 5.5)
     rows = sum(len(design.bins(key, design.contrasts(key))) + 1.5 for key in design.keys)
     return style.SIZE[0], max(2.5, 0.8 + 0.15 * rows)
 
@@ -173,79 +184,52 @@ def _unevenness(places: Any) -> float:
     return float(gaps.max() / gaps.sum())
 
 
-def _heat_map(design: Design, measure: str, ax: Axes) -> None:
+def _heat_map(design: Design, measure: str, ahead: Collection[Group], ax: Axes) -> None:
     down, across = sorted(design.keys, key=lambda key: len(design.levels(key)))
     rows, columns = design.levels(down), design.levels(across)
     means = np.full((len(rows), len(columns)), np.nan)
-    for group in design.groups:
-        cell = rows.index(level(group, down)), columns.index(level(group, across))
+    cells = {
+        group: (rows.index(level(group, down)), columns.index(level(group, across)))
+        for group in design.groups
+    }
+    for group, cell in cells.items():
         means[cell] = final_mean(group, measure)
-    # Viridis rises evenly in lightness. Light is better, or higher where neither way is better.
-    colours = "viridis_r" if design.groups[0].about(measure).lower_is_better else "viridis"
+    # Darker is better, or higher where neither way is better.
+    about = design.groups[0].about(measure)
+    colours = "Blues_r" if about.lower_is_better else "Blues"
     edges = [np.arange(len(levels) + 1) - 0.5 for levels in (columns, rows)]
     mesh = ax.pcolormesh(*edges, means, cmap=colours)
-    bar = ax.figure.colorbar(mesh, ax=ax, label=measure_title(measure, design.groups))
+    bar = ax.figure.colorbar(mesh, ax=ax, label=style.literal(about.title, 24))
     style.plain_numbers(bar.ax.yaxis)
+    for row, column in (cells[group] for group in ahead if group in cells):
+        frame = Rectangle((column - 0.47, row - 0.47), 0.94, 0.94, fill=False)
+        ax.add_artist(frame).set(edgecolor=style.COLOURS[4], linewidth=2)
     if len(columns) <= _MOST_WRITTEN:
-        size = "small" if len(columns) <= 6 else "xx-small"
-        for (row, column), mean in np.ndenumerate(means):
-            dark = not np.isnan(mean) and mesh.cmap(mesh.norm(mean))[1] < 0.6
-            text = "–" if np.isnan(mean) else f"{mean:,.0f}" if abs(mean) >= 100 else f"{mean:#.3g}"
-            colour = "white" if dark else "black"
-            ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=size)
+        values = final_estimates(design.groups, measure)
+        for (row, column), value in zip(cells.values(), values, strict=True):
+            is_dark = not np.isnan(value.value) and mesh.cmap(mesh.norm(value.value))[1] < 0.55
+            text = wording.with_interval(value, about).replace(" [", "\n[") or "–"
+            text = text if len(columns) <= 5 else text.replace(", ", ",\n")
+            look: dict[str, Any] = {"color": "white" if is_dark else "black", "in_layout": False}
+            ax.text(column, row, text, ha="center", va="center", size="small", **look)
     _label_x(ax, list(map(design.shown, columns)))
     ax.set_yticks(*_ticks(list(map(design.shown, rows))))
     ax.set(xlabel=style.literal(design.title(across)), ylabel=style.literal(design.title(down)))
 
 
-def _marginals(sets: Sequence[list[Group]], measure: str) -> list[Estimate]:
-    """For each set, the mean of its configurations' means.
-
-    A seed that several configurations share is one piece of evidence.
-    """
-    every = dict.fromkeys(group for groups in sets for group in groups)
-    centres = {g: mean for g in every if not math.isnan(mean := final_mean(g, measure))}
-    deviations = {group: group.values(measure) - centre for group, centre in centres.items()}
-    sets = [[group for group in groups if group in centres] for groups in sets]
-
-    def by_seed(groups: list[Group]) -> Floats:
-        seeds = np.array([seed for group in groups for seed in group.seeds], np.uint64)
-        values = pd.Series(np.concatenate([[], *map(deviations.__getitem__, groups)]))
-        return values.groupby(seeds).mean().to_numpy()
-
-    found = []
-    for groups, scatter in zip(sets, estimates(map(by_seed, sets)), strict=True):
-        if groups:
-            centre = np.mean([centres[group] for group in groups])
-            moved = Estimate(*centre + np.subtract(scatter, scatter.value))
-            scatter = moved.within(*groups[0].about(measure).limits)
-        found.append(scatter)
-    return found
-
-
 def _effects(design: Design, measure: str, ax: Axes) -> None:
-    bins = {key: design.bins(key, design.contrasts(key)) for key in design.keys}
-    sets = [design.groups, *(groups for named in bins.values() for groups in named.values())]
-    marginals = iter(_marginals(sets, measure))
-    of_all = next(marginals)
-    effects = {key: {name: next(marginals) for name in named} for key, named in bins.items()}
-
-    def reach(key: str) -> float:
-        values = [each.value for each in effects[key].values() if not math.isnan(each.value)]
-        return max(values, default=0) - min(values, default=0)
-
     ticks: dict[float, str] = {}
     headings = set()
     top = 0.0
-    for key in sorted(effects, key=reach, reverse=True):
-        places = top + 1 + np.arange(len(effects[key]))
-        value, low, high = np.array(list(effects[key].values())).T
+    for key, means, _ in effects.of(design, measure):
+        places = top + 1 + np.arange(len(means))
+        value, low, high = np.array(list(means.values())).T
         ordered = _is_numeric(design.levels(key))
         ax.plot(value, places, **style.line(0, linewidth=0.6 if ordered else 0))
         ax.hlines(places, low, high, color=style.COLOURS[0], linewidth=1.3)
         ticks |= {
             top: design.title(key, short=True),
-            **dict(zip(places, effects[key], strict=True)),
+            **dict(zip(places, means, strict=True)),
         }
         headings.add(top)
         top = places[-1] + 1.5
@@ -253,7 +237,8 @@ def _effects(design: Design, measure: str, ax: Axes) -> None:
     for place, label in zip(ticks, ax.get_yticklabels(), strict=True):
         label.set_fontweight("bold" if place in headings else "normal")
     ax.tick_params(axis="y", length=0)
-    overall = ax.axvline(of_all.value, color="#888888", linewidth=0.7)
+    of_all = np.nanmean([final_mean(group, measure) for group in design.groups])
+    overall = ax.axvline(float(of_all), color="#888888", linewidth=0.7)
     ax.set(ylim=(top - 0.7, -0.7), xlabel=measure_title(measure, design.groups))
     ax.set_ylabel("Parameter and value")
     end_at_limits(ax, measure, design.groups, upright=True)

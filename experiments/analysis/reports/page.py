@@ -1,8 +1,9 @@
 """A page that needs no network, with each figure and table also as files for a paper."""
 
-import base64
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,17 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments.analysis.plots import style
-from experiments.analysis.reports import destination
+from experiments.analysis.plots import style, svg
+from experiments.analysis.reports import destination, page_tables
 from experiments.analysis.tables import formats
 from experiments.errors import Refused
 from tracking.storage.files import write_whole
+from xcs.measures import Measure
 
 PAGE = "report.html"
 FILES = "report"
-# A browser takes most of a minute to lay out tables of ten times as many.
-_MOST_ROWS = 1000
+# A figure under this share of the page's width is shrunk, so that two stand side by side.
+_MOST_HALVED, _HALF = 0.76, 0.475
 _LINK = re.compile(rf'<a href="{FILES}/([a-z0-9-]+\.(?:pdf|png|csv|tex))"')
 
 
@@ -39,17 +41,33 @@ class Page:
     """
 
     def __init__(self, title: str, with_files: bool = True) -> None:
-        self._title, self._with_files = title, with_files
+        self._title, self.has_files = title, with_files
         self._blocks: list[dict[str, Any]] = []
         self._files: dict[str, bytes] = {}
 
+    def opening(self, subtitle: str, sentence: str) -> None:
+        """What the page is about, and then the one thing to read, in large type."""
+        self._add("opening", subtitle=subtitle, text=sentence)
+
+    def contents(self) -> None:
+        """Links to all sections."""
+        self._add("contents")
+
+    @contextlib.contextmanager
+    def fold(self, summary: str) -> Iterator[None]:
+        """What is added meanwhile opens on a click. It is always printed."""
+        self._add("fold", text=summary)
+        yield
+        self._add("end of fold")
+
     def heading(self, text: str, level: int = 2) -> None:
-        """Start a section (2), which the contents list, or a part of one (3)."""
+        """Start a section (2), which the contents list, or a part of one (3 and more)."""
         self._add("heading", text=text, level=level, anchor=f"part-{len(self._blocks)}")
 
     def text(self, text: str) -> None:
         """A paragraph."""
-        self._add("text", text=text)
+        if text:
+            self._add("text", text=text)
 
     def note(self, text: str) -> None:
         """What a reader must not miss."""
@@ -59,62 +77,56 @@ class Page:
         """A command or a traceback."""
         self._add("code", text=text)
 
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """A figure, which is also written as PDF and PNG. Neighbours stand side by side."""
-        png = style.rendered(figure, "png")
-        figure.set_layout_engine(None)  # laid out once is enough
-        files = []
-        if self._with_files:
-            files = self._keep(name, pdf=style.rendered(figure, "pdf"), png=png)
-        if not self._blocks or self._blocks[-1]["kind"] != "figures":
-            self._add("figures", figures=[])
-        wide = figure.get_figwidth() > 1.3 * style.SIZE[0]
-        self._blocks[-1]["figures"].append(
-            {
-                "png": base64.b64encode(png).decode(),
-                "caption": caption,
-                "files": files,
-                "wide": wide,
-            }
-        )
+    def figure(self, name: str, figure: Figure, caption: str, title: str = "") -> None:
+        """A figure, which is also written as PDF and PNG."""
+        drawing, files = svg.inline(figure), []
+        if self.has_files:
+            figure.set_layout_engine(None)  # laid out once is enough
+            files = self._keep(
+                name, **{kind: style.rendered(figure, kind) for kind in ("pdf", "png")}
+            )
+        share = figure.get_figwidth() / style.WIDE
+        share = _HALF if share < _MOST_HALVED else min(share, 1)
+        self._exhibit(title=title, caption=caption, files=files, svg=drawing, share=share)
 
     def table(
         self,
         name: str,
         table: pd.DataFrame,
         caption: str,
-        folded: bool = False,
+        *,
+        title: str = "",
         whole: bool = False,
+        measure: Measure | None = None,
         exact: pd.DataFrame | None = None,
     ) -> None:
         """A table, which is also written as CSV and LaTeX.
 
-        A folded one opens on a click, and a whole one doesn't scroll however long it is.
-        `exact` is for the CSV file, where the table's own numbers are text.
+        Unless it is `whole`, all but the first rows of a long one are folded. Its estimates have
+        the digits of `measure`. `exact` is for the CSV file, where the table's numbers are text.
         """
-        rows, left = formats.formatted(table), [formats.is_text(one) for _, one in table.items()]
-        files = []
-        if self._with_files:
+        rows, files = page_tables.cells(table, measure), []
+        if self.has_files:
             csv = formats.as_csv(table if exact is None else exact)
             files = self._keep(name, csv=_encoded(csv), tex=_encoded(formats.as_latex(table, rows)))
-        if len(rows) > _MOST_ROWS:
+        if len(rows) > page_tables.MOST_ROWS:
             where = "The files have" if files else "`xcslab report` writes files with"
-            caption += f" The first {_MOST_ROWS:,} rows are shown. {where} all {len(rows):,}."
-        self._add(
-            "table",
-            caption=caption,
-            folded=folded,
-            whole=whole,
-            headings=formats.headings(table),
-            left=left,
-            rows=rows[:_MOST_ROWS],
-            files=files,
-        )
+            most = page_tables.MOST_ROWS
+            caption += f" The first {most:,} rows are shown. {where} all {len(rows):,}."
+        layout = page_tables.laid_out(table, rows, whole)
+        self._exhibit(title=title, caption=caption, files=files, table=layout)
+
+    def file(self, name: str, kind: str, text: str) -> None:
+        """A link to a file with this text."""
+        if self.has_files:
+            self._add("files", files=self._keep(name, **{kind: _encoded(text)}))
 
     def html(self) -> bytes:
         """The page itself."""
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
         templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        templates.filters["unbroken"] = page_tables.unbroken
+        templates.filters["prose"] = page_tables.with_whole_intervals
         template = templates.get_template("page.html")
         return _encoded(template.render(title=self._title, blocks=self._blocks, folder=FILES))
 
@@ -133,6 +145,12 @@ class Page:
 
     def _add(self, kind: str, **block: Any) -> None:
         self._blocks.append({"kind": kind, **block})
+
+    def _exhibit(self, **exhibit: Any) -> None:
+        """Figures and tables that follow each other stand side by side where they fit."""
+        if not self._blocks or self._blocks[-1]["kind"] != "exhibits":
+            self._add("exhibits", exhibits=[])
+        self._blocks[-1]["exhibits"].append(exhibit)
 
     def _keep(self, name: str, **contents: bytes) -> list[str]:
         """File names of letters, digits and hyphens, which every system and LaTeX take."""

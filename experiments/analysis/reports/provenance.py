@@ -12,7 +12,7 @@ from experiments.analysis.reports.page import Page
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.means import FEWEST_TO_RESAMPLE
 from experiments.analysis.tables import formats
-from experiments.text import counted
+from experiments.text import counted, listed
 from experiments.trials import changed_mechanisms
 from tracking.records import last_line
 from tracking.sweep import as_typed
@@ -24,7 +24,7 @@ _MOST_COMMANDS = 20
 def caveats(results: Results) -> Iterator[str]:
     """Whatever makes these results less than a finished sweep of many seeds."""
     counts = [group.counts for group in results.groups]
-    total = sum(map(sum, counts))
+    total = sum(sum(part.counts) for group in results.groups for part in group.parts)
     for folder in results.folders:
         yield from folder.warnings
         if folder.running:
@@ -34,7 +34,8 @@ def caveats(results: Results) -> Iterator[str]:
         yield "The folders come from different versions of the sources."
     if any(group.counts.done and not group.curves("problems").seeds for group in results.groups):
         yield "Some trials have no curves. A bundle holds them only if it is made with --full."
-    yield from (f"{note}." for note in _of_environments(results))
+    environments = filter(None, (group.environment for group in results.groups))
+    yield from dict.fromkeys(f"{note}." for env in environments for note in env.caveats())
     if "inputs" in results.swept:
         yield "An input file has several versions here. `inputs`, a hash of it, says which."
     if missing := sum(count.missing for count in counts):
@@ -53,8 +54,10 @@ def caveats(results: Results) -> Iterator[str]:
         f"fewer than {FEWEST_TO_RESAMPLE} seeds, too few for a bootstrap or a test: the means have "
         "Student's interval, and the other statistics none": range(2, FEWEST_TO_RESAMPLE),
     }
+    # Folds are evidence of their own, however few the seeds are.
+    judged = [g.counts for g in results.groups if len(g.parts) == 1 or not g.counts.done]
     for what, seeds in by_seeds.items():
-        if number := sum(count.done in seeds for count in counts):
+        if number := sum(count.done in seeds for count in judged):
             yield f"{counted(number, 'configuration')} {'has' if number == 1 else 'have'} {what}."
     if blind := sum(int(np.isnan(group.values("performance")).sum()) for group in results.groups):
         yield f"{counted(blind, 'trial')} met no exploit problem, and so show no performance."
@@ -65,16 +68,20 @@ def caveats(results: Results) -> Iterator[str]:
         )
 
 
-def _of_environments(results: Results) -> dict[str, None]:
-    """Mechanisms that an environment's defaults changed, and what makes its measures mislead."""
-    notes: dict[str, None] = {}
+def add_caveats(page: Page, results: Results) -> None:
+    """The caveats, and the mechanisms that an environment's defaults changed."""
+    for caveat in caveats(results):
+        page.note(caveat)
+    notes = {}
     for group in results.groups:
         if taken := group.configuration.spec.get("from_environment"):
-            name = group.settings.get("variant") or group.settings["algorithm"]
-            notes[changed_mechanisms(name, results.problem_name(group), taken)] = None
-        if group.environment:
-            notes |= dict.fromkeys(group.environment.caveats())
-    return notes
+            name = str(group.settings.get("variant") or group.settings["algorithm"])
+            notes[changed_mechanisms(name, results.problem_name(group), taken)] = name
+    if notes:
+        names = listed(list(dict.fromkeys(notes.values())))
+        with page.fold(f"The environment's defaults changed mechanisms of {names}"):
+            for note in notes:
+                page.text(f"{note}.")
 
 
 def add_failures(page: Page, results: Results) -> None:
@@ -95,7 +102,8 @@ def add_failures(page: Page, results: Results) -> None:
     page.table("failed", rows, f"{counted(len(rows), 'trial')} failed.")
     tracebacks = dict(zip(rows["error"], (error for *_, error in failed), strict=True))
     for error, _ in collections.Counter(rows["error"]).most_common(_MOST_ERRORS):
-        page.code(tracebacks[error])
+        with page.fold(f"The traceback of {error}"):
+            page.code(tracebacks[error])
 
 
 def add_provenance(page: Page, results: Results, command: str | None = None) -> None:
@@ -114,8 +122,10 @@ def add_provenance(page: Page, results: Results, command: str | None = None) -> 
         for fact, value in ({"folder": str(origin)} | _facts(each)).items()
     )
     caption = "Each time that a command wrote results."
-    page.table("provenance", facts, caption, folded=len(runs) > 1)
-    page.table("settings", _settings(results), "Every setting, with its values.", folded=True)
+    with page.fold("Where it ran, and with which versions"):
+        page.table("provenance", facts, caption)
+    with page.fold("Every setting"):
+        page.table("settings", _settings(results), "Each key, with its values.", whole=True)
     configurations = pd.DataFrame(
         {
             "configuration": results.label(group),
@@ -128,7 +138,8 @@ def add_provenance(page: Page, results: Results, command: str | None = None) -> 
         for group in results.groups
     )
     formats.as_written(configurations, results.swept)
-    page.table("configurations", configurations, "Every configuration.", folded=True)
+    with page.fold("Every configuration"):
+        page.table("configurations", configurations, "Each, with its trials.")
 
 
 def _facts(invocation: dict[str, Any]) -> dict[str, str]:

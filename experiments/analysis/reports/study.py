@@ -2,17 +2,31 @@
 
 from experiments.analysis.plots import rank_plots, style
 from experiments.analysis.reports.page import Page
-from experiments.analysis.tables.ranking import MEANS, Ranking
+from experiments.analysis.tables.answers import Answer
+from experiments.analysis.tables.ranking import MEANS, Ranking, rank
+from experiments.errors import Refused
 
 
-def add_study(page: Page, ranking: Ranking) -> None:
-    """The table of problems by algorithms, the tests, and the two diagrams."""
-    page.heading("All problems")
-    for note in ranking.notes:
-        page.note(note)
-    page.table("study-means", ranking.starred, MEANS, whole=True, exact=ranking.exact)
-    page.text(ranking.overall)
-    page.table("study-pairs", ranking.pairs, ranking.method)
+def add_study(page: Page, found: Answer) -> Ranking | None:
+    """The tests over all problems, if several algorithms ran on several."""
+    if not 1 < len(found.standings) < len(found.results.groups):
+        return None
+    try:
+        ranking = rank(found)
+    except Refused as refusal:
+        page.text(f"The problems aren't ranked together. {refusal}")
+        return None
+    page.heading("Over all problems")
+    page.text(" ".join([ranking.overall, *ranking.notes]))
+    with page.fold("Ranks, tests and performance profiles"):
+        page.table("study-means", ranking.starred, MEANS, whole=True, exact=ranking.exact)
+        page.table("study-pairs", ranking.pairs, ranking.method)
+        if page.has_files:
+            _add_diagrams(page, ranking)
+    return ranking
+
+
+def _add_diagrams(page: Page, ranking: Ranking) -> None:
     figure = style.drawn(rank_plots.plot_ranks, ranking, size=rank_plots.ranks_size(ranking))
     caption = "Critical differences. A bar joins algorithms that the tests above don't tell apart."
     page.figure("study-ranks", figure, caption)

@@ -24,7 +24,7 @@ class Design:
     def __init__(self, results: Results) -> None:
         self.groups, self._results = results.groups, results
         self._levels = {key: {g: level(g, key) for g in self.groups} for key in results.swept}
-        self._contrasts: dict[str, list[Group]] = {}
+        self._twins: dict[str, list[Group]] = {}
         names = [name for name in NAMES if name in results.swept]
         self._apart_from = {
             key: names[: names.index(key)] if key in names else names for key in results.swept
@@ -53,6 +53,14 @@ class Design:
         """A value for an axis or a legend, under any name that the user gave it."""
         return self._results.renamings.get(shown(value), shown(value))
 
+    def part(self, key: str, value: Any) -> str:
+        """A key with one value, as in a label."""
+        if key in NAMES:
+            return self.shown(value)
+        text = f"{self._results.short_key(key)}={shown(value)}"
+        renamings = self._results.renamings
+        return renamings.get(f"{key}={shown(value)}", renamings.get(text, text))
+
     def levels(self, key: str) -> list[Any]:
         """A key's values: the numbers in order, and then the texts."""
         found = dict.fromkeys(self._levels[key].values())
@@ -77,10 +85,15 @@ class Design:
 
         Random samples have no twins. There the other keys average out, within each algorithm.
         """
-        if key not in self._contrasts:
-            twins = self._varying(key, [other for other in self.keys if other != key])
-            self._contrasts[key] = twins or self._varying(key, self._apart_from[key])
-        return self._contrasts[key]
+        return (
+            self._twins[key] if self.is_crossed(key) else self._varying(key, self._apart_from[key])
+        )
+
+    def is_crossed(self, key: str) -> bool:
+        """Whether some configurations differ in this key alone."""
+        if key not in self._twins:
+            self._twins[key] = self._varying(key, [other for other in self.keys if other != key])
+        return bool(self._twins[key])
 
     def _varying(self, key: str, alike_in: Sequence[str]) -> list[Group]:
         own, others = self._levels[key], [self._levels[other] for other in alike_in]

@@ -135,6 +135,12 @@ class Group:
         done = {trial.seed: trial for trial in found if trial.error is None}
         return sorted([*done.values(), *self.failures], key=lambda trial: trial.seed)
 
+    def trial(self, seed: int) -> Trial:
+        """A finished seed's trial, with its curves and rules."""
+        folder = next(s.folder for s in self.sources if seed in s.finished(self.id))
+        found = next(one for one in folder.trials([self.id]) if one.seed == seed)
+        return folder.trial(found.id)
+
     @functools.cached_property
     def seeds(self) -> list[int]:
         """Those that have finished, in order."""

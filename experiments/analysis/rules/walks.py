@@ -1,11 +1,14 @@
 """Where a maze's greedy policy leads, from each cell and register value."""
 
 import collections
-from typing import TYPE_CHECKING, NamedTuple
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from experiments.errors import Refused
 from xcs.environments import Environment
 from xcs.environments.maze import Maze
+from xcs.environments.t_maze import CUES, MOVES, TMaze
 from xcs.mazes.grid import DIRECTIONS, FOOD
 
 if TYPE_CHECKING:
@@ -25,6 +28,50 @@ def as_maze(env: Environment) -> Maze:
     if not isinstance(env, Maze):
         raise Refused(f"This picture is of a maze, and {env.name} is none.")
     return env
+
+
+def is_corridor(env: Environment | None) -> TypeGuard[TMaze]:
+    return isinstance(env, TMaze)
+
+
+def corridor_walks(learner: "Learner", maze: TMaze) -> Iterator[dict[str, str]]:
+    """The policy's steps in a T-maze under each cue, without noise. Like steps are one row."""
+    states, bits = list(maze.states()), learner.parameters.memory_bits
+    on_change = learner.parameters.register_write == "on_change"
+    for state, cue in enumerate(CUES):
+        register, end = "0" * bits, ""
+        seen, steps = {(state, register)}, []
+        while not end:
+            sensation, outcomes, rewards = states[state]
+            situation = [sensation.ljust(maze.n_bits, "0")], [register] if bits else None
+            place = {0: "start", maze.length: "junction"}.get(state // len(CUES), "corridor")
+            if (action := int(learner.predict(*situation)[0])) < 0:
+                steps.append((place, register, "", "no rule matches"))
+                break
+            held, state = register, outcomes[action]
+            if state == FOOD:
+                end = "the right turn" if rewards[action] > 0 else "the wrong turn"
+            elif bits and not (on_change and states[state].sensation == sensation):
+                register = _written(register, str(learner.predict_internal(*situation)[0]))
+            if (state, register) in seen:
+                end = "goes round in a loop"
+            seen.add((state, register))
+            steps.append(
+                (
+                    place,
+                    held,
+                    MOVES[action],
+                    end or (f"writes {register}" if register != held else ""),
+                )
+            )
+        for (place, held, move, result), alike in itertools.groupby(steps):
+            times = f", {count:,} times" if (count := len(list(alike))) > 1 else ""
+            memory = {"register": held} if bits else {}
+            yield {"cue": cue, "place": place, **memory, "move": move + times, "result": result}
+
+
+def _written(register: str, write: str) -> str:
+    return "".join(old if new == "#" else new for old, new in zip(register, write, strict=True))
 
 
 class Walks:
@@ -68,8 +115,7 @@ class Walks:
         redrawn = self.maze.irrelevant_bits and to != cell
         same = to != FOOD and grid.sensations[to] == grid.sensations[cell] and not redrawn
         if to != FOOD and not (self._on_change and same):
-            pairs = zip(register, write, strict=True)
-            register = "".join(old if new == "#" else new for old, new in pairs)
+            register = _written(register, write)
         return Step(action, (to, register))
 
     def _follow(self, state: State, seen: set[State]) -> tuple[list[State], State]:

@@ -10,7 +10,8 @@ from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
-from experiments.analysis.statistics.means import Floats
+from experiments.analysis.statistics.means import LEVEL, Floats
+from experiments.analysis.tables.samples import Sample
 from xcs.measures import TO_SOLVE, WHOLE_RUN
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
@@ -101,7 +102,10 @@ def _estimates(
     found = iter(estimates(samples, statistic))
     for name, some in lacking.items():
         for group in some:
-            known[group][name] = next(found).within(*limits(group, name, _known(group, name)))
+            value = next(found)
+            if statistic == "mean" and len(group.parts) > 1:
+                value = Sample(group, name).over_folds(LEVEL) or value
+            known[group][name] = value.within(*limits(group, name, _known(group, name)))
     return {name: [known[group][name] for group in groups] for name in measures}
 
 

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_label(parser)
     add_data(parser)
     parser.add_argument(
-        "--measure", default="performance", help="the column that leads (default: performance)"
+        "--measure", help="judge by this column (default: the test of the frozen policy)"
     )
     parser.add_argument(
         "--target",
