@@ -1,9 +1,9 @@
 """What MLflow's page of a folder shows: its main measures, their order, and its report."""
 
-from experiments.analysis.reports.page import Page
-from experiments.analysis.reports.reporting import fill, title
+from experiments.analysis.reports.reporting import as_html
 from experiments.analysis.results import targets
 from experiments.analysis.results.loading import Results, read
+from experiments.analysis.tables.answers import answer
 from experiments.analysis.tables.summaries import ranked
 from tracking import Folder
 from tracking.mirroring.analysis import Overview
@@ -50,6 +50,4 @@ def _ranks(results: Results) -> dict[str, str]:
 
 
 def _report(results: Results) -> bytes:
-    page = Page(title(results), with_files=False)
-    fill(page, results, _LEADING)
-    return page.html()
+    return as_html(answer(results))

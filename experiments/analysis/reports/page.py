@@ -1,6 +1,8 @@
 """A page that needs no network, with each figure and table also as files for a paper."""
 
+import base64
 import contextlib
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -22,6 +24,13 @@ PAGE = "report.html"
 FILES = "report"
 # A figure under this share of the page's width is shrunk, so that two stand side by side.
 _MOST_HALVED, _HALF = 0.76, 0.475
+# In MLflow's sandboxed frame, a link within the page leads nowhere by itself.
+_SCRIPT = """
+for (const link of document.querySelectorAll("nav a")) link.onclick = event => {
+  if (location.protocol == "blob:") event.preventDefault();
+  document.getElementById(link.getAttribute("href").slice(1)).scrollIntoView();
+};
+"""
 _LINK = re.compile(rf'<a href="{FILES}/([a-z0-9-]+\.(?:pdf|png|csv|tex))"')
 
 
@@ -128,7 +137,11 @@ class Page:
         templates.filters["unbroken"] = page_tables.unbroken
         templates.filters["prose"] = page_tables.with_whole_intervals
         template = templates.get_template("page.html")
-        return _encoded(template.render(title=self._title, blocks=self._blocks, folder=FILES))
+        allowed = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
+        script = {"script": _SCRIPT, "script_hash": allowed}
+        return _encoded(
+            template.render(script, title=self._title, blocks=self._blocks, folder=FILES)
+        )
 
     def write(self, directory: str | os.PathLike[str]) -> Path:
         """Write `report.html` and `report/`, in place of an earlier page and its files."""

@@ -129,17 +129,20 @@ def add_provenance(page: Page, results: Results, command: str | None = None) -> 
     configurations = pd.DataFrame(
         {
             "configuration": results.label(group),
-            "id": group.id,
-            **group.counts._asdict(),
+            "id": part.id,
+            **part.counts._asdict(),
             **{
                 key: as_typed(group.settings[key]) for key in results.swept if key in group.settings
             },
         }
         for group in results.groups
+        for part in group.parts
     )
     formats.as_written(configurations, results.swept)
     with page.fold("Every configuration"):
-        page.table("configurations", configurations, "Each, with its trials.")
+        page.table(
+            "configurations", configurations, "Each with its trials, fold by fold if it has folds."
+        )
 
 
 def _facts(invocation: dict[str, Any]) -> dict[str, str]:
@@ -160,8 +163,9 @@ def _facts(invocation: dict[str, Any]) -> dict[str, str]:
 def _settings(results: Results) -> pd.DataFrame:
     values: dict[str, dict[str, Any]] = collections.defaultdict(dict)
     for group in results.groups:
-        for key, value in group.settings.items():
-            values[key][repr(value)] = value
+        for part in group.parts:
+            for key, value in part.settings.items():
+                values[key][repr(value)] = value
     return pd.DataFrame(
         {"key": key, "values": ", ".join(dict.fromkeys(map(as_typed, found.values())))}
         for key, found in values.items()

@@ -44,36 +44,32 @@ def report(
         raise Refused("There are no configurations to report on.")
     place = Path(directory or destination.beside(results.groups[0].sources[0].origin))
     check_place(place)
-    page = Page(title(results))
+    page = Page(_title(results))
     with shown(progress) as tell:
-        fill(page, results, measure, target, command, tell)
+        tell("Comparing the configurations")
+        _fill(page, answer(results, measure), target, command, tell)
     with destination.writing(place, "--output"):
         return page.write(place)
 
 
-def as_html(results: Results) -> bytes:
+def as_html(found: Answer) -> bytes:
     """The page alone, which is quicker: it has no files, and leaves out the further figures."""
-    page = Page(title(results), with_files=False)
-    fill(page, results)
+    page = Page(_title(found.results), with_files=False)
+    _fill(page, found)
     return page.html()
 
 
-def title(results: Results) -> str:
-    """What the report is called."""
+def _title(results: Results) -> str:
     return "Results of " + ", ".join(folder.path.resolve().name for folder in results.folders)
 
 
-def fill(
+def _fill(
     page: Page,
-    results: Results,
-    measure: str | None = None,
+    found: Answer,
     target: float | None = None,
     command: str | None = None,
     tell: Tell = lambda *_: None,
 ) -> None:
-    """Put the whole report on a page."""
-    tell("Comparing the configurations")
-    found = answer(results, measure)
     with style.for_paper():
         _add_answer(page, found)
         for note in found.notes:
@@ -87,13 +83,13 @@ def fill(
         else:
             _add_problems(page, found, target, tell)
             ranking = add_study(page, found)
-    add_failures(page, results)
+    add_failures(page, found.results)
     page.heading("Methods")
     paragraphs = methods.paragraphs(found, ranking, target)
     for paragraph in paragraphs:
         page.text(paragraph)
     page.file("methods", "tex", latex.prose(paragraphs))
-    add_provenance(page, results, command)
+    add_provenance(page, found.results, command)
     if not page.has_files:
         page.text("`xcslab report` adds further figures, and writes each as a file for a paper.")
 
