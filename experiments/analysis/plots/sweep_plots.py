@@ -76,12 +76,12 @@ def sweep_kind(design: Design) -> str:
 def sweep_size(design: Design) -> tuple[float, float]:
     """Inches that give each row of the effects its room."""
     if (kind := sweep_kind(design)) == "line":
-        return style.SIZE
+        return style.WIDE, style.SIZE[1]
     if kind == "heat map":
         rows = min(len(design.levels(key)) for key in design.keys)
         return style.WIDE, min(1.0 + 0.55 * rows, 5.5)
     rows = sum(len(design.bins(key, design.contrasts(key))) + 1.5 for key in design.keys)
-    return style.SIZE[0], max(2.5, 0.8 + 0.15 * rows)
+    return style.WIDE, max(2.5, 0.8 + 0.15 * rows)
 
 
 def _is_numeric(levels: Sequence[Any]) -> bool:

@@ -22,8 +22,6 @@ from xcs.measures import Measure
 
 PAGE = "report.html"
 FILES = "report"
-# A figure under this share of the page's width is shrunk, so that two stand side by side.
-_MOST_HALVED, _HALF = 0.76, 0.475
 # In MLflow's sandboxed frame, a link within the page leads nowhere by itself.
 _SCRIPT = """
 for (const link of document.querySelectorAll("nav a")) link.onclick = event => {
@@ -95,7 +93,6 @@ class Page:
                 name, **{kind: style.rendered(figure, kind) for kind in ("pdf", "png")}
             )
         share = figure.get_figwidth() / style.WIDE
-        share = _HALF if share < _MOST_HALVED else min(share, 1)
         self._exhibit(title=title, caption=caption, files=files, svg=drawing, share=share)
 
     def table(
@@ -135,6 +132,7 @@ class Page:
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
         templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
         templates.filters["unbroken"] = page_tables.unbroken
+        templates.filters["cell"] = page_tables.cell
         templates.filters["prose"] = page_tables.with_whole_intervals
         template = templates.get_template("page.html")
         allowed = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()

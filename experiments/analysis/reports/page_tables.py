@@ -15,12 +15,12 @@ MOST_ROWS = 1000
 _MOST_OPEN_ROWS, _ROWS_OF_MANY = 20, 10
 # How many characters fit across a printed page, and how many the gap between two columns takes.
 _WIDTH, _GAP = 103, 2
-_LONGEST_WORD = 40
+_LONGEST_WORD, _LONGEST_PHRASE = 40, 12
 # A line may end at a space, but not within an interval, beside a comparison, or after a sign.
 _BREAK = re.compile(r"(?<![<=>])(?<! [-+]) (?![<=>]|[−\d.,∞–e+]+\])")
 _INTERVAL = re.compile(r"(\[[−\d.,∞e+]+, [−\d.,∞e+]+\])")
 _IS_NUMBER = re.compile(r"[\d.,/]+")
-_IS_BITS = re.compile(r"(?=.*#)[01# ]+|[01 ]{6,}")
+_IS_BITS = re.compile(r"[01# ]{2,}|#")
 
 
 class Layout(NamedTuple):
@@ -37,8 +37,8 @@ def cells(table: pd.DataFrame, measure: Measure | None) -> list[list[str]]:
     """The rows for people. Estimates are of the measure, if one is given, and have its digits."""
     if measure:
         table = table.map(
-            lambda cell: (
-                wording.with_interval(cell, measure) or "–" if isinstance(cell, Estimate) else cell
+            lambda one: (
+                wording.with_interval(one, measure) or "–" if isinstance(one, Estimate) else one
             )
         )
     return formats.formatted(table)
@@ -47,10 +47,8 @@ def cells(table: pd.DataFrame, measure: Measure | None) -> list[list[str]]:
 def laid_out(table: pd.DataFrame, rows: list[list[str]], whole: bool) -> Layout:
     """A table that is too wide comes in parts, each of which repeats the first column."""
     headings, rows = formats.headings(table), rows[:MOST_ROWS]
-    columns = [{heading, *(row[at] for row in rows)} for at, heading in enumerate(headings)]
     widths = [
-        _GAP + min(_LONGEST_WORD, max(len(word) for text in texts for word in _BREAK.split(text)))
-        for texts in columns
+        _GAP + _width(heading, {row[at] for row in rows}) for at, heading in enumerate(headings)
     ]
     parts = [[0]]
     for at, width in enumerate(widths[1:], 1):
@@ -62,9 +60,21 @@ def laid_out(table: pd.DataFrame, rows: list[list[str]], whole: bool) -> Layout:
     return Layout(headings, classes, rows, parts, n_open)
 
 
+def _width(heading: str, texts: set[str]) -> int:
+    """The fewest characters that a column needs."""
+    words = [word for text in (heading, *texts) for word in _BREAK.split(text)]
+    phrases = [text for text in texts if len(text) <= _LONGEST_PHRASE]
+    return min(_LONGEST_WORD, max(map(len, words + phrases)))
+
+
 def unbroken(text: str) -> Markup:
     """Text whose lines end only between values. Only a word too long for any column may break."""
     return Markup(" ").join(map(_word, _BREAK.split(text)))
+
+
+def cell(text: str) -> Markup:
+    """A short phrase stays on one line."""
+    return _word(text) if len(text) <= _LONGEST_PHRASE else unbroken(text)
 
 
 def with_whole_intervals(text: str) -> Markup:

@@ -28,7 +28,7 @@ def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> 
         table["predict"] = top["formula"].str.replace(_LONG_NUMBER, _shorter, regex=True)
     elif not (env and env.is_regression):
         actions = top["action"].map(env.action_text if env else str)
-        table["then"] = top.get("class", actions)
+        table["then" if is_about_answers(rules, env) else "action"] = top.get("class", actions)
     if "internal_action" in top:
         table["write"] = top["internal_action"]
     if "formula" not in top:

@@ -43,7 +43,7 @@ def corridor_walks(learner: "Learner", maze: TMaze) -> Iterator[dict[str, str]]:
         seen, steps = {(state, register)}, []
         while not end:
             sensation, outcomes, rewards = states[state]
-            situation = [sensation.ljust(maze.n_bits, "0")], [register] if bits else None
+            situation = [sensation.ljust(maze.n_bits, "0")], register or None
             place = {0: "start", maze.length: "junction"}.get(state // len(CUES), "corridor")
             if (action := int(learner.predict(*situation)[0])) < 0:
                 steps.append((place, register, "", "no rule matches"))

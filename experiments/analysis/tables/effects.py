@@ -69,9 +69,9 @@ def sentences(design: Design, measure: Measure) -> Iterator[str]:
         elif not effect.is_clear:
             yield f"{name} moves the mean by {reach}, which may be chance."
         else:
-            low, high = (f"{wording.number(mean, measure)} at {at}" for mean, at in effect.ends)
+            ends = (f"{wording.number(mean, measure)} at {at}" for mean, at in effect.ends)
             verb = "matters most. It moves" if effect is effects[0] and effects[1:] else "moves"
-            yield f"{name} {verb} the mean by {reach}, from {low} to {high}."
+            yield f"{name} {verb} the mean by {reach}: that is {', and '.join(ends)}."
 
 
 def _luck(sets: Sequence[list[Group]], measure: str) -> float:
