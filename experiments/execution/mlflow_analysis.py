@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from tracking import Analysis, Folder
+from experiments.execution import repeating
+from tracking import Analysis, Folder, Trial
 from xcs.environments import measures_of
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from experiments.analysis.statistics.means import Floats
     from experiments.trials import Spec
     from tracking.mirroring.analysis import Overview
@@ -24,10 +23,10 @@ def _interval(values: "Floats", is_curve: bool) -> "tuple[Floats, Floats]":
     return (mean_band(values) if is_curve else mean_band(values, resamples=RESAMPLES))[1:]
 
 
-def _pictures(folder: Folder, configuration: str) -> "dict[str, Figure]":
-    from experiments.analysis.reports.pictures import for_configuration
+def _rules(folder: Folder, trial: Trial) -> str:
+    from experiments.analysis.reports.overview import rules_of
 
-    return for_configuration(folder, configuration)
+    return rules_of(folder, trial)
 
 
 def _overview(folder: Folder) -> "Overview":
@@ -45,7 +44,8 @@ def _superseded(folder: Folder) -> set[str]:
 ANALYSIS = Analysis(
     limits=_limits,
     interval=_interval,
-    pictures=_pictures,
     overview=_overview,
     superseded=_superseded,
+    rules=_rules,
+    command=repeating.command,
 )

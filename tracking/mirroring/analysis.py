@@ -4,20 +4,51 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tracking.folder import Folder
+from tracking.records import Trial
+
+
+class Link(NamedTuple):
+    """A link to one of the files of the `Overview`, or else of the row."""
+
+    words: str
+    file: str
+
+
+# A paragraph of a description. Its texts are plain, and never read as Markdown.
+Paragraph = str | Sequence[Link]
+# What makes each file, under its name.
+Files = Mapping[str, Callable[[], bytes]]
+
+
+class Row(NamedTuple):
+    """A row of the table: one configuration, or several that count as one, as folds do.
+
+    Its `cells` become tags. They and its description may depend on the other rows. Its `metrics`
+    and `files` are made once, and again only if its trials or its `basis` change.
+    """
+
+    configurations: Sequence[str]
+    name: str
+    cells: Mapping[str, str] = {}
+    description: Sequence[Paragraph] = ()
+    basis: str = ""
+    metrics: Callable[[], Mapping[str, float]] = dict
+    files: Callable[[], Files] = dict
 
 
 class Overview(NamedTuple):
     """What matters in a folder, which `tracking` can't know by itself.
 
-    `measures` and `curves` are names, the leading one first. `ranks` has a text for each
-    configuration, and orders them where no one measure can. `report` makes an HTML page.
+    The best of the `rows` comes first. The table shows the `cells` and the `measures` that are
+    named, and the charts show the `curves`. `files` are the pages and pictures of the whole folder.
     """
 
+    description: Sequence[Paragraph]
+    rows: Sequence[Row]
+    cells: Sequence[str]
     measures: Sequence[str]
     curves: Sequence[str]
-    lower_is_better: bool
-    ranks: Mapping[str, str]
-    report: Callable[[], bytes]
+    files: Files
 
 
 class Analysis(NamedTuple):
@@ -25,16 +56,17 @@ class Analysis(NamedTuple):
 
     `limits` takes a configuration's spec, and gives the range of each main measure. Their means
     get an `interval`, which takes a row of values for each seed and whether they are a curve, and
-    gives the low and the high ends. `pictures` gives named
-    figures of a configuration, and `overview` what the experiment's own page shows. That page's
-    table leaves out the configurations that are `superseded`.
+    gives the low and the high ends. `overview` gives what the experiment's own page shows, which
+    ends with the configurations that are `superseded`. `rules` puts a trial's population into
+    words, and `command` gives the words of a command that repeats some trials.
     """
 
     limits: Callable[[Mapping[str, Any]], Mapping[str, tuple[float, float]]] | None = None
     interval: Callable[[Any, bool], tuple[Any, Any]] | None = None
-    pictures: Callable[[Folder, str], Mapping[str, Any]] | None = None
     overview: Callable[[Folder], Overview] | None = None
     superseded: Callable[[Folder], Collection[str]] | None = None
+    rules: Callable[[Folder, Trial], str] | None = None
+    command: Callable[[Folder, Sequence[Trial]], Sequence[str]] | None = None
 
 
 NO_ANALYSIS = Analysis()

@@ -139,9 +139,11 @@ def create_with_retries(client: "MlflowClient", make: Callable[[], _T]) -> _T:
     )(make)
 
 
-def create_run(client: "MlflowClient", experiment_id: str, tags: dict[str, str]) -> "Run":
+def create_run(
+    client: "MlflowClient", experiment_id: str, tags: dict[str, str], start: int | None
+) -> "Run":
     """A new run. A request whose answer got lost leaves a twin, which `Sync` removes."""
-    return create_with_retries(client, lambda: client.create_run(experiment_id, tags=tags))
+    return create_with_retries(client, lambda: client.create_run(experiment_id, start, tags))
 
 
 def paged(search: Callable[..., Any], *arguments: Any, **options: Any) -> Iterator[Any]:

@@ -1,9 +1,11 @@
 """What the runs show: parameters, metrics and artifacts, made from the folder alone."""
 
+import contextlib
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from tracking.folder import Folder
-from tracking.mirroring.analysis import Analysis
+from tracking.mirroring.analysis import Analysis, Files
 from tracking.mirroring.target import shortened
 from tracking.records import Trial
 from tracking.spreadsheet import write_csv
@@ -90,15 +92,41 @@ def _latest_rows(trial: Trial, problems: NDArray[Any]) -> NDArray[Any]:
     return trial.curves[_AXIS][1:].searchsorted(problems, side="right")
 
 
-def write_trial(directory: Path, trial: Trial, prefix: str = "") -> None:
-    """A trial's population, most numerous rule first, or its traceback."""
+def overridden(points: Iterable[Point], finals: Mapping[str, float]) -> list[Point]:
+    """With these final values in place of any of their names."""
+    given = {"/".join(map(safe_name, key.split("/", 1))): value for key, value in finals.items()}
+    return [
+        *(point for point in points if point.key not in given),
+        *(Point(key, float(f"{v:.14g}"), 0) for key, v in given.items() if math.isfinite(v)),
+    ]
+
+
+def write_trial(directory: Path, folder: Folder, trial: Trial, analysis: Analysis) -> None:
+    """A trial's rules or its traceback. MLflow would show a condition in a CSV file as a number."""
     if trial.error is not None:
-        (directory / f"{prefix}traceback.txt").write_text(trial.error, encoding="utf-8")
-    elif trial.rules:
-        weights = trial.rules.get("numerosity")
-        order = slice(None) if weights is None else np.argsort(weights, kind="stable")[::-1]
-        columns = [_readable(values[order]) for values in trial.rules.values()]
-        _write(directory / f"{prefix}population.csv", [trial.rules, *zip(*columns, strict=True)])
+        (directory / "traceback.txt").write_text(trial.error, encoding="utf-8")
+    elif trial.rules and (rules := analysis.rules):
+        write_files(directory, lambda: {"rules.txt": lambda: rules(folder, trial).encode()})
+
+
+def write_files(directory: Path, files: Callable[[], Files]) -> bool:
+    """Whether all could be made. One that can't leaves a traceback, and costs nothing else."""
+    errors = []
+
+    @contextlib.contextmanager
+    def excused() -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            errors.append(traceback.format_exc())
+
+    with excused():
+        for name, make in files().items():
+            with excused():
+                (directory / safe_name(name)).write_bytes(make())
+    if errors:
+        (directory / "traceback.txt").write_bytes("\n".join(errors).encode(errors="replace"))
+    return not errors
 
 
 def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]) -> None:
@@ -109,10 +137,11 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
             pq.write_table(whole, directory / name, compression="zstd")
     names = list(dict.fromkeys(name for trial in trials for name in trial.results))
     rows = ([t.id, t.seed, t.status, *map(t.results.get, names)] for t in trials)
-    _write(directory / "trials.csv", [["trial", "seed", "status", *names], *rows])
-    for status in ("done", "failed"):
-        if first := next((trial for trial in trials if trial.status == status), None):
-            write_trial(directory, folder.trial(first.id), f"seed-{first.seed}-")
+    with (directory / "trials.csv").open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, [["trial", "seed", "status", *names], *rows])
+    if first := next((trial for trial in trials if trial.error), None):
+        file = directory / f"seed-{first.seed}-traceback.txt"
+        file.write_text(str(first.error), encoding="utf-8")
     numbers = {trial.invocation for trial in trials}
     one = folder.configurations[key]
     record = {
@@ -155,14 +184,3 @@ def _means(
 def safe_name(name: str) -> str:
     """A name from the folder, as a key that MLflow takes or a file that stays in its place."""
     return shortened(re.sub(r"[^\w\-. ]|^\.", "_", name), _LONGEST_KEY)
-
-
-def _readable(values: NDArray[Any]) -> list[Any]:
-    if values.dtype.kind == "f":
-        return [round(float(f"{value:.5g}"), 12) for value in values.tolist()]
-    return list(values.tolist())
-
-
-def _write(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, rows)

@@ -55,7 +55,8 @@ def main() -> None:
                     folder.refresh()
                     reading = time.monotonic() - start
                     sync.update(final, lambda done, due: report(done=done, due=due))
-                    over.wait(max(_PAUSE, 20 * reading))  # a large folder is read less often
+                    # A large folder is read less often.
+                    over.wait(max(_PAUSE, 20 * reading, 5 * sync.analysis_seconds))
             return report(experiment=sync.experiment.name, link=link(str(store), sync.experiment))
         except (TrackingError, FolderError) as error:
             if over.is_set():

@@ -1,27 +1,26 @@
-"""What an experiment shows of a folder as a whole: its saved view, and a run with its report."""
+"""What an experiment shows of a whole folder: its description and view, and a run with files."""
 
-import re
 import tempfile
-import traceback
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from tracking.folder import Folder
-from tracking.mirroring import connection, content, overview
-from tracking.mirroring.analysis import Overview
-from tracking.mirroring.target import VIEW_QUERY, shortened
+from tracking.mirroring import connection, content, descriptions, overview
+from tracking.mirroring.analysis import Files, Overview, Paragraph
+from tracking.mirroring.target import shortened
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
 
-# The first tag has the folder's id, and the second a hash of what the report was made from.
+# The first tag has the folder's id, and the second a hash of what its files were made from.
 REPORT = "xcslab.report"
 _REPORTED = "xcslab.reported"
-_PAGE = "report.html"
-_DESCRIPTION = "mlflow.note.content"
-_OUR_DESCRIPTION = re.compile(r"\[The table of results\]\(\S+\) · \[The report\]\(\S+\)")
+# The rows' starts, which give them their order, lie in so many milliseconds after this run's.
+_ROOM = 60_000
 
 
 class FrontPage:
@@ -36,57 +35,58 @@ class FrontPage:
     ) -> None:
         self._client, self._experiment_id = client, experiment_id
         self._folder, self._function = folder, function
-        self._has_view = False
+        self.overview: Overview | None = None
         ours = connection.search(client, experiment_id, f"tags.`{REPORT}` = '{folder.id}'")
         name = shortened(f"Report on {folder.path.resolve().name}", content.LONGEST_NAME)
-        tags = {REPORT: str(folder.id), overview.LISTED: "all", "mlflow.runName": name}
-        self.run: Run = next(ours, None) or connection.create_run(client, experiment_id, tags)
+        tags = {REPORT: str(folder.id), "mlflow.runName": name}
+        start = int(1000 * time.time()) - _ROOM
+        self.run: Run = next(ours, None) or connection.create_run(
+            client, experiment_id, tags, start
+        )
 
-    def links(self, run: "Run | None") -> dict[str, str]:
-        """The tag that gives a run links to the table and the report, unless it has a note."""
-        had = run.data.tags.get(_DESCRIPTION) if run else None
-        if had is not None and not _OUR_DESCRIPTION.fullmatch(had):
-            return {}
-        runs = f"#/experiments/{self._experiment_id}/runs"
-        report = f"{runs}/{self.run.info.run_id}/artifacts/{_PAGE}"
-        return {
-            _DESCRIPTION: f"[The table of results]({runs}?{VIEW_QUERY}) · [The report]({report})"
-        }
+    @property
+    def period(self) -> tuple[int, int]:
+        """The times between which the rows start."""
+        return self.run.info.start_time, self.run.info.start_time + _ROOM
 
-    def begin(self) -> None:
-        """Save the view as soon as a finished trial shows what is measured."""
-        if not self._has_view:
-            self._save_view()
+    def described(self, paragraphs: Sequence[Paragraph], had: Mapping[str, str], run: "Run") -> str:
+        """The description that these tags should have. Links lead to our files, or to the run's."""
 
-    def finish(self, state: str) -> dict[str, str]:
-        """Save the view, attach the report if `state` is new, and give the ranks."""
-        found = self._save_view()
-        if self.run.data.tags.get(_REPORTED) != state or self.run.info.status != "FINISHED":
-            self._attach(found, state)
-        return dict(found.ranks) if isinstance(found, Overview) else {}
+        def address(file: str) -> str:
+            holder = self.run if self.overview and file in self.overview.files else run
+            page = f"#/experiments/{self._experiment_id}/runs/{holder.info.run_id}"
+            return f"{page}/artifacts/{quote(content.safe_name(file))}"
 
-    def _save_view(self) -> Overview | Exception:
+        text = descriptions.markdown(paragraphs, address)
+        return descriptions.merged(had.get(descriptions.TAG), text, str(self._folder.id))
+
+    def refresh(self) -> None:
+        """Work out the overview of what the folder holds now, and show it."""
         try:
-            found = self._function(self._folder)
-        except Exception as error:
-            return error
-        if found.measures:
-            overview.save(self._client, self._experiment_id, self._folder.swept, found)
-            self._has_view = True
-        return found
-
-    def _attach(self, found: Overview | Exception, state: str) -> None:
-        try:
-            if isinstance(found, Exception):
-                raise found
-            name, page, status = _PAGE, found.report(), "FINISHED"
+            self.overview = self._function(self._folder)
         except Exception:
-            name, status = "traceback.txt", "FAILED"
-            page = traceback.format_exc().encode(errors="replace")
+            self.overview = None
+            return
+        experiment = self._client.get_experiment(self._experiment_id)
+        overview.save(self._client, experiment, self.overview)
+        new = self.described(self.overview.description, experiment.tags, self.run)
+        if new != experiment.tags.get(descriptions.TAG, ""):
+            self._client.set_experiment_tag(self._experiment_id, descriptions.TAG, new)
+
+    def _files(self) -> Files:
+        """Where there is no overview, asking again gives the reason."""
+        return (self.overview or self._function(self._folder)).files
+
+    def attach(self, state: str) -> None:
+        """Attach the files, unless they were made from the same `state`."""
+        if self.run.data.tags.get(_REPORTED) == state and self.run.info.status == "FINISHED":
+            return
         run_id = self.run.info.run_id
         with tempfile.TemporaryDirectory() as directory:
-            Path(directory, name).write_bytes(page)
+            is_whole = content.write_files(Path(directory), self._files)
             self._client.log_artifacts(run_id, directory)
-        for key, value in (self.links(self.run) | {_REPORTED: state}).items():
-            self._client.set_tag(run_id, key, value)
-        self._client.set_terminated(run_id, status)
+        paragraphs = self.overview.description if self.overview else []
+        text = self.described(paragraphs, self.run.data.tags, self.run)
+        self._client.set_tag(run_id, descriptions.TAG, text)
+        self._client.set_tag(run_id, _REPORTED, state)
+        self._client.set_terminated(run_id, "FINISHED" if is_whole else "FAILED")

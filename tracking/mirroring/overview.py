@@ -1,10 +1,9 @@
-"""The page that an experiment opens on, as one of the "saved views" of MLflow's UI.
+"""The columns and charts of an experiment's page, as one of the "saved views" of MLflow's UI.
 
 A saved view is an experiment's tag. It holds the state of the UI's own code, whose names these are.
 """
 
 import json
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tracking.mirroring.analysis import Overview
@@ -13,45 +12,51 @@ from tracking.mirroring.target import VIEW_TAG
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Experiment
 
-RANK = "rank"
-# The view lists the runs with this tag. In a sorted table, trials would mix with their means.
-LISTED = "trials"
-_MOST_PARAMETERS = 20
-_MOST_MEASURES = 12
+_START = "attributes.start_time"
+_MOST_MEASURES = 10
+# More curves than this make a chart slow, and hide each other.
+_MOST_DRAWN = 20
 
 
-def save(
-    client: "MlflowClient", experiment_id: str, swept: Sequence[str], overview: Overview
-) -> None:
+def save(client: "MlflowClient", experiment: "Experiment", overview: Overview) -> None:
     """Give an experiment its view, unless the user has saved one of their own over it."""
-    experiment = client.get_experiment(experiment_id)
     had = experiment.tags.get(VIEW_TAG)
     if had and (old := json.loads(had)).get("updatedAt") != old.get("createdAt"):
         return
     time = experiment.creation_time or 0
-    state = json.dumps(_table(swept, overview) | _charts(overview), separators=(",", ":"))
+    state = json.dumps(_table(overview) | _charts(overview), separators=(",", ":"))
     view = json.dumps({"name": "Results", "createdAt": time, "updatedAt": time, "state": state})
     if view != had:
-        client.set_experiment_tag(experiment_id, VIEW_TAG, view)
+        client.set_experiment_tag(experiment.experiment_id, VIEW_TAG, view)
 
 
-def _table(swept: Sequence[str], overview: Overview) -> dict[str, Any]:
-    measures = [*overview.measures[:_MOST_MEASURES], "seeds", "failed"]
-    metrics = [f"metrics.`{safe_name(name)}`" for name in measures]
-    parameters = [f"params.`{safe_name(key)}`" for key in swept[:_MOST_PARAMETERS]]
-    rank = [f"tags.`{RANK}`"] if overview.ranks else []
-    columns = [*rank, *parameters, *metrics]
-    widths = {column: min(max(7 * len(column.split("`")[1]) + 40, 90), 240) for column in columns}
-    widths = {"attributes.`Run Name`": 240} | widths | dict.fromkeys(rank, 130)
+def _table(overview: Overview) -> dict[str, Any]:
+    widths = {
+        f"tags.`{key}`": max(map(_width, [key, *cells]))
+        for key in overview.cells
+        if (cells := [row.cells[key] for row in overview.rows if row.cells[key]])
+    }
+    for name in [*overview.measures[:_MOST_MEASURES], "seeds", "failed"]:
+        widths[f"metrics.`{safe_name(name)}`"] = max(_width(name), 90)
+    columns = list(widths)
+    names = max((_width(row.name) + 50 for row in overview.rows), default=0)
+    # The time can't be hidden, so it is cut to the sign of the run's status.
+    widths = {"attributes.`Run Name`": max(names, 170), _START: 36} | widths
     return {
-        "searchFilter": f"tags.{LISTED} != ''",
-        "orderByKey": [*rank, *metrics][0],
-        "orderByAsc": bool(rank) or overview.lower_is_better,
+        "searchFilter": "",
+        "orderByKey": _START,
+        "orderByAsc": False,
         "selectedColumns": columns,
         "columnOrder": list(widths),
         "columnWidths": widths,
     }
+
+
+def _width(text: str) -> int:
+    """In pixels, and in steps, so that the view seldom changes."""
+    return min(15 * (len(text) // 2) + 30, 330)
 
 
 def _charts(overview: Overview) -> dict[str, Any]:
@@ -61,6 +66,7 @@ def _charts(overview: Overview) -> dict[str, Any]:
         "Final results": ("BAR", safe_name, overview.measures),
     }
     return {
+        "runsHiddenMode": f"FIRST_{_MOST_DRAWN}_RUNS",
         "isAccordionReordered": True,
         "compareRunSections": [
             {"uuid": name, "name": name, "display": True, "isReordered": True} for name in sections

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import psutil
 
 from tracking.folder import Folder
-from tracking.mirroring import artifacts, catalogue, connection
+from tracking.mirroring import artifacts, catalogue, connection, descriptions
 from tracking.mirroring.analysis import NO_ANALYSIS, Analysis
-from tracking.mirroring.target import ARTIFACT_ROOT, OFFLINE, VIEW_TAG, Store, TrackingError, link
+from tracking.mirroring.target import ARTIFACT_ROOT, OFFLINE, Store, TrackingError, link
 from tracking.mirroring.transfer import track
 from tracking.records import last_line
 
@@ -45,8 +45,9 @@ def ui(
     with connection.errors_in_one_line(store):
         client = connection.connect(store)
         found = catalogue.find(client, folder)
-        lacks_view = found and analysis.overview and VIEW_TAG not in found.tags
-        if folder and (not found or (lacks_view and not folder.running)):
+        text = found.tags.get(descriptions.TAG) if found else None
+        is_old = folder and analysis.overview and not descriptions.has_ours(text, str(folder.id))
+        if folder and (not found or (is_old and not folder.running)):
             runs = "configurations" if found else "auto"  # trials that have a run keep it
             tracked = track(folder, store.uri, None, runs, analysis)
             found = client.get_experiment(tracked.experiment_id)
@@ -55,14 +56,14 @@ def ui(
         yield Page(link(str(store), found), None)
     else:
         with serve(store, port, root) as server:
-            yield Page(link(f"http://{_HOST}:{port}", found), server)
+            yield Page(link(f"http://{_HOST}:{port}", found, is_ours=True), server)
 
 
 @contextlib.contextmanager
 def serve(store: Store, port: int, root: str | None) -> Iterator["subprocess.Popen[bytes]"]:
     """A server that answers, and that ends with the block."""
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--workers=1"]
-    command += [f"--host={_HOST}", f"--port={port}"]
+    command += [f"--host={_HOST}", f"--port={port}", "--app-name=xcslab"]
     # An experiment that is made in the UI must take artifacts when no server runs, too.
     command += ["--no-serve-artifacts"]
     # Addresses go through the environment, where others can't read their passwords.

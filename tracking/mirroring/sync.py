@@ -2,18 +2,19 @@
 
 import contextlib
 import hashlib
+import itertools
 import shlex
 import tempfile
-import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import filelock
 
 from tracking.folder import Folder
-from tracking.mirroring import artifacts, catalogue, connection, content, overview
-from tracking.mirroring.analysis import Analysis
+from tracking.mirroring import artifacts, catalogue, connection, content, descriptions, order
+from tracking.mirroring.analysis import Analysis, Files, Row
 from tracking.mirroring.front_page import REPORT, FrontPage
 from tracking.mirroring.target import Store, TrackingError, shortened
 from tracking.records import Counts, Trial
@@ -21,9 +22,8 @@ from tracking.records import Counts, Trial
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-# Up to these sizes of a folder, `runs=auto` gives each trial a run, and pictures are drawn.
+# Up to this size of a folder, `runs=auto` gives each trial a run.
 MOST_TRIAL_RUNS = 100
-MOST_PICTURED = 20
 
 FOLDER = "xcslab.folder"
 CONFIGURATION = "xcslab.configuration"
@@ -31,18 +31,43 @@ TRIAL = "xcslab.trial"
 # A hash of the trials that a run's metrics were made from. MLflow can't rewrite a metric, so when
 # the trials change the run is replaced.
 STATE = "xcslab.state"
+# The same for what the analysis added to it.
+_BASIS = "xcslab.basis"
 # A run with any other status is still to be finished.
 WHOLE = ("FINISHED", "FAILED")
 _PARENT = "mlflow.parentRunId"
 _NAME = "mlflow.runName"
 _LABEL = "xcslab.label"
-# MLflow's own choice often gives two runs one colour. These are Okabe and Ito's.
+_PROGRESS = "trials"
+_COMMAND = "xcslab.command"
+# What stands for the configuration in the run of a row that has several, before the first's id.
+_SEVERAL = "several:"
+# MLflow's own choice often gives two runs one colour. The first seven are Okabe and Ito's.
 _COLOUR = "mlflow.runColor"
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#555555")
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#882255"),
+    *("#999933", "#332288", "#44dd88", "#999999", "#ee3377", "#8c510a", "#aa44ff", "#eedd33"),
+    *("#005544", "#ffaabb", "#00dddd", "#bbccee"),
+)
+
+# A run's configuration, and its trial if it has only one.
+_Key = tuple[str, str | None]
+
+
+class _Wanted(NamedTuple):
+    """What a run should be. Until it is `settled`, it gets no metrics and no files."""
+
+    name: str
+    tags: dict[str, str]
+    start: int | None
+    settled: bool = True
+    row: Row | None = None
 
 
 class Sync:
     """A folder's runs in one experiment: one for each configuration, its trials' below it.
+
+    Configurations that count as one row stand below a run of their own.
 
     However its `with` block ends, it leaves none of them RUNNING.
     """
@@ -59,20 +84,24 @@ class Sync:
             raise TrackingError(f"{folder.path} has lost its id. Run the sweep's command again.")
         self._folder, self._store, self._mode, self._analysis = folder, store, runs, analysis
         self._front: FrontPage | None = None
-        self._artifacts_arrive = False
+        self._artifacts_arrive = self._has_children = False
         self._client = connection.connect(store)
         self.experiment = catalogue.adopt(self._client, store, folder, experiment)
         self.written = 0
-        self._runs: dict[tuple[str, str | None], Run] = {}
+        self.analysis_seconds = 0.0
+        self._runs: dict[_Key, Run] = {}
         self._seen: dict[str, object] = {}
         for run in self._search(f"tags.`{FOLDER}` = '{folder.id}'"):
             key = run.data.tags[CONFIGURATION], run.data.tags.get(TRIAL)
-            if key[0] in folder.removed:
+            if key[0].removeprefix(_SEVERAL) in folder.removed:
                 self._client.delete_run(run.info.run_id)
                 continue
-            if key in self._runs:  # a replacement was cut short
-                self._client.delete_run(self._runs[key].info.run_id)
+            if twin := self._runs.get(key):  # a replacement was cut short
+                twin, run = sorted([twin, run], key=lambda each: each.info.status not in WHOLE)
+                self._client.delete_run(twin.info.run_id)
             self._runs[key] = run
+        used = sum(_COLOUR in run.data.tags for run in self._runs.values())
+        self._colours = itertools.islice(itertools.cycle(_COLOURS), used, None)
         self._finished = {r.info.run_id for r in self._runs.values() if r.info.status in WHOLE}
 
     def __enter__(self) -> Self:
@@ -89,32 +118,56 @@ class Sync:
     def update(self, final: bool, on_progress: Callable[[int, int], None]) -> None:
         """Show what the folder holds. Unless `final`, unfinished configurations get no means."""
         counts = self._folder.counts()
-        few = sum(self._folder.total()) <= MOST_TRIAL_RUNS
-        children = self._mode == "trials" or (self._mode == "auto" and few)
+        few = sum(map(sum, counts.values())) <= MOST_TRIAL_RUNS
+        self._has_children = self._mode == "trials" or (self._mode == "auto" and few)
         old = self._analysis.superseded(self._folder) if self._analysis.superseded else ()
         news = {
             key: (count, self._folder.label(key), final or not count.missing, key in old)
             for key, count in counts.items()
             if count.done or count.failed
         }
-        due = [key for key in news if self._seen.get(key) != news[key]]
-        if news and (summary := self._analysis.overview) and not self._front:
-            experiment_id = self.experiment.experiment_id
-            self._front = FrontPage(self._client, experiment_id, self._folder, summary)
-            self._check_artifacts(self._front.run)
-        if self._front and due and not final:
-            self._front.begin()
-        for place, key in enumerate(due):
-            for _ in self._configuration(key, counts[key], children, *news[key][2:]):
-                on_progress(place, len(due))
-            self._seen[key] = news[key]
+        if not news or (news == self._seen and not final):
+            return
+        rows = self._rows(news)
+        starts: Sequence[int | None] = [None] * len(rows)
+        if self._front and self._front.overview:
+            runs = [self._runs.get((key, None)) for key in rows]
+            had = [run.info.start_time if run else None for run in runs]
+            starts = order.starts(had, *self._front.period)
+        for place, ((key, row), start) in enumerate(zip(rows.items(), starts, strict=True)):
+            members = [each for each in row.configurations if each in news] if row else [key]
+            if final or any(self._seen.get(each) != news[each] for each in members):
+                for _ in self._row(key, row, members, start, counts, final, key in old):
+                    on_progress(place, len(rows))
+        self._seen = dict(news)
         if self._front and final:
-            parents = {key: self._runs[key, None] for key in news}
-            states = [(news[key], run.data.tags.get(STATE)) for key, run in parents.items()]
-            ranks = self._front.finish(_hash([states, list(counts)]))
-            for key in parents.keys() & ranks.keys():
-                self._tag(parents[key], {overview.RANK: shortened(ranks[key], 5000)}, {})
+            for key in [key for key in self._runs if key[0].startswith(_SEVERAL)]:
+                if self._front.overview and key[0] not in rows:
+                    self._client.delete_run(self._runs.pop(key).info.run_id)
+            states = [self._runs[key, None].data.tags.get(STATE) for key in news]
+            names = list(self._front.overview.files) if self._front.overview else None
+            self._front.attach(_hash([news, states, list(counts), names]))
             self.experiment = self._client.get_experiment(self.experiment.experiment_id)
+
+    def _rows(self, begun: Collection[str]) -> dict[str, Row | None]:
+        """The rows of the table in their order, and then the configurations that are in none."""
+        if (function := self._analysis.overview) and not self._front:
+            experiment_id = self.experiment.experiment_id
+            self._front = FrontPage(self._client, experiment_id, self._folder, function)
+            self._check_artifacts(self._front.run)
+        rows: dict[str, Row | None] = {}
+        rest = dict.fromkeys(begun)
+        if self._front:
+            began = time.process_time()
+            self._front.refresh()
+            self.analysis_seconds = time.process_time() - began
+            for row in self._front.overview.rows if self._front.overview else ():
+                first, *others = row.configurations
+                if any(key in rest for key in row.configurations):
+                    rows[_SEVERAL + first if others else first] = row
+                for key in row.configurations:
+                    rest.pop(key, None)
+        return rows | rest
 
     def _search(self, condition: str) -> list["Run"]:
         return list(connection.search(self._client, self.experiment.experiment_id, condition))
@@ -129,91 +182,167 @@ class Sync:
                 # It was made, but the answer got lost.
                 self._client.delete_run(run.info.run_id)
 
-    def _configuration(
-        self, key: str, count: Counts, children: bool, summarise: bool, is_superseded: bool
+    def _row(
+        self,
+        key: str,
+        row: Row | None,
+        members: Sequence[str],
+        start: int | None,
+        counts: Mapping[str, Counts],
+        final: bool,
+        is_superseded: bool,
     ) -> Iterator[None]:
-        """Write one configuration's runs. It yields before each, so that progress can be shown."""
-        folder = self._folder
-        trials = sorted(folder.trials([key], curves=summarise), key=lambda trial: trial.seed)
-        done, failed, missing = count
-        label = f"(superseded) {folder.label(key)}" if is_superseded else folder.label(key)
-        progress = f"{done} done, {failed} failed, {missing} missing"
-        tags = {overview.LISTED: "" if is_superseded else progress}
-        tags |= self._front.links(self._runs.get((key, None))) if self._front else {}
-        if not self._runs.get((key, None)):
-            tags[_COLOUR] = _COLOURS[list(folder.configurations).index(key) % len(_COLOURS)]
+        """Write the runs of one row. It yields before each, so that progress can be shown."""
+        folder, every = self._folder, row.configurations if row else members
+        count = Counts(*map(sum, zip(*(counts[each] for each in every), strict=True)))
+        name = row.name if row else content.run_name(folder.label(key))
+        tags = {_PROGRESS: _progress(count), _PARENT: ""} | dict(row.cells if row else {})
+        if is_superseded:
+            name = f"(superseded) {name}"
+            tags |= dict.fromkeys(self._cell_names(), "")
+        if (key, None) not in self._runs:
+            tags[_COLOUR] = next(self._colours)
+        wanted = _Wanted(name, tags, start, final or not count.missing, row)
+        if not key.startswith(_SEVERAL):
+            yield from self._configuration(key, wanted)
+            return
         yield
-        parent = self._run((key, None), trials, content.run_name(label), tags, summarise)
-        for trial in trials:
-            if children or (key, trial.id) in self._runs:
+        trials = list(folder.trials(members))
+        run = self._run((key, None), trials, wanted)
+        settings = [folder.configurations[each].settings for each in every]
+        apart = [k for k in folder.swept if any(s.get(k) != settings[0].get(k) for s in settings)]
+        for place, member in enumerate(members):
+            own = content.parameters({k: folder.configurations[member].settings[k] for k in apart})
+            words = " ".join(f"{k.rpartition('.')[2]}={value}" for k, value in own.items())
+            tags = {_PROGRESS: _progress(counts[member]), _PARENT: run.info.run_id}
+            tags |= dict.fromkeys(self._cell_names(), "")
+            settled = final or not counts[member].missing
+            part = _Wanted(f"{words} {name}", tags, self._below(place), settled)
+            yield from self._configuration(member, part)
+        if wanted.settled and run.info.run_id not in self._finished:
+            yield
+            # Folds aren't independent, so the only interval is the one that the row gives.
+            spec, plain = folder.configurations[members[0]].spec, self._analysis
+            trials = list(folder.trials(members, curves=True))
+            points = content.metrics(trials, spec, plain._replace(interval=None))
+            with tempfile.TemporaryDirectory() as directory:
+                self._finish_row(run, points, count, row, Path(directory))
+
+    def _cell_names(self) -> Collection[str]:
+        overview = self._front and self._front.overview
+        return overview.rows[0].cells if overview and overview.rows else ()
+
+    def _below(self, place: int) -> int | None:
+        """The start of a child run. MLflow loads 100 runs at first, which should be the rows."""
+        return self._front.period[0] - 1 - place if self._front else None
+
+    def _configuration(self, key: str, wanted: _Wanted) -> Iterator[None]:
+        folder, analysis = self._folder, self._analysis
+        spec = folder.configurations[key].spec
+        trials = sorted(folder.trials([key]), key=lambda trial: trial.seed)
+        yield
+        parent = self._run((key, None), trials, wanted)
+        for place, trial in enumerate(trials):
+            if self._has_children or (key, trial.id) in self._runs:
                 yield
                 tags = {TRIAL: trial.id, _PARENT: parent.info.run_id}
-                name = content.run_name(f"seed={trial.seed} {label}")
-                child = self._run((key, trial.id), [trial], name, tags)
+                name = f"seed={trial.seed} {wanted.name}"
+                child = self._run((key, trial.id), [trial], _Wanted(name, tags, self._below(place)))
                 if child.info.run_id not in self._finished:
                     whole = folder.trial(trial.id)
-                    points = content.metrics(
-                        [whole], folder.configurations[key].spec, self._analysis
-                    )
-                    with self._finishing(child, points, not whole.error) as place:
-                        content.write_trial(place, whole)
-        if summarise and parent.info.run_id not in self._finished:
+                    with tempfile.TemporaryDirectory() as directory:
+                        content.write_trial(Path(directory), folder, whole, analysis)
+                        points = content.metrics([whole], spec, analysis)
+                        self._finish(child, points, not whole.error, Path(directory))
+        if wanted.settled and parent.info.run_id not in self._finished:
             yield
-            points = content.metrics(trials, folder.configurations[key].spec, self._analysis)
-            points += [content.Point("seeds", done, 0), content.Point("failed", failed, 0)]
-            with self._finishing(parent, points, not failed) as place:
-                content.write_configuration(place, folder, trials)
-                if done and len(folder.configurations) <= MOST_PICTURED:
-                    _draw(place, self._analysis, folder, key)
+            trials = sorted(folder.trials([key], curves=True), key=lambda trial: trial.seed)
+            failed = sum(trial.error is not None for trial in trials)
+            with tempfile.TemporaryDirectory() as directory:
+                content.write_configuration(Path(directory), folder, trials)
+                points = content.metrics(trials, spec, analysis)
+                count = Counts(len(trials) - failed, failed, 0)
+                self._finish_row(parent, points, count, wanted.row, Path(directory))
 
-    def _run(
-        self,
-        key: tuple[str, str | None],
-        trials: Sequence[Trial],
-        label: str,
-        tags: dict[str, str],
-        settled: bool = True,
-    ) -> "Run":
-        """The run of a configuration or a trial, made or replaced if need be."""
+    def _finish_row(
+        self, run: "Run", points: list[content.Point], count: Counts, row: Row | None, place: Path
+    ) -> None:
+        finals: dict[str, float] = {"seeds": count.done, "failed": count.failed}
+
+        def files() -> Files:
+            assert row
+            finals.update(row.metrics())
+            return row.files()
+
+        if row and count.done:
+            content.write_files(place, files)
+        self._finish(run, content.overridden(points, finals), not count.failed, place)
+
+    def _run(self, key: _Key, trials: Sequence[Trial], wanted: _Wanted) -> "Run":
+        """The run of a row, a configuration or a trial, made or replaced if need be."""
         run = old = self._runs.get(key)
-        had = old.data.tags if old else {}
-        tags = tags | {_LABEL: label}
+        had, row = old.data.tags if old else {}, wanted.row
+        tags = wanted.tags | {_LABEL: shortened(wanted.name, content.LONGEST_NAME)}
         if had.get(_LABEL) == had.get(_NAME):  # a name that the user gave stays
-            tags[_NAME] = label
-        if settled:
-            tags |= {STATE: _state(trials)} | self._origin(trials)
-        outdated = settled and had.get(STATE, tags[STATE]) != tags[STATE]
+            tags[_NAME] = tags[_LABEL]
+        outdated = False
+        if wanted.settled:
+            tags[STATE] = _state(trials)
+            if self._front and self._front.overview:
+                tags[_BASIS] = _hash(row and row.basis)
+            changed = any(had.get(tag) != tags.get(tag, had.get(tag)) for tag in (STATE, _BASIS))
+            is_top = not tags[_PARENT] and wanted.start is not None
+            misplaced = is_top and old is not None and old.info.start_time != wanted.start
+            outdated = (changed and STATE in had) or misplaced
+            if changed or outdated:
+                tags |= self._origin(trials)
+        tags = {tag: shortened(value, 5000) for tag, value in tags.items()}
         if run is None or outdated:
             # The user's own tags and notes carry over.
-            tags = had | tags | {FOLDER: str(self._folder.id), CONFIGURATION: key[0]}
-            run = connection.create_run(self._client, self.experiment.experiment_id, tags)
+            own = {tag: value for tag, value in had.items() if tag not in tags}
+            tags = own | {tag: value for tag, value in tags.items() if value}
+            tags |= {FOLDER: str(self._folder.id), CONFIGURATION: key[0]}
+            experiment_id = self.experiment.experiment_id
+            run = connection.create_run(self._client, experiment_id, tags, wanted.start)
             self._runs[key] = run
             if old:
                 self._client.delete_run(old.info.run_id)
-        elif not settled and run.info.status == "KILLED":  # its sweep goes on
+        elif not wanted.settled and run.info.status == "KILLED":  # its sweep goes on
             self._client.update_run(run.info.run_id, "RUNNING")
-        seed = {"seed": trials[0].seed} if key[1] else {}
-        self._tag(run, tags, {**self._folder.configurations[key[0]].settings, **seed})
+        if self._front and self._front.overview and not key[1]:
+            paragraphs = row.description if row else []
+            tags[descriptions.TAG] = self._front.described(paragraphs, run.data.tags, run)
+        first, *others = row.configurations if row else [key[0]]
+        every = self._folder.configurations
+        settings = {
+            name: value
+            for name, value in every[first].settings.items()
+            if all(every[each].settings.get(name) == value for each in others)
+        }
+        self._tag(run, tags, settings | ({"seed": trials[0].seed} if key[1] else {}))
         return run
 
     def _origin(self, trials: Sequence[Trial]) -> dict[str, str]:
         numbers = {trial.invocation for trial in trials}
         used = [each for each in self._folder.invocations if each["number"] in numbers]
-        last = used[-1] if used else {}
+        last, repeating = used[-1] if used else {}, self._analysis.command
         tags = {
-            "xcslab.command": shlex.join(last.get("command", [])),
+            _COMMAND: shlex.join(repeating(self._folder, trials)) if repeating else None,
             "xcslab.source_hash": " ".join(sorted({each.get("source_hash", "") for each in used})),
             "mlflow.source.name": "xcslab",
             "mlflow.source.type": "LOCAL",
             "mlflow.source.git.commit": (last.get("git") or {}).get("commit"),
         }
-        return {key: shortened(value, 5000) for key, value in tags.items() if value}
+        return {key: value for key, value in tags.items() if value}
 
     def _tag(self, run: "Run", tags: Mapping[str, str], settings: Mapping[str, Any]) -> None:
-        """Give a run the tags that differ, and its parameters if it has none yet."""
+        """Give a run the tags that differ, and its parameters if it has none. No tag is empty."""
         from mlflow.entities import Param, RunTag
 
-        changed = {key: value for key, value in tags.items() if run.data.tags.get(key) != value}
+        for key in [key for key, value in tags.items() if not value and key in run.data.tags]:
+            self._client.delete_tag(run.info.run_id, key)
+            del run.data.tags[key]
+        changed = {k: value for k, value in tags.items() if run.data.tags.get(k, "") != value}
         values = {} if run.data.params else content.parameters(settings)
         if changed or values:
             self._client.log_batch(
@@ -224,11 +353,10 @@ class Sync:
             run.data.tags.update(changed)
             run.data.params.update(values)
 
-    @contextlib.contextmanager
-    def _finishing(
-        self, run: "Run", points: Sequence[content.Point], succeeded: bool
-    ) -> Iterator[Path]:
-        """Give a run its metrics and the files put in the directory, and only then end it."""
+    def _finish(
+        self, run: "Run", points: Sequence[content.Point], succeeded: bool, files: Path
+    ) -> None:
+        """Give a run its metrics and its files, and only then end it."""
         from mlflow.entities import Metric
 
         run_id = run.info.run_id
@@ -236,9 +364,7 @@ class Sync:
         # With the same timestamp, MLflow takes a point that is logged again for the same one.
         metrics = [Metric(key, value, _time(run, step), step) for key, value, step in points]
         self._client.log_batch(run_id, metrics=metrics)
-        with tempfile.TemporaryDirectory() as directory:
-            yield Path(directory)
-            self._client.log_artifacts(run_id, directory)
+        self._client.log_artifacts(run_id, str(files))
         self._client.set_terminated(run_id, "FINISHED" if succeeded else "FAILED")
         self._finished.add(run_id)
         self.written += 1
@@ -275,10 +401,5 @@ def _time(run: "Run", step: int) -> int:
     return int(run.info.start_time) + 1000 * step
 
 
-def _draw(directory: Path, analysis: Analysis, folder: Folder, configuration: str) -> None:
-    try:
-        figures = analysis.pictures(folder, configuration) if analysis.pictures else {}
-        for name, figure in figures.items():
-            figure.savefig(directory / f"{content.safe_name(name)}.png", dpi=110)
-    except Exception:  # a picture that can't be drawn mustn't cost the run its numbers
-        (directory / "pictures-traceback.txt").write_text(traceback.format_exc(), encoding="utf-8")
+def _progress(count: Counts) -> str:
+    return f"{count.done} done, {count.failed} failed, {count.missing} missing"

@@ -30,8 +30,6 @@ OFFLINE = {
 ARTIFACT_ROOT = "MLFLOW_DEFAULT_ARTIFACT_ROOT"
 
 VIEW_TAG = "mlflow.sharedViewState.xcslab"
-_QUERY = "workflowType=machine_learning"
-VIEW_QUERY = f"{_QUERY}&viewStateShareKey=xcslab"
 
 _SQLITE = re.compile(r"sqlite(?:\+pysqlite)?://(?:/(?P<path>[^?]*))?(?:\?(?P<options>.*))?")
 
@@ -96,13 +94,13 @@ class Store:
         return self.file and self.file.with_name(f"{self.file.stem}-artifacts")
 
 
-def link(server: str, experiment: "Experiment | None") -> str:
-    """The page of an experiment's runs. Without the query, MLflow opens on another view."""
+def link(server: str, experiment: "Experiment | None", is_ours: bool = False) -> str:
+    """The page of an experiment's runs. Only our own server opens on its view unasked."""
     page = f"{server.rstrip('/')}/#/experiments"
     if experiment is None:
         return page
-    query = VIEW_QUERY if VIEW_TAG in experiment.tags else _QUERY
-    return f"{page}/{experiment.experiment_id}/runs?{query}"
+    view = "&viewStateShareKey=xcslab" if VIEW_TAG in experiment.tags and not is_ours else ""
+    return f"{page}/{experiment.experiment_id}/runs?workflowType=machine_learning{view}"
 
 
 def shortened(text: str, most: int) -> str:

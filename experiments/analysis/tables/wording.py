@@ -158,7 +158,7 @@ def _gaps(standing: Standing) -> Iterator[str]:
     others = [(row, row.verdict) for row in standing.rows if row.verdict and row not in equals]
     worse = [(row, one) for row, one in others if one.sign < 0]
     if others and others[0] not in worse[:1]:
-        yield f"{others[0][0].label} is behind by {_behind(others[0][1], measure)}."
+        yield f"{others[0][0].label} is behind by {behind(others[0][1], measure)}."
     if better := [row for row, one in others if one.sign > 0]:
         yield f"The typical seed of {names(better)} is better, though its mean isn't."
     if worse:
@@ -167,10 +167,11 @@ def _gaps(standing: Standing) -> Iterator[str]:
             row.label if len(worse) == 1 else f"{len(worse):,} are worse. The nearest, {row.label},"
         )
         p = f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
-        yield f"{who} is behind by {_behind(one, measure)}, and worse {_ABOUT[one.about]} ({p})."
+        yield f"{who} is behind by {behind(one, measure)}, and worse {_ABOUT[one.about]} ({p})."
 
 
-def _behind(one: Verdict, measure: Measure) -> str:
+def behind(one: Verdict, measure: Measure) -> str:
+    """How far a configuration is behind the leader, with the interval of that."""
     sign = 1 if measure.lower_is_better else -1
     return with_interval(one.difference.times(sign).interval(), measure)
 

@@ -11,7 +11,6 @@ import math
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 from experiments import settings
 from experiments.analysis.statistics.differences import FEWEST_TO_TEST
@@ -106,8 +105,7 @@ def _for_search(base: Sweep) -> Sweep:
     """A search starts small and ends large, so MLflow gets the view of a large sweep at once."""
     if base.tracking is None or base.tracking["runs"] != "auto":
         return base
-    view: dict[str, Any] = {"runs": "configurations", "pictures": None}
-    return dataclasses.replace(base, tracking=base.tracking | view)
+    return dataclasses.replace(base, tracking=base.tracking | {"runs": "configurations"})
 
 
 def _for_confirmation(base: Sweep) -> Sweep:

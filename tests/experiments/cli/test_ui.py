@@ -1,17 +1,19 @@
-"""`xcslab ui` in headless Chromium. The screenshots stay in the test's temporary folder."""
+"""`xcslab run`, then a bare `xcslab ui`, and what a person sees of it in headless Chromium."""
 
-import re
+import contextlib
+import os
 import socket
 import subprocess
 import sys
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from experiments.analysis import answer, load
+from experiments.analysis.tables import wording
 from tests.support.programs import chromium
-from tracking import Folder
 
 FLAGS = [
     "--disable-gpu",
@@ -22,22 +24,64 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-PATIENCE = 60_000
+PATIENCE = 120_000
+XCSLAB = [sys.executable, "-c", "import sys, experiments.cli; sys.exit(experiments.cli.main())"]
+# The table's name would be a link, a style and an emoji in Markdown.
+TABLE = "_a_ *b* [c](d) :x:.csv"
+SWEEPS = {
+    "folds": [
+        "env=csv",
+        f"env.path='{TABLE}'",
+        "algorithm=xcs,ucs",
+        "env.fold=0,1",
+        "problems=300",
+    ],
+    "grid": [
+        *("env=mux20", "algorithm.p_hash=0,0.6", "algorithm.population_size=200,800"),
+        *("problems=1500", "seeds=2"),
+    ],
+}
+NAME = "attributes.`Run Name`"
+expect.set_options(timeout=PATIENCE)
 
 
-def browse(link, folder, screenshots):
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """The working folder, and the link that `xcslab ui` prints there."""
+    place = tmp_path_factory.mktemp("ui")
+    rows = (f"{n % 7},{n % 5},{'ab'[n % 7 > 2]}\n" for n in range(60))
+    (place / TABLE).write_text("size,age,kind\n" + "".join(rows))
+    env = {k: v for k, v in os.environ.items() if k != "MLFLOW_TRACKING_URI"}
+    here = {"cwd": place, "env": env | {"XDG_DATA_HOME": str(place)}}
+    for name, words in SWEEPS.items():
+        subprocess.run(
+            [*XCSLAB, "run", *words, "executor=inline", f"output={name}"], check=True, **here
+        )
+    with subprocess.Popen([*XCSLAB, "ui"], stdout=subprocess.PIPE, text=True, **here) as ui:
+        try:
+            link = ui.stdout.readline().strip()
+            family = psutil.Process(ui.pid).children(recursive=True)
+            sockets = [each for member in family for each in member.net_connections()]
+            assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+            yield place, link
+        finally:
+            ui.terminate()
+    assert ui.returncode == 0
+    assert psutil.wait_procs(family, timeout=300)[1] == []
+    assert list(place.rglob("*traceback*")) == []
+
+
+@pytest.fixture
+def page(served):
+    """A browser that has never seen MLflow, at that link."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1900, "height": 950})
-        page.set_default_timeout(PATIENCE)
+        page = browser.new_page(viewport={"width": 1300, "height": 900})
+        page.context.set_default_timeout(PATIENCE)
         hosts = set()
-        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-
-        page.goto(link)
-        page.locator('[data-component-id="mlflow.assistant.chat_panel.close"]').click()
-        for look in (at_table, at_charts, at_population, at_seed, at_report):
-            look(page, folder)
-            page.screenshot(path=screenshots / f"{look.__name__}.png")
+        page.context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        page.goto(served[1])
+        yield page
         assert hosts <= {"127.0.0.1", None}
 
 
@@ -45,93 +89,81 @@ def cell(page, row, column):
     return page.locator(f'[row-index="{row}"] [col-id="{column}"]')
 
 
-def at_table(page, folder):
-    """More is better in mux6, and less in woods101."""
-    means = folder.frame().groupby(["env", "algorithm"]).performance.mean()
-    best_first = [
-        (env, algorithm, mean)
-        for env in ("mux6", "woods101")
-        for algorithm, mean in means[env].sort_values(ascending=env != "mux6").items()
-    ]
-    for row, (env, algorithm, mean) in enumerate(best_first):
-        assert cell(page, row, "params.`env`").inner_text() == env
-        assert cell(page, row, "params.`algorithm`").inner_text() == algorithm
-        assert float(cell(page, row, "metrics.`performance`").inner_text()) == pytest.approx(mean)
-    assert cell(page, 4, "attributes.`Run Name`").inner_text().endswith("Report on sweep")
-    assert not cell(page, 5, "attributes.`Run Name`").count()
+def assert_whole(text):
+    """No box around it cuts it off."""
+    expect(text).to_be_in_viewport(ratio=0.99)
+    assert text.evaluate("text => text.scrollWidth <= Math.ceil(text.offsetWidth)")
 
 
-def drawn_problems(chart, lines=1):
-    """Where the first line's points lie on the horizontal axis."""
-    chart.locator(".scatterlayer .js-line").nth(lines - 1).wait_for(state="attached")
-    return chart.locator(".js-plotly-plot").evaluate("plot => [...plot.data[0].x]")
+def assert_shows(page, found):
+    (standing,) = found.standings
+    for sentences in (found.headline, " ".join(wording.details(standing))):
+        assert_whole(page.get_by_text(sentences, exact=True))
+    for place, row in enumerate(standing.rows):
+        name = cell(page, place, NAME).locator("a span")
+        values = ", ".join(part.rpartition("=")[2] for part in row.label.split(", "))
+        assert name.inner_text().partition(" (")[0] == values
+        assert_whole(name)
+        value = wording.with_interval(row.value, standing.measure)
+        assert_whole(cell(page, place, "tags.`mean and interval`").get_by_text(value))
+        expect(cell(page, place, "tags.`standing`")).to_have_text(wording.of_row(standing, row))
+    expect(cell(page, len(standing.rows), NAME)).to_contain_text("Report on")
 
 
-def first_trial(folder):
-    return folder.trial(folder.frame().query("env == 'mux6' and algorithm == 'xcs'").trial.iloc[0])
+@contextlib.contextmanager
+def following(page, words):
+    """MLflow opens a description's links in a new tab."""
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name=words).click()
+    yield popup.value
+    popup.value.close()
 
 
-def at_charts(page, folder):
+def test_the_answer_survives_a_reload_going_back_and_the_list(served, page):
+    grid, folds = (answer(load(served[0] / name)) for name in ("grid", "folds"))
+    assert_shows(page, grid)
+    page.reload()
+    assert_shows(page, grid)
+    cell(page, 0, NAME).get_by_role("link").click()
+    page.get_by_text("Place 1 of 4").wait_for()
+    page.go_back()
+    assert_shows(page, grid)
+    page.get_by_role("link", name="Experiments").first.click()
+    page.get_by_role("link", name="folds", exact=True).click()
+    assert len(folds.standings[0].rows) == 2 and TABLE in folds.headline
+    assert_shows(page, folds)
+
+
+def test_what_was_learnt_the_curves_and_the_report_are_a_click_away(served, page):
+    (standing,) = answer(load(served[0] / "grid")).standings
+    with following(page, "What it learnt") as tab:
+        learnt = tab.frame_locator("iframe#html")
+        expect(learnt.get_by_text(f"What {standing.leader.label} learnt")).to_be_in_viewport()
+        expect(learnt.locator("table").first).to_be_visible()
+    with following(page, "All curves") as tab:
+        expect(tab.locator('img[src^="blob:"]').first).to_be_in_viewport()
+    with following(page, "The report") as tab:
+        report = tab.frame_locator("iframe#html")
+        methods = report.get_by_role("heading", name="Methods")
+        expect(report.locator("nav")).to_be_visible()
+        expect(methods).not_to_be_in_viewport()
+        report.locator("nav").get_by_role("link", name="Methods").click()
+        expect(methods).to_be_in_viewport()
+
     page.locator('label:has(input[value="CHART"])').click()
     chart = page.get_by_test_id("experiment-view-compare-runs-card").first
-    assert drawn_problems(chart, lines=4) == first_trial(folder).curves["problems"].tolist()
-    for text in ("curves/performance", "mux6 xcsm", "woods101 xcsm"):
-        assert text in chart.inner_text()
+    expect(chart.locator(".scatterlayer .js-line")).to_have_count(4)
+    drawn = chart.locator(".js-plotly-plot").evaluate("plot => [...plot.data[0].x]")
+    assert drawn == standing.leader.group.curves("performance").problems.tolist()
 
-
-def at_population(page, folder):
-    page.get_by_role("link", name="mux6 xcs", exact=True).first.click()
-    page.get_by_role("tab", name="Artifacts").click()
-    page.get_by_text("seed-0-population.csv").click()
-    rules = first_trial(folder).rules
-    page.get_by_text(rules["condition"][rules["numerosity"].argmax()]).first.wait_for()
-
-
-def at_seed(page, folder):
-    page.get_by_role("tab", name="Overview").click()
-    page.get_by_role("link", name="seed=0 mux6 xcs").click()
-    page.get_by_role("heading", name="seed=0 mux6 xcs").wait_for()
-    server, run = re.fullmatch(r"(.*)#.*/runs/(\w+).*", page.url).groups()
-    page.get_by_role("link", name="curves/performance").click()
-    problems = first_trial(folder).curves["problems"]
-    chart = page.get_by_test_id("experiment-view-compare-runs-card").first
-    assert drawn_problems(chart) == problems.tolist()
-
-    # A metric's own page starts with relative time on its axis.
-    key = '"curves/performance"'
-    page.goto(
-        f'{server}#/metric?runs=["{run}"]&metric={key}&experiments=["1"]&plot_metric_keys=[{key}]'
-    )
-    page.get_by_text("Relative Time").wait_for()
-    assert drawn_problems(page) == (problems - problems[0]).tolist()
-
-
-def at_report(page, folder):
-    page.get_by_role("link", name="seed=0 mux6 xcs").click()
-    page.get_by_role("link", name="mux6 xcs", exact=True).click()
-    page.goto(urljoin(page.url, page.get_by_role("link", name="The report").get_attribute("href")))
-    report = page.frame_locator("iframe#html")
-    curves = report.get_by_alt_text("the mean of 2 seeds, with its 95% interval").first
-    curves.scroll_into_view_if_needed()
-    expect(curves).to_have_js_property("naturalWidth", 1040, timeout=PATIENCE)
-    assert not report.locator(".files a").count()
-
-
-def test_the_link_opens_on_the_runs_with_their_charts_and_populations(real_sweep, uri, tmp_path):
-    code = "import sys, experiments.cli; sys.exit(experiments.cli.main())"
-    command = [sys.executable, "-c", code, "ui", real_sweep, "--uri", uri, "--port", "0"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as ui:
-        try:
-            link = ui.stdout.readline().strip()
-            family = psutil.Process(ui.pid).children(recursive=True)
-            sockets = [each for member in family for each in member.net_connections()]
-            assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-            browse(link, Folder(real_sweep), tmp_path)
-        finally:
-            ui.terminate()
-    assert ui.returncode == 0
-    assert psutil.wait_procs(family, timeout=300)[1] == []
-    assert list((tmp_path / "store").rglob("*traceback*")) == []
+    # Without a #, a condition looks like a number.
+    row = next(row for row in standing.rows if "p_hash=0," in row.label.replace("0.0", "0"))
+    page.locator(f'[row-index="{row.place - 1}"]').get_by_role("link").click()
+    rules = load(served[0] / "grid").rules
+    rules = rules[(rules.configuration == row.group.id) & (rules.seed == row.typical_seed)]
+    condition = next(one for one in rules.condition if one.startswith("00") and "#" not in one)
+    with following(page, "The rules of its typical seed") as tab:
+        expect(tab.locator("pre")).to_contain_text(row.group.environment.spaced(condition))
 
 
 def test_a_port_that_is_taken_is_named(xcslab, uri):

@@ -2,14 +2,15 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import tracking
-from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, provenance, trial, write
 from tests.tracking.mirroring.test_mlflow import all_runs, artifacts, client, runs, statuses, until
-from tracking.mirroring import server
-from tracking.mirroring.analysis import Overview
+from tracking.mirroring import descriptions, order
+from tracking.mirroring.analysis import Link, Overview, Row
+from tracking.mirroring.content import run_name
 from tracking.mirroring.front_page import REPORT
 from tracking.mirroring.target import VIEW_TAG
 
@@ -21,10 +22,16 @@ def quick(folder):
     def report():
         return f"{folder.total().done} trials".encode()
 
-    return Overview(["performance"], ["performance"], False, {}, report)
+    rows = [Row([key], run_name(folder.label(key))) for key in folder.configurations]
+    news = [f"{folder.total().done} are done.", [Link("The report", "report.html")]]
+    return Overview(news, rows, [], ["performance"], ["performance"], {"report.html": report})
 
 
-QUICK = tracking.Analysis(overview=quick)
+def conditions(folder, trial):
+    return " ".join(trial.rules["condition"])
+
+
+QUICK = tracking.Analysis(overview=quick, rules=conditions)
 
 
 def absent(folder):
@@ -32,7 +39,7 @@ def absent(folder):
 
 
 def broken(folder):
-    return quick(folder)._replace(report=lambda: 1 / 0)
+    return quick(folder)._replace(files={"report.html": lambda: 1 / 0})
 
 
 def experiment(uri):
@@ -48,29 +55,13 @@ def report_run(uri):
     return run
 
 
+def rows(uri):
+    """The runs at the top of the table, in the order that MLflow gives unasked."""
+    return [run for run in all_runs(uri) if "mlflow.parentRunId" not in run.data.tags]
+
+
 def listed(uri):
-    """The names in the table, by the search that the UI makes of the view."""
-    state = view(uri)
-    order = f"{state['orderByKey']} {'ASC' if state['orderByAsc'] else 'DESC'}"
-    ids = [experiment(uri).experiment_id]
-    found = client(uri).search_runs(ids, state["searchFilter"], order_by=[order])
-    return [run.info.run_name for run in found]
-
-
-@pytest.mark.parametrize("env", ["mux6", "woods1"])
-def test_the_best_configuration_of_one_problem_is_first(shell, uri, tmp_path, monkeypatch, env):
-    monkeypatch.setattr("experiments.analysis.reports.overview._report", lambda _: b"")
-    shell(f"run env={env} algorithm.population_size=10,400,30 problems=600 output={tmp_path}/sweep")
-    folder = tracking.Folder(tmp_path / "sweep")
-    tracking.track(folder, uri, analysis=ANALYSIS)
-    sizes = folder.frame().sort_values("performance", ascending=env == "woods1")
-    names = [f"population_size={size}" for size in sizes["algorithm.population_size"]]
-    assert listed(uri) == [*names, "Report on sweep"]
-    assert names[0] == "population_size=400"
-    assert view(uri)["selectedColumns"][:2] == [
-        "params.`algorithm.population_size`",
-        "metrics.`performance`",
-    ]
+    return [run.info.run_name for run in rows(uri)]
 
 
 def test_the_report_follows_the_folder_and_the_users_own_changes_stay(uri, tmp_path):
@@ -83,12 +74,15 @@ def test_the_report_follows_the_folder_and_the_users_own_changes_stay(uri, tmp_p
 
     own = json.dumps({"name": "Mine", "createdAt": 1, "updatedAt": 2, "state": "{}"})
     client(uri).set_experiment_tag(experiment(uri).experiment_id, VIEW_TAG, own)
+    around = f"Before. {experiment(uri).tags[NOTE]} After."
+    client(uri).set_experiment_tag(experiment(uri).experiment_id, NOTE, around)
     client(uri).set_tag(runs(uri)["beta=0.1"].info.run_id, NOTE, "my note")
     tracking.track(write(tmp_path / "sweep", TWO, [0, 1]), uri, analysis=QUICK)
     assert (artifacts(uri, first, tmp_path / "got") / "report.html").read_text() == "4 trials"
     assert experiment(uri).tags[VIEW_TAG] == own
     assert runs(uri)["beta=0.1"].data.tags[NOTE] == "my note"
-    assert first.info.run_id in runs(uri)["beta=0.2"].data.tags[NOTE]
+    assert experiment(uri).tags[NOTE].startswith("Before. 4 are done.")
+    assert experiment(uri).tags[NOTE].endswith(" After.")
 
 
 @pytest.mark.parametrize(("overview", "error"), [(broken, "ZeroDivision"), (absent, "Attribute")])
@@ -117,20 +111,27 @@ def test_the_view_is_there_while_the_sweep_runs_and_the_report_at_its_end(uri, t
     ).read_text() == "2 trials"
 
 
-def test_a_sweep_attaches_its_report(xcslab, uri, tmp_path):
-    words = ["problems=100", "executor=inline", f"tracking.uri={uri}", f"output={tmp_path}/sweep"]
-    assert xcslab("run", *words)[0] == 0
-    assert report_run(uri).info.status == "FINISHED" and view(uri)["selectedColumns"]
+def test_a_text_of_ours_that_the_user_edited_is_theirs():
+    edited = descriptions.merged(None, "A is best.", "folder").replace("best", "best, I doubt")
+    new = descriptions.merged(edited, "B is best.", "folder")
+    assert new.startswith("B is best.") and new.endswith(edited)
+    assert descriptions.merged(new, "B is best.", "folder") == new
+    shared = descriptions.merged(new, "C is best.", "another folder")
+    assert shared.startswith("C is best.") and shared.endswith(new)
+    assert descriptions.merged("x" * 4990, "A is best.", "folder").strip() == "x" * 4990
 
 
-def test_ui_gives_an_experiment_of_an_older_xcslab_its_view(uri, tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "_answers", lambda port: True)
-    folder = write(tmp_path / "sweep", TWO, [0])
-    tracking.track(folder, uri, runs="configurations")
-    before = {run.info.run_id for run in runs(uri).values()}
-    with tracking.ui(None, uri, 0, analysis=QUICK) as page:
-        assert "viewStateShareKey" not in page.link
-    with tracking.ui(folder, uri, 0, analysis=QUICK) as page:
-        assert page.link.endswith("viewStateShareKey=xcslab")
-    assert {run.info.run_id for run in runs(uri).values()} == before
-    assert len(listed(uri)) == 3
+def test_few_runs_move_when_the_order_changes():
+    random = np.random.default_rng(0)
+    for room in (0, 30, 60_000):
+        times = []
+        for _ in range(40):
+            had = [*times]
+            had.insert(random.integers(len(had) + 1), None)
+            had.insert(random.integers(len(had)), had.pop(random.integers(len(had))))
+            times = order.starts(had, 1000, 1000 + room)
+            assert len(times) == len(had)
+            assert times == sorted(set(times), reverse=True) and times[-1] > 1000
+            assert order.starts(times, 1000, 1000 + room) == times
+            if room == 60_000 and len(had) < 15:
+                assert sum(old != new for old, new in zip(had, times, strict=True)) <= 2

@@ -1,6 +1,5 @@
 """The mirror, against a real SQLite store and a real server."""
 
-import csv
 import shutil
 import socket
 import time
@@ -16,6 +15,7 @@ import tracking
 from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, failure, provenance, trial, write
 from tracking.mirroring import connection, live, sync
+from tracking.mirroring.analysis import Overview, Row
 from tracking.mirroring.front_page import REPORT
 from tracking.mirroring.target import Store
 from tracking.origin import node_name
@@ -60,14 +60,18 @@ def until(condition, seconds=120):
         time.sleep(0.2)
 
 
-def figures(folder, key):
-    from matplotlib.figure import Figure
+def with_files(folder):
+    """Each row has a file named by its settings, and the second can't make it."""
 
-    return {"blank": Figure(figsize=(1, 1 / (key == "a")))}
+    def row(key, one):
+        files = {one.settings.get("curve", "blank"): lambda: bytes(1 // (key == "a"))}
+        return Row([key], key, files=lambda: files)
+
+    return Overview([], [row(*each) for each in folder.configurations.items()], [], [], [], {})
 
 
-def figure_named_by_the_folder(folder, key):
-    return {folder.configurations[key].settings["curve"]: figures(folder, key)["blank"]}
+FILES = tracking.Analysis(overview=with_files)
+CONDITIONS = tracking.Analysis(rules=lambda folder, trial: " ".join(trial.rules["condition"]))
 
 
 @pytest.fixture
@@ -76,7 +80,8 @@ def folder(tmp_path):
 
 
 def test_a_configuration_is_a_parent_and_a_trial_its_child(folder, uri, tmp_path):
-    assert tracking.track(folder, uri, analysis=ANALYSIS._replace(overview=None)).written == 8
+    analysis = CONDITIONS._replace(limits=ANALYSIS.limits, interval=ANALYSIS.interval)
+    assert tracking.track(folder, uri, analysis=analysis).written == 8
     parent, child = (runs(uri)[name] for name in ("beta=0.1", "seed=2 beta=0.1"))
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
     assert child.data.params == parent.data.params | {"seed": "2"}
@@ -95,8 +100,8 @@ def test_a_configuration_is_a_parent_and_a_trial_its_child(folder, uri, tmp_path
         )
     assert parent.data.metrics["performance"] == pytest.approx(curves[:, -1].mean())
 
-    with (artifacts(uri, child, tmp_path / "got") / "population.csv").open() as file:
-        assert [row["condition"] for row in csv.DictReader(file)] == ["01#1##", "11###0"]
+    rules = (artifacts(uri, child, tmp_path / "got") / "rules.txt").read_text()
+    assert sorted(rules.split()) == ["01#1##", "11###0"]
 
 
 def test_tracking_twice_and_after_a_move_adds_nothing(xcslab, folder, uri, tmp_path):
@@ -179,20 +184,19 @@ def test_a_stopped_sweep_leaves_no_run_running(uri, tmp_path):
 
 def test_a_large_sweep_has_one_run_for_each_configuration(uri, tmp_path):
     folder = write(tmp_path / "sweep", TWO, range(sync.MOST_TRIAL_RUNS // 2 + 1))
-    assert tracking.track(folder, uri, analysis=tracking.Analysis(pictures=figures)).written == 2
-    place = artifacts(uri, runs(uri)["beta=0.1"], tmp_path / "a")
+    assert tracking.track(folder, uri, analysis=FILES).written == 2
+    place = artifacts(uri, runs(uri)["a"], tmp_path / "a")
     for name, rows in [("curves.parquet", 4), ("populations.parquet", 2)]:
         assert pd.read_parquet(place / name).groupby("seed").size().tolist() == [rows] * 51
-    assert (place / "seed-0-population.csv").exists()
-    assert (place / "blank.png").read_bytes().startswith(b"\x89PNG")
-    unlucky = artifacts(uri, runs(uri)["beta=0.2"], tmp_path / "b")
-    assert "ZeroDivisionError" in (unlucky / "pictures-traceback.txt").read_text()
+    assert (place / "blank").read_bytes() == b"\0"
+    unlucky = artifacts(uri, runs(uri)["b"], tmp_path / "b")
+    assert "ZeroDivisionError" in (unlucky / "traceback.txt").read_text()
 
 
 def test_a_picture_stays_among_the_artifacts_whatever_its_name(uri, tmp_path):
     folder = write(tmp_path / "sweep", [configuration(curve=str(tmp_path / "stray"))], [0])
-    tracking.track(folder, uri, analysis=tracking.Analysis(pictures=figure_named_by_the_folder))
-    (picture,) = tmp_path.rglob("*stray.png")
+    tracking.track(folder, uri, analysis=FILES)
+    (picture,) = tmp_path.rglob("*stray")
     assert picture.parent.name == "artifacts"
 
 

@@ -102,9 +102,7 @@ def test_the_default_store_is_upgraded_and_its_backup_kept(default_store, folder
     assert tracking.track(write(folder.path, [configuration()], [0, 1])).written == 2
     assert schema.revision(default_store) == latest != old
     assert ask(tmp_path / f"mlflow.backup-{old}", "SELECT * FROM alembic_version") == (old,)
-    assert (
-        artifacts(None, runs(None)["seed=0 xcs mux6"], tmp_path / "a") / "population.csv"
-    ).stat()
+    assert (artifacts(None, runs(None)["xcs mux6"], tmp_path / "a") / "trials.csv").stat()
 
 
 def test_an_upgrade_that_fails_changes_nothing(default_store, folder, monkeypatch):

@@ -66,7 +66,7 @@ def in_bucket(bucket, uri, folder):
     """The folders of the bucket that have a population of this sweep's trials."""
     ids = {run.info.run_id for run in all_runs(uri, folder.path.name)}
     keys = [each.key.split("/") for each in bucket.objects.all()]
-    return [key[0] for key in keys if key[-1] == "population.csv" and key[-3] in ids]
+    return [key[0] for key in keys if key[-1] == "rules.txt" and key[-3] in ids]
 
 
 def without(monkeypatch, module):
@@ -140,7 +140,7 @@ def test_a_database_whose_artifacts_are_out_of_reach_is_refused(
     assert client(database).get_experiment_by_name(folder.path.name) is None
     monkeypatch.setenv(ARTIFACT_ROOT, str(tmp_path))
     track(folder, database)
-    assert len(list(tmp_path.glob("xcslab-*/*/artifacts/population.csv"))) == 2
+    assert len(list(tmp_path.glob("xcslab-*/*/artifacts/rules.txt"))) == 2
 
 
 def test_a_servers_experiment_is_not_filled_past_the_server(database, team, folder):

@@ -1,0 +1,59 @@
+"""The command that runs some trials of a folder again."""
+
+import argparse
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from experiments.sweep import config_groups
+from experiments.text import quoted
+from tracking import Folder, Trial
+from tracking.sweep import as_typed
+
+_GROUPS = ("algorithm", "env")
+
+
+def command(folder: Folder, trials: Sequence[Trial]) -> list[str]:
+    """It has only the settings that someone chose, and writes to a results folder of its own.
+
+    No override can name a function that had no file, so then it runs what the folder stored.
+    """
+    keys = list(dict.fromkeys(trial.configuration for trial in trials))
+    typed = folder.planner(keys[0]).get("command") or ["xcslab"]
+    if typed[0] != "xcslab":
+        named = [f"--trial={trial.id}" for trial in trials[:100]]
+        return ["xcslab", "verify", os.path.relpath(folder.path), "--run-code", *named]
+    every = [folder.configurations[key].settings for key in keys]
+    words = ["xcslab", "run"]
+    if any(every[0].get(group) not in _packaged(group) for group in _GROUPS):
+        words += _config_dir(typed)
+    others = ["env_defaults"] if every[0].get("env_defaults", "all") != "all" else []
+    for key in dict.fromkeys([*_GROUPS, *folder.named, *others, "problems"]):
+        if key in every[0] and key not in ("variant", "inputs", "version"):
+            words.append(f"{key}={','.join(dict.fromkeys(_typed(one[key]) for one in every))}")
+    seeds = sorted({trial.seed for trial in trials})
+    is_range = len(seeds) > 2 and seeds[-1] - seeds[0] == len(seeds) - 1
+    words.append(
+        f"seeds=range({seeds[0]},{seeds[-1] + 1})" if is_range else f"seeds={_typed(seeds)}"
+    )
+    return [*words, "tracking=none", f"output=results/again-{trials[0].id[:8]}"]
+
+
+@functools.cache
+def _packaged(group: str) -> list[str]:
+    return config_groups.options(group)
+
+
+def _config_dir(typed: Sequence[str]) -> Iterator[str]:
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("-cd", "--config-dir")
+    if folder := parser.parse_known_args(typed)[0].config_dir:
+        yield f"--config-dir={folder}"
+
+
+def _typed(value: Any) -> str:
+    is_word = isinstance(value, str) and value.lower() in ("true", "false", "null", "inf", "nan")
+    if is_word:
+        return f'"{value}"'
+    return quoted(value) if isinstance(value, str) else as_typed(value)
