@@ -8,16 +8,14 @@ import io
 import json
 import math
 import numbers
-import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
 
 from experiments.analysis.statistics.intervals import Estimate
-from experiments.text import aligned, printable
+from experiments.analysis.tables import latex
+from experiments.text import aligned
 from tracking import write_csv
 
 _P_VALUES = ("p", "p_corrected", "p_holm", "p_equivalent")
@@ -32,16 +30,6 @@ _HEADINGS = {
     **{f"mean_{side}": f"Mean {side.upper()}" for side in "ab"},
 }
 _AS_WRITTEN = "as written"
-_MOST_ROWS_ON_A_PAGE = 30
-_WIDEST_TEXT = 50
-_LATEX = {
-    # Braces keep these from forming a ligature, or an argument of the line break before them.
-    **{plain: "{" + plain + "}" for plain in "[]*-`'"},
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-}
-# The rest of what pylatexenc knows would need further packages or fonts.
-_IN_STANDARD_FONTS = re.compile("(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -ſΑ-ω–—‘’“”…€↑↓−∞≤≥]")
 
 
 def as_written(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
@@ -119,24 +107,9 @@ def as_json(table: pd.DataFrame) -> str:
 
 
 def as_latex(table: pd.DataFrame, rows: list[list[str]] | None = None) -> str:
-    """A `tabular` with booktabs' rules, or a `longtable` if it won't fit a page.
-
-    `rows` saves time for a caller that has the `formatted` table already.
-    """
-    rows = formatted(table) if rows is None else rows
-    long = len(table) > _MOST_ROWS_ON_A_PAGE
-    kind = "longtable" if long else "tabular"
-    alignment = "".join(_alignment(column) for _, column in table.items())
-    escaped = functools.cache(latex_text)
-    head, *body = (" & ".join(map(escaped, row)) + r" \\" for row in [headings(table), *rows])
-    lines = [
-        r"% Needs \usepackage{booktabs" + (",longtable}" if long else "}"),
-        rf"\begin{{{kind}}}{{{alignment}}}",
-        *(r"\toprule", head, r"\midrule" + (r" \endhead" if long else "")),
-        *(*body, r"\bottomrule"),
-        rf"\end{{{kind}}}",
-    ]
-    return "\n".join(lines) + "\n"
+    """A file that fits a paper. `rows` saves time if the table has been `formatted` already."""
+    left = [is_text(column) for _, column in table.items()]
+    return latex.table(headings(table), formatted(table) if rows is None else rows, left)
 
 
 def as_text(table: pd.DataFrame) -> str:
@@ -148,28 +121,6 @@ def as_text(table: pd.DataFrame) -> str:
 def as_rows(table: pd.DataFrame) -> list[dict[str, str]]:
     """Each row's cells for people, under their headings."""
     return [dict(zip(headings(table), row, strict=True)) for row in formatted(table)]
-
-
-def latex_text(text: str) -> str:
-    """Text that pdfLaTeX sets as it is written, or else by its code point."""
-    plain = unicodedata.normalize("NFC", text if text.isprintable() else printable(text))
-    return "".join(map(_latex_character, plain))
-
-
-def _alignment(column: "pd.Series[Any]") -> str:
-    if not is_text(column):
-        return "r"
-    widest = max(len(str(cell)) for cell in column.tolist())
-    return r"p{0.5\linewidth}" if widest > _WIDEST_TEXT else "l"
-
-
-@functools.cache
-def _latex_character(character: str) -> str:
-    if not _IN_STANDARD_FONTS.match(character):
-        return f"(U+{ord(character):04X})"
-    return _LATEX.get(character) or str(
-        unicode_to_latex(character, unknown_char_policy="unihex", unknown_char_warning=False)
-    )
 
 
 def number(value: float) -> str:
