@@ -106,6 +106,8 @@ class BooleanFunction(Compiled):
         return self._results(right / size)
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
+        if goal.measure != TEST_ACCURACY.name:
+            return super().check(policy, goal)
         inputs = min(self.n_inputs, TEST_INPUTS)
         size = round(min(inputs, _TELLING_ERRORS / max(1 - goal.level, 1e-9)))
         every = size == inputs < TEST_INPUTS

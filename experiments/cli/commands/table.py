@@ -22,7 +22,12 @@ _MEASURES = (
     "macroclassifiers",
     "digest",
 )
-_WHERE_MEASURED = (*MEASURES.of_policy, *(one.name for one in MEASURES.particular), TO_SOLVE)
+_WHERE_MEASURED = (
+    *MEASURES.of_policy,
+    *(one.name for one in MEASURES.particular),
+    TO_SOLVE,
+    *MEASURES.main,
+)
 _WHERE = ("node", "processor")
 
 
@@ -44,7 +49,7 @@ def main(arguments: Namespace) -> int:
 
 def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
     found = folder.result_names()
-    measures = [*_MEASURES, *(name for name in dict.fromkeys(_WHERE_MEASURED) if name in found)]
+    measures = list(dict.fromkeys([*_MEASURES, *(n for n in _WHERE_MEASURED if n in found)]))
     if everything:
         measures += [name for name in found if name not in measures] + [WHOLE_RUN, "error"]
         measures += [name for name in _WHERE if name not in measures]

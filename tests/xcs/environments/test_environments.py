@@ -21,7 +21,8 @@ from tests.support.staging import (
     staged,
 )
 from xcs.environments import from_dict
-from xcs.environments.maze import Maze
+from xcs.environments.maze import ARRIVALS, Maze
+from xcs.goals import Goal
 
 
 def every_input(bits):
@@ -227,3 +228,14 @@ def test_an_environment_comes_back_from_json(name):
     env = xcs.environment(name, reward_noise=0.1)
     again = from_dict(json.loads(json.dumps(env.to_dict())))
     assert (again, again.name, again.defaults()) == (env, env.name, env.defaults())
+
+
+@pytest.mark.parametrize("name", ["mux6", "woods1", "tmaze3"])
+def test_a_goal_on_a_further_measure_is_checked_by_that_measure(name, monkeypatch):
+    learner = xcs.Learner(name).train(100)
+    env, results = learner.environment, learner.evaluate()
+    monkeypatch.setattr(
+        type(env), "evaluate", lambda *_: results | {"further": 500.0, ARRIVALS.name: 1}
+    )
+    goals = [Goal("further", 400, True), Goal("further", 600, True), Goal("further", 400, False)]
+    assert [env.check(learner.frozen, goal).is_met for goal in goals] == [False, True, True]
