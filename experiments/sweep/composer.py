@@ -55,10 +55,12 @@ class Composer:
                 for key in (key for key in point if key not in settings.GROUPS):
                     values[key] = overrides.over(values.get(key), point[key])
                 planner.add(_DEFAULTS | {k: v for k, v in values.items() if v is not UNSET}, point)
-        if not any(each.is_sampled for each in grids):
+        if not (drawn := [_drawn(each) for each in grids if each.intervals]):
             idle = [key for key in _SAMPLING if key in given]
             planner.unused |= dict.fromkeys(idle, "has an effect only with an interval(...)")
         sweep = planner.sweep(given if strict else {}, parts[0].base.overlay["notes"])
+        if drawn:
+            sweep.config["drawn"] = list(dict.fromkeys(drawn))
         return reuse.reusing(sweep) if strict else sweep
 
     def axes(self, typed: Iterable[str]) -> dict[str, Axis]:
@@ -127,6 +129,12 @@ def _grid(part: _Part) -> grid.Grid:
     with settings.within(""):
         sampling = RunSettings(**shape)
     return grid.Grid(part.axes, paired, sampling)
+
+
+def _drawn(points: grid.Grid) -> str:
+    """The overrides that draw its values again."""
+    sampling = {key: getattr(points.sampling, key) for key in _SAMPLING}
+    return " ".join(f"{key}={value}" for key, value in (points.intervals | sampling).items())
 
 
 def _listed(axis: Axis) -> tuple[Any, ...]:

@@ -20,7 +20,7 @@ class Grid:
     def __init__(self, axes: Mapping[str, Axis], paired: object, sampling: RunSettings) -> None:
         lists = {key: axis for key, axis in axes.items() if not isinstance(axis, Interval)}
         intervals = {key: axis for key, axis in axes.items() if isinstance(axis, Interval)}
-        self.is_sampled = bool(intervals)
+        self.intervals, self.sampling = intervals, sampling
         self._dimensions = [
             [{key: lists[key][index] for key in keys} for index in range(len(lists[keys[0]]))]
             for keys in _bundles(lists, paired)

@@ -45,6 +45,10 @@ class Interval:
     log: bool
     whole: bool
 
+    def __str__(self) -> str:
+        text = f"interval({self.low},{self.high})"
+        return f"tag(log,{text})" if self.log else text
+
     def at(self, share: float) -> float:
         """The value that this share of all draws lies under."""
         high = self.high + self.whole

@@ -268,7 +268,7 @@ class Environment(declare.Checked, abc.ABC):
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         """Whether the policy meets a goal. Most don't by far, so a sample may be tried first."""
         results = self.evaluate(policy)
-        cost = self.test_episodes * results[POLICY_LENGTH.name]
+        cost = self.test_episodes * results.get(POLICY_LENGTH.name, 1)
         return Finding(self.meets(goal, results), cost)
 
     def best(self, measure: str, memory: Memory) -> Best | None:
@@ -317,6 +317,10 @@ class Environment(declare.Checked, abc.ABC):
 
     def confusion(self, policy: "FrozenPolicy") -> Any:
         raise ValueError(f"A confusion matrix is for data sets with classes, not {self.name}")
+
+    def extent(self) -> str:
+        """How much data it has, if it is a data set."""
+        return ""
 
     def notes(self) -> list[str]:
         """What was read, and anything doubtful in it, for its user to check."""

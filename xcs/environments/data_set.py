@@ -226,6 +226,15 @@ class DataSet(Compiled):
     def _target_note(self) -> tuple[str, list[str]]:
         """What the target is, and what it holds."""
 
+    def extent(self) -> str:
+        table = self.table
+        rows = f"{len(table.answers) - self.test_rows:,} rows"
+        if self.test_rows:
+            rows += f" for training and {self.test_rows:,} for testing"
+        kind = f"with {len(table.classes):,} classes" if table.classes else "a number"
+        inputs = f"{len(table.inputs):,} input columns" if len(table.inputs) > 1 else "one input"
+        return f"{rows}, {inputs} and the target column {table.target.name} ({kind})"
+
     def notes(self) -> list[str]:
         table = self.table
         kinds: dict[str, list[str]] = {}

@@ -1,21 +1,30 @@
-"""A paragraph on how the results were made, in words that can go into a paper."""
+"""How the results were made, in words that can go into a paper. They suffice to repeat it."""
 
 import collections
-import contextlib
-from collections.abc import Iterable, Iterator
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+import xcs
+from experiments import trials
+from experiments.analysis.results import changes, solving, targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.labels import shown
 from experiments.analysis.results.loading import Results
-from experiments.analysis.results.pools import Pool
+from experiments.analysis.statistics.means import FEWEST_TO_RESAMPLE, LEVEL
+from experiments.analysis.tables import wording
 from experiments.analysis.tables.answers import Answer
-from experiments.analysis.tables.comparison import Comparison
 from experiments.analysis.tables.ranking import RELATIVE, Ranking
+from experiments.analysis.tables.standings import Standing
 from experiments.text import counted
-from xcs.presets import PRESETS, read, resolve
-from xcs.settings.declare import SettingError
+from tracking.sweep import as_typed
+from xcs.goals import ONLINE, Goal
+from xcs.measures import TO_SOLVE, Measure
+from xcs.presets import PRESETS, read
 
-_SYMBOLS = {
+# These are given even where they have their defaults. Any other goes by its name in an override.
+SYMBOLS = {
     "population_size": "N",
     "beta": "β",
     "gamma": "γ",
@@ -28,142 +37,306 @@ _SYMBOLS = {
     "p_hash": "P#",
     "selection": "selection",
     "crossover": "crossover",
-    "memory_bits": "register bits",
-    "gradient_descent": "gradient descent",
-    "trace_decay": "λ",
-    "split_threshold": "split threshold",
 }
-_SAID_ONLY_IF_ON = ("memory_bits", "gradient_descent", "trace_decay", "split_threshold")
-_MOST_VALUES = 8
+_USUAL = [f"algorithm.{name}" for name in SYMBOLS]
+_SAID_OTHERWISE = ("solved.", "inputs", "env.fold", "env.split_seed")
+_MOST_VALUES = 20
+
+Values = Mapping[str, Any]
+
+
+class _Place(NamedTuple):
+    learner: str
+    problem: str
+
+
+class _Cell:
+    """The configurations of one learner on one problem: what they share, and what varies."""
+
+    def __init__(self, groups: Sequence[Group], changed: Iterable[str]) -> None:
+        self.groups = groups
+        seen = collections.defaultdict(set)
+        in_words = [_in_words(group) for group in groups]
+        for group, words in zip(groups, in_words, strict=True):
+            for key, value in {**group.settings, **words}.items():
+                seen[key].add(value)
+        kept = {key: values for key, values in seen.items() if not key.startswith(_SAID_OTHERWISE)}
+        self.shared = {key: one.pop() for key, one in kept.items() if len(one) == 1}
+        self.varied = [key for key in kept if key not in self.shared]
+        every = ({**g.settings, **words} for g, words in zip(groups, in_words, strict=True))
+        self.rows = [{key: row[key] for key in self.varied if key in row} for row in every]
+        self._told = dict.fromkeys([*_USUAL, *changed])
+
+    def told(self, *sections: str) -> list[str]:
+        keys = (key for key in self._told if key.partition(".")[0] in sections)
+        return [_assigned(key, self.shared[key]) for key in keys if key in self.shared]
+
+    def said(self, key: str) -> list[str]:
+        return [self.shared[key]] if self.shared.get(key) else []
+
+
+class _Study:
+    """Says each fact once, for all the learners and problems of which it is true."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.changes = results, changes.Changes()
+        found = collections.defaultdict(list)
+        for group in results.groups:
+            found[_Place(self._learner(group), _problem(results.problem_name(group)))].append(group)
+        self.cells = {
+            place: _Cell(groups, self.changes.among(groups, results.problem_name(groups[0])))
+            for place, groups in found.items()
+        }
+        self._learners, self._problems = (self._places_by(axis) for axis in range(2))
+
+    def _learner(self, group: Group) -> str:
+        name = str(group.settings.get("algorithm"))
+        called = group.settings.get("variant") or name
+        called = self.results.renamings.get(called, called)
+        return name if called == name else f"{called} ({name})"
+
+    def _places_by(self, axis: int) -> dict[str, list[_Place]]:
+        found = collections.defaultdict(list)
+        for place in self.cells:
+            found[place[axis]].append(place)
+        return found
+
+    def facts(self, of: Callable[[_Cell], Iterable[str]]) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Where some facts hold, which is empty for everywhere, and those facts."""
+        left = {place: list(of(cell)) for place, cell in self.cells.items()}
+        wide = [list(left), *self._learners.values(), *self._problems.values()]
+        found = collections.defaultdict(list)
+        for scope in [*(one for one in wide if len(one) > 1), *([place] for place in left)]:
+            if common := tuple(f for f in left[scope[0]] if all(f in left[one] for one in scope)):
+                found[common] += scope
+                left |= {one: [f for f in left[one] if f not in common] for one in scope}
+        return ((self._where(set(places)), facts) for facts, places in found.items())
+
+    def sentences(self, form: str, of: Callable[[_Cell], Iterable[str]]) -> Iterator[str]:
+        for where, facts in self.facts(of):
+            text = form.format(_all(facts))
+            yield _sentence(f"{where}, {text}" if where else text)
+
+    def sentence(self, form: str, of: Callable[[_Cell], Iterable[str]]) -> Iterator[str]:
+        """For a fact of which each learner has one on each problem."""
+        if each := [f"{_all(facts)} {where}".strip() for where, facts in self.facts(of)]:
+            yield form.format("; ".join(each))
+
+    def _where(self, places: set[_Place]) -> str:
+        if len(places) == len(self.cells):
+            return ""
+        parts = []
+        for word, scopes in (("for", self._learners), ("on", self._problems)):
+            if whole := [name for name, scope in scopes.items() if places.issuperset(scope)]:
+                parts.append(f"{word} {_all(whole)}")
+                places = places.difference(*(scopes[name] for name in whole))
+        rest = collections.defaultdict(list)
+        for problem, scope in self._problems.items():
+            rest[_all(one.learner for one in scope if one in places)].append(problem)
+        parts += [f"for {who} on {_all(some)}" for who, some in rest.items() if who]
+        return ", and ".join(parts)
+
+    def pairings(self) -> str:
+        """Which learners ran on which problems."""
+        found = collections.defaultdict(list)
+        for learner, scope in self._learners.items():
+            found[_all(place.problem for place in scope)].append(learner)
+        return "; and ".join(f"{_all(some)} on {problems}" for problems, some in found.items())
 
 
 def paragraphs(
     found: Answer, ranking: Ranking | None = None, target: float | None = None
 ) -> list[str]:
-    """How the results were made."""
-    return [methods(found.results, None, ranking)]
-
-
-def methods(results: Results, comparison: Comparison | None, ranking: Ranking | None) -> str:
-    """The software, the algorithms, the problems, the seeds, the parameters and the statistics."""
-    return " ".join(
-        [*_experiment(results), *_parameters(results), *_statistics(comparison, ranking)]
+    """What was run, with which parameters, for how long, and how it was judged."""
+    study = _Study(found.results)
+    parts = (
+        [*_algorithms(study), *_problems(study)],
+        _parameters(study),
+        _training(study, target),
+        [*_measures(found.standings), *_statistics(found.standings, ranking)],
     )
+    return [" ".join(sentences) for sentences in parts]
 
 
-def _experiment(results: Results) -> Iterator[str]:
-    runs = (each for folder in results.folders for each in folder.invocations)
-    versions = filter(None, (each.get("versions", {}).get("xcslab") for each in runs))
-    names = dict.fromkeys(str(group.settings.get("algorithm")) for group in results.groups)
-    algorithms = (
-        str(results.renamings.get(name, name))
-        + (f" ({_in_brackets(read(name).doc)})" if name in PRESETS else "")
-        for name in names
-    )
-    by_budget = collections.defaultdict(list)
-    for name, part in results.by_problem().items():
-        budgets = sorted({group.budget for group in part.groups})
-        by_budget[_either(f"{budget:,}" for budget in budgets)].append(name)
-    problems = (f"on {_all(some)} for {budget} problems" for budget, some in by_budget.items())
-    software = f"xcslab {_all(versions)}".strip()
-    yield f"We ran {_all(algorithms)} {_all(problems)}, with {software}."
-    yield "A count of problems includes both explore and exploit problems."
-    seeds = sorted({group.counts.done for group in results.groups} - {0}) or [0]
-    fewest = f"{seeds[0]:,} to " if len(seeds) > 1 else ""
-    yield f"Each configuration was run with {fewest}{counted(seeds[-1], 'random seed')}."
-    if pools := [group for group in results.groups if isinstance(group, Pool)]:
-        parts = _either(str(pool.settings["env.folds"]) for pool in pools)
-        ran = _either(str(len(pool.members)) for pool in pools)
-        yield f"Data sets were cut into {parts} stratified folds, and {ran} splits were run."
-    yield "Performance is the mean over the last 50 exploit problems."
-    goals = collections.defaultdict(list)
-    for group in (group for group in results.groups if group.goal):
-        goals[str(group.goal)].append(results.problem_name(group))
-    if goals:
-        where = (f"{goal} on {_all(names)}" for goal, names in goals.items())
-        yield f"A run counted as solved at the first check with {', and with '.join(where)}."
-
-
-def _in_brackets(sentence: str) -> str:
-    return sentence.removesuffix(".").replace("(", "[").replace(")", "]").replace("`", "")
-
-
-def _parameters(results: Results) -> Iterator[str]:
-    """What all share, and then what differs: by algorithm where that explains it."""
-    by_name = collections.defaultdict(list)
-    for group in results.groups:
-        by_name[group.settings.get("variant") or group.settings.get("algorithm")].append(group)
-    swept = [
-        key.removeprefix("algorithm.") for key in results.swept if key.startswith("algorithm.")
-    ]
-    keys = list(dict.fromkeys([*_SYMBOLS, *swept, *_overridden(results.groups)]))
-    found = {name: _values(results, groups, keys) for name, groups in by_name.items()}
-    shared = [
-        text for text in next(iter(found.values())) if all(text in own for own in found.values())
-    ]
-    if shared:
-        yield f"The parameters were {'; '.join(shared)}."
-    for name, texts in found.items():
-        if own := [text for text in texts if text not in shared]:
-            yield f"For {results.renamings.get(str(name), name)}, {'; '.join(own)}."
-    yield "All other parameters had the algorithm's or the environment's defaults."
-
-
-def _overridden(groups: list[Group]) -> Iterator[str]:
-    """The parameters that differ from their defaults. One configuration of each kind tells."""
-    kinds = {tuple(map(g.settings.get, ("variant", "algorithm", "env"))): g for g in groups}
-    for group in kinds.values():
-        name = str(group.settings.get("algorithm"))
-        if name not in PRESETS or group.environment is None:
-            continue
-        size_only = group.settings.get("env_defaults") == "size"
-        with contextlib.suppress(SettingError):  # It may run only with its overrides.
-            usual = vars(resolve(name, group.environment, {}, size_only))
-            for key, value in usual.items():
-                if group.settings.get(f"algorithm.{key}", value) != value:
-                    yield key
-
-
-def _values(results: Results, groups: list[Group], keys: list[str]) -> list[str]:
-    """Each parameter's values. One that follows the problem says which has which."""
-    texts = []
-    for key in keys:
-        places = collections.defaultdict(set)
-        for group in groups:
-            if (name := f"algorithm.{key}") in group.settings:
-                places[group.settings[name]].add(results.problem_name(group))
-        if not places or (key in _SAID_ONLY_IF_ON and not any(places)):
-            continue
-        values = sorted(places) if all(type(v) in (int, float) for v in places) else list(places)
-        if len(values) > 1 and sum(map(len, places.values())) == len(set().union(*places.values())):
-            text = _either(f"{_text(v)} ({', '.join(sorted(places[v]))})" for v in values)
-        elif len(values) > _MOST_VALUES:
-            text = f"{_text(values[0])} to {_text(values[-1])}"
+def _algorithms(study: _Study) -> Iterator[str]:
+    versions = (run.get("versions", {}).get("xcslab") for run in _runs(study.results))
+    software = f"xcslab {_all(filter(None, versions))}".strip()
+    yield f"With {software} we ran {study.pairings()}."
+    groups = study.results.groups
+    for name in dict.fromkeys(str(group.settings.get("algorithm")) for group in groups):
+        if name in PRESETS:
+            doc = read(name).doc.replace("`", "").replace("Standard", "standard")
+            yield _sentence(f"the algorithm {name} is {doc.removesuffix('.')}")
         else:
-            text = _either(map(_text, values))
-        texts.append(f"{_SYMBOLS.get(key, key)} = {text}")
-    return texts
+            yield f"Our algorithm {name} is {study.changes.presets[name]} with the settings below."
+    firsts = (group.configuration for group in groups if "inputs" in group.settings)
+    if code := _all(
+        str(one.settings.get(key, key)) for one in firsts for key in trials.functions(one)
+    ):
+        yield f"We wrote {code} ourselves, and the results hold that source."
 
 
-def _text(value: object) -> str:
-    return shown(value).removesuffix(".0")
+def _problems(study: _Study) -> Iterator[str]:
+    for name, part in study.results.by_problem().items():
+        environments = (group.environment for group in part.groups)
+        for extent in dict.fromkeys(env.extent() for env in environments if env):
+            if extent:
+                yield f"The data set {_problem(name)} has {extent}."
+    yield from study.sentences("we split the rows into {}", lambda cell: cell.said("split"))
+    yield from study.sentences("the environment had {}", lambda cell: cell.told("env"))
 
 
-def _statistics(comparison: Comparison | None, ranking: Ranking | None) -> Iterator[str]:
+def _parameters(study: _Study) -> Iterator[str]:
+    yield from study.sentences("we set {}", lambda cell: cell.told("algorithm", "env_defaults"))
+    yield from study.sentences("we varied {}", _variation)
+    configs = (run.get("config", {}) for run in _runs(study.results))
+    if drawn := _all(words for config in configs for words in config.get("drawn", ())):
+        yield f"Values were drawn with {drawn}."
     yield (
-        "We report means over seeds with 95% confidence intervals: from five seeds on a percentile "
-        "bootstrap, never narrower than Student's interval."
+        f"Every other setting had the value that xcslab {xcs.__version__} gives that algorithm on "
+        "that problem."
     )
-    if comparison and (tests := int(comparison.rows["p"].count())):
-        kinds = {
-            "paired": "t-tests paired by seed",
-            "unpaired": "the more cautious of Welch's and the pooled t-test",
-            "folds": "Nadeau and Bengio's corrected t-test over folds",
-        }
-        holm = f", with Holm's correction for all {tests:,} tests" if tests > 1 else ""
-        used = _either(kinds[design] for design in comparison.rows["design"])
-        yield f"Configurations were compared by {used}{holm}."
-        yield "Where the two sides had ties, a permutation test had to agree."
+
+
+def _training(study: _Study, target: float | None) -> Iterator[str]:
+    yield from study.sentence(
+        "A run lasted {}.", lambda cell: [counted(n, "problem") for n in cell.said("problems")]
+    )
+    yield "A count of problems includes both explore and exploit problems."
+    yield from study.sentence("Each configuration was run with {}.", lambda c: c.said("seeds"))
+    yield from study.sentence(
+        "A run counted as solved at the first check with {}.", lambda cell: cell.said("goal")
+    )
+    if target is not None:
+        yield from study.sentence(
+            "The times to solve that we report are those of the first check with {}.",
+            lambda cell: [_goal(solving.held_goal(cell.groups[0], target))],
+        )
+    _, failed, missing = map(sum, zip(*(g.counts for g in study.results.groups), strict=True))
+    if failed:
+        yield f"The means leave out {counted(failed, 'run')} that failed."
+    if missing:
+        yield f"They lack {counted(missing, 'run')} that had not finished."
+
+
+def _runs(results: Results) -> Iterator[Values]:
+    return (run for folder in results.folders for run in folder.invocations)
+
+
+def _in_words(group: Group) -> Values:
+    """Its environment, its seeds, its goal and its split."""
+    goal = group.goal and _goal(group.goal) + (" (which ended the run)" if group.stops else "")
+    planned = (source.planned[part.id] for part in group.parts for source in part.sources)
+    seeds = _numbered("seed", set(group.seeds).union(*planned))
+    return {"env": changes.environment(group), "seeds": seeds, "goal": goal} | _split(group)
+
+
+def _split(group: Group) -> dict[str, str]:
+    if "env.fold" not in (first := group.parts[0].settings):
+        return {}
+    if first["env.fold"] is None:
+        return {"split": "one part, with none held out"}
+    held = collections.defaultdict(set)
+    for part in group.parts:
+        held[part.settings["env.split_seed"]].add(part.settings["env.fold"])
+    seeds = collections.defaultdict(list)
+    for seed, folds in held.items():
+        is_all = len(folds) == first["env.folds"]
+        seeds["each in turn" if is_all else _numbered("fold", folds)].append(str(seed))
+    tests = (
+        f"{folds} held out for testing (split_seed = {_all(some)})" for folds, some in seeds.items()
+    )
+    return {"split": f"{first['env.folds']} stratified folds, with {_all(tests)}"}
+
+
+def _goal(goal: Goal) -> str:
+    return str(goal).replace(f" {goal.level:.4g}", f" {goal.level:.7g}", 1)
+
+
+def _variation(cell: _Cell) -> Iterator[str]:
+    """Keys that were crossed, each with those that follow from it, or else every combination."""
+    if not (keys := cell.varied):
+        return
+    followers: dict[str, list[str]] = {}
+    for key in sorted(keys, key=lambda key: -len(_combinations(cell.rows, [key]))):
+        leaders = (one for one in followers if _follows(cell.rows, key, one))
+        followers.setdefault(next(leaders, key), []).append(key)
+    axes = [_combinations(cell.rows, some) for some in followers.values()]
+    every = _combinations(cell.rows, keys)
+    if math.prod(map(len, axes)) != len(every):
+        axes = [every]
+    crossed = f", in all {len(every):,} combinations" if len(axes) > 1 else ""
+    yield "; and ".join(map(_axis, axes)) + crossed
+
+
+def _follows(rows: Sequence[Values], key: str, leader: str) -> bool:
+    return len(_combinations(rows, [leader, key])) == len(_combinations(rows, [leader]))
+
+
+def _combinations(rows: Sequence[Values], keys: Sequence[str]) -> list[Values]:
+    found = dict.fromkeys(tuple((key, row[key]) for key in keys if key in row) for row in rows)
+    return [dict(pairs) for pairs in found]
+
+
+def _axis(points: Sequence[Values]) -> str:
+    keys = list(dict.fromkeys(key for point in points for key in point))
+    if len(keys) == 1:
+        return _over(keys[0], points)
+    if len(points) > _MOST_VALUES:
+        spans = "; ".join(_over(key, points) for key in keys)
+        return f"{spans}, in {len(points):,} combinations that the results list"
+    tuples = (", ".join(_text(point.get(key, "unused")) for key in keys) for point in points)
+    return f"({', '.join(map(_name, keys))}) over {_all(f'({one})' for one in tuples)}"
+
+
+def _over(key: str, points: Iterable[Values]) -> str:
+    values = list(dict.fromkeys(point[key] for point in points if key in point))
+    if len(values) > _MOST_VALUES and all(type(value) in (int, float) for value in values):
+        span = f"from {shown(min(values))} to {shown(max(values))}"
+        return f"{_name(key)} over {len(values):,} values {span}"
+    return f"{_name(key)} over {_all(map(_text, values))}"
+
+
+def _measures(standings: Sequence[Standing]) -> Iterator[str]:
+    problems = collections.defaultdict(list)
+    for one in standings:
+        problems[one.measure].append(one.problem)
+    for measure, some in problems.items():
+        where = f"on {_all(map(_problem, some))}, " if len(problems) > 1 else ""
+        yield _sentence(f"{where}we judged each run by the {_meaning(measure)}")
+    if any(one.soonest for one in standings):
+        yield "Configurations that ended equal were compared by their problems to solve."
+    if any(one.at_smallest_budget for one in standings):
+        yield "Where the budgets differed, we also compared all after the smallest of them."
+
+
+def _meaning(measure: Measure) -> str:
+    title = f"{measure.title[0].lower()}{measure.title[1:]} ({measure.name})"
+    if title == f"{measure.name} ({measure.name})":
+        title = f"measure {measure.name}"
+    if measure.source == "policy":
+        return f"{title}, measured after training with a policy that neither explores nor learns"
+    if measure.name == TO_SOLVE:
+        return f"{title}, where an unsolved run counts as the smallest budget"
+    if measure.name in ONLINE:
+        return f"{title}, as the mean over its last {targets.WINDOW} exploit problems"
+    return f"{title} at its end"
+
+
+def _statistics(standings: Sequence[Standing], ranking: Ranking | None) -> Iterator[str]:
+    samples = [row.sample for one in standings for row in one.rows]
+    seeds = [len(one.by_seed) for one in samples if len(one.by_split) < 2]
+    if max(seeds, default=0) > 1:
+        yield f"We report means over seeds, with {LEVEL:.0%} confidence intervals by Student's t."
+    if max(seeds, default=0) >= FEWEST_TO_RESAMPLE:
+        yield f"From {FEWEST_TO_RESAMPLE} seeds on, a percentile bootstrap may widen them."
+    if len(seeds) < len(samples):
+        yield (
+            f"For cross-validation we report the mean over seeds and folds, with a {LEVEL:.0%} "
+            "confidence interval over folds that has Nadeau and Bengio's correction."
+        )
+    if tests := wording.method(standings):
+        yield tests
     if ranking:
         friedman = "Friedman's test and by " if len(ranking.mean_ranks) > 2 else ""
         holm = " with Holm's correction" if len(ranking.pairs) > 1 else ""
@@ -173,10 +346,38 @@ def _statistics(comparison: Comparison | None, ranking: Ranking | None) -> Itera
             yield RELATIVE
 
 
-def _all(words: Iterable[str], last: str = "and") -> str:
+def _problem(name: str) -> str:
+    """With its options in brackets, so that it reads as one item of a list."""
+    name, _, options = name.partition(", ")
+    return f"{name} ({options})" if options else name
+
+
+def _assigned(key: str, value: object) -> str:
+    return f"{_name(key)} = {_text(value)}"
+
+
+def _name(key: str) -> str:
+    name = key.removeprefix("algorithm.")
+    return SYMBOLS.get(name) or name.removeprefix("env.")
+
+
+def _text(value: object) -> str:
+    return as_typed(value).removesuffix(".0") if isinstance(value, float) else as_typed(value)
+
+
+def _numbered(noun: str, numbers: set[int]) -> str:
+    """Such as "seeds 0 to 9 and 20"."""
+    texts = []
+    for _, run in itertools.groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+        some = [str(number) for _, number in run]
+        texts += [f"{some[0]} to {some[-1]}"] if len(some) > 2 else some
+    return f"{noun if len(numbers) == 1 else noun + 's'} {_all(texts)}"
+
+
+def _sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _all(words: Iterable[str]) -> str:
     *others, final = dict.fromkeys(words) or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def _either(words: Iterable[str]) -> str:
-    return _all(words, last="or")
+    return f"{', '.join(others)} and {final}" if others else final
