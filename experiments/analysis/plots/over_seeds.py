@@ -1,5 +1,6 @@
 """Plots over seeds. Each takes the results and perhaps axes, and returns the axes."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Curves, Group
 from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.means import Floats, mean_band
+from experiments.analysis.tables import wording
 from experiments.analysis.tables.summaries import ranked
 from experiments.errors import Refused
 
@@ -21,6 +23,7 @@ PROBLEMS = "Problems (explore and exploit)"
 # So many lines can be told apart. Of more, the best few are named and the rest are grey.
 MOST_NAMED, _HIGHLIGHTED = 24, 5
 _MOST_REFERENCES = 3
+_NUMBER = re.compile(r"[\d.]+$")
 _MARKERS = 5
 _FAINT: dict[str, Any] = {"color": "#C8C8C8", "linewidth": 0.6, "zorder": 0.5}
 # A PDF holds grey lines with more points than this as an image, so that it still opens quickly.
@@ -153,14 +156,18 @@ def draw_references(
     ax: Axes, measure: str, groups: Iterable[Group], upright: bool = False
 ) -> Entries:
     """Draw the optimum, or the few that there are, and give their entries for the legend."""
-    found = {best for group in groups if (best := targets.reference(measure, group))}
+    found = {
+        (best.value, _NUMBER.sub(wording.number(best.value, group.about(measure)), best.name))
+        for group in groups
+        if (best := targets.reference(measure, group))
+    }
     if len(found) > _MOST_REFERENCES:
         return []
     draw = ax.axvline if upright else ax.axhline
     dashes = [(0, (6, 3)), (0, (1, 2)), (0, (6, 2, 1, 2))]
     return [
         (draw(value, color=style.INK, linewidth=0.7, linestyle=dash, zorder=1.5), name)
-        for (value, name, _), dash in zip(sorted(found, reverse=True), dashes, strict=False)
+        for (value, name), dash in zip(sorted(found, reverse=True), dashes, strict=False)
     ]
 
 

@@ -52,7 +52,10 @@ def answer_figure(standings: Sequence[Standing]) -> tuple[Figure, str]:
     entries: dict[str, Artist] = {}
     for ax, some in zip(axes, panels.values(), strict=True):
         drawn = _draw(style.axes(ax), some, has_headings=len(standings) > 1)
-        entries |= {name: handle for handle, name in drawn}
+        # Each panel has an optimum of its own, so the legend of several gives no value.
+        entries |= {
+            name.rstrip("0123456789. ") if axes[1:].size else name: handle for handle, name in drawn
+        }
     style.legend_above(figure, [(handle, name) for name, handle in entries.items()])
     unit = "folds" if len(standings[0].leader.sample.by_split) > 1 else "seeds"
     return figure, f"Each configuration's mean, with its 95% interval over {unit}."

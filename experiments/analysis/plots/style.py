@@ -15,6 +15,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from experiments.errors import Refused
@@ -33,8 +35,8 @@ SIZE = (5.2, 3.5)
 # The inches of a figure that spans a page.
 WIDE = 7.4
 _PAPER = {"font.size": 9, "axes.titlesize": 9, "pdf.fonttype": 42}
-# How many characters of a legend fit four inches, and how many an entry's key takes.
-_LEGEND_CHARACTERS, _KEY_CHARACTERS = 80, 9
+# The width of an entry's key in a legend, with its gaps, in sizes of the type.
+_KEY_WIDTH = 5
 _LONGEST_WORD = 48
 # The ticks within a decade, for an axis that spans less than such a factor.
 _LOG_STEPS = {15: (1, 1.5, 2, 3, 5, 7), 100: (1, 2, 3, 5), 1000: (1, 2, 5)}
@@ -153,12 +155,16 @@ def legend_above(picture: Figure, entries: Entries) -> None:
 
 def _legend_look(entries: Entries, inches: float, width: int) -> dict[str, Any]:
     labels = [literal(label, width) for _, label in entries]
-    widths = [_KEY_CHARACTERS + max(map(len, label.split("\n"))) for label in labels]
-    room = _LEGEND_CHARACTERS * inches / 4 * 9 / mpl.rcParams["font.size"]
+    font, measure = FontProperties(size="small"), text_to_path.get_text_width_height_descent
+    widths = [
+        _KEY_WIDTH * font.get_size_in_points()
+        + max(measure(part, font, False)[0] for part in label.split("\n"))
+        for label in labels
+    ]
     fitting = (
         count
         for count in range(1, len(labels) + 1)
-        if sum(column.max() for column in np.array_split(widths, count)) <= room
+        if sum(column.max() for column in np.array_split(widths, count)) <= 72 * inches
     )
     return {
         "handles": [handle for handle, _ in entries],

@@ -139,7 +139,7 @@ class _Portrait:
             "fitness times experience"
         )
         if main_rules.is_about_answers(rules, self.env):
-            caption += " among those that expect to be right"
+            caption += " among those that predict a high payoff"
         caption += "." if in_words else ". A # stands for either bit."
         self.page.table(self._name("rules"), table, caption, title=self.title)
 

@@ -53,10 +53,13 @@ class Problem:
             self._solved(target)
         tell("what was learnt")
         self.page.heading("What was learnt?", self.level)
-        for one in self.standings[:_MOST_PORTRAYED]:
-            if len(self.standings) > 1:
-                self.page.heading(one.problem, self.level + 1)
-            add_learnt(self.page, one, replays)
+        first, *others = self.standings
+        if others:
+            self.page.heading(first.problem, self.level + 1)
+        add_learnt(self.page, first, replays)
+        for one in others[: _MOST_PORTRAYED - 1]:
+            with self.page.fold(one.problem):
+                add_learnt(self.page, one, replays)
         if len(self.standings) > _MOST_PORTRAYED:
             self.page.text("For the other options of this problem, choose them with --where.")
         tell("the sweep")

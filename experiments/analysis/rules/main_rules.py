@@ -15,7 +15,7 @@ _LONG_NUMBER = re.compile(r"(?<![\w.])\d+\.\d{3,}(?:e[-+]\d+)?")
 def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> pd.DataFrame:
     """Those with the most say, as a table for people.
 
-    Where an answer is right or wrong, they are taken from those that expect theirs to be right.
+    Where one answer ends a problem, those with a low prediction are left out.
     """
     rules = rule_frame(rules.assign(say=_say(rules)).to_dict("list"), env)
     if is_about_answers(rules, env):
@@ -28,7 +28,7 @@ def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> 
         table["predict"] = top["formula"].str.replace(_LONG_NUMBER, _shorter, regex=True)
     elif not (env and env.is_regression):
         actions = top["action"].map(env.action_text if env else str)
-        table["then" if is_about_answers(rules, env) else "action"] = top.get("class", actions)
+        table["class" if "class" in top else "action"] = top.get("class", actions)
     if "internal_action" in top:
         table["write"] = top["internal_action"]
     if "formula" not in top:
@@ -42,7 +42,7 @@ def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> 
 
 def is_about_answers(rules: pd.DataFrame, env: xcs.Environment | None) -> bool:
     """Whether a rule with a low prediction only says which answer is wrong."""
-    has_answers = "class" in rules or bool(env and env.why_no_answers() is None)
+    has_answers = "class" in rules or bool(env and not env.multi_step and not env.is_regression)
     return has_answers and "formula" not in rules and rules["prediction"].max() > 0
 
 

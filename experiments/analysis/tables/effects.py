@@ -65,7 +65,7 @@ def sentences(design: Design, measure: Measure) -> Iterator[str]:
     for effect in effects:
         name, reach = design.title(effect.key, short=True), wording.number(effect.reach, measure)
         if not effect.reach:
-            yield f"{name} makes no difference to the mean."
+            yield f"{name} doesn't move the mean."
         elif not effect.is_clear:
             yield f"{name} moves the mean by {reach}, which may be chance."
         else:

@@ -16,6 +16,14 @@ def woods(tmp_path_factory):
     return run(tmp_path_factory.mktemp("woods"), overrides)
 
 
+@pytest.fixture(scope="module")
+def visit():
+    from tests.support import pages
+
+    with pages.visits() as open_report:
+        yield open_report
+
+
 @pytest.fixture
 def xcslab(capsys):
     """Run a command, check its exit status, and give what it printed."""
