@@ -75,6 +75,8 @@ class Resolver:
         shown |= {"problems": problems, "env_defaults": env_defaults} | problem.settings
         shown |= _as_keys(parameters.in_use(env))
         spec = {"environment": problem.data, "parameters": identity, "problems": problems}
+        if bases := _bases(values):
+            spec["bases"] = bases
         read = sorted(problem.read | observer.files)
         codes = list(user_code.within(spec))
         # Code that goes by its own place reads other files once it is copied elsewhere.
@@ -132,6 +134,12 @@ _KEYS = {name: f"algorithm.{name}" for name in declare.declarations(xcs.Paramete
 def _as_keys(parameters: Mapping[str, Any]) -> dict[str, Any]:
     own = {settings.OWN + name: value for name, value in parameters.get("own", {}).items()}
     return {_KEYS[name]: value for name, value in parameters.items() if name != "own"} | own
+
+
+def _bases(values: Mapping[str, Any]) -> dict[str, str]:
+    """The preset and the built-in environment from which a user's YAML files start."""
+    bases = {group: values[f"{group}.{settings.BASES[group]}"] for group in ("algorithm", "env")}
+    return {k: v for k, v in bases.items() if v != values.get(k) and not environments.names_file(v)}
 
 
 def _env_defaults(values: Mapping[str, Any]) -> str:

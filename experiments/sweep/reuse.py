@@ -100,5 +100,5 @@ def _names(one: Configuration) -> dict[str, str]:
 
 def _deciding(spec: trials.Spec) -> str:
     """A hash of what decides a trial's results."""
-    deciding = {key: value for key, value in spec.items() if key != "from_environment"}
+    deciding = {key: spec[key] for key in spec if key not in ("from_environment", "bases")}
     return trials.fingerprint(trials.with_effective_code(deciding))

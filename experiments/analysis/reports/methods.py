@@ -21,7 +21,7 @@ from experiments.text import counted
 from tracking.sweep import as_typed
 from xcs.goals import ONLINE, Goal
 from xcs.measures import TO_SOLVE, Measure
-from xcs.presets import PRESETS, read
+from xcs.presets import read
 
 # These are given even where they have their defaults. Any other goes by its name in an override.
 SYMBOLS = {
@@ -79,12 +79,12 @@ class _Study:
     """Says each fact once, for all the learners and problems of which it is true."""
 
     def __init__(self, results: Results) -> None:
-        self.results, self.changes = results, changes.Changes()
+        self.results = results
         found = collections.defaultdict(list)
         for group in results.groups:
             found[_Place(self._learner(group), _problem(results.problem_name(group)))].append(group)
         self.cells = {
-            place: _Cell(groups, self.changes.among(groups, results.problem_name(groups[0])))
+            place: _Cell(groups, changes.among(groups, results.problem_name(groups[0])))
             for place, groups in found.items()
         }
         self._learners, self._problems = (self._places_by(axis) for axis in range(2))
@@ -163,12 +163,12 @@ def _algorithms(study: _Study) -> Iterator[str]:
     software = f"xcslab {_all(filter(None, versions))}".strip()
     yield f"With {software} we ran {study.pairings()}."
     groups = study.results.groups
-    for name in dict.fromkeys(str(group.settings.get("algorithm")) for group in groups):
-        if name in PRESETS:
+    for name, preset in {g.settings.get("algorithm"): changes.preset(g) for g in groups}.items():
+        if name == preset:
             doc = read(name).doc.replace("`", "").replace("Standard", "standard")
             yield _sentence(f"the algorithm {name} is {doc.removesuffix('.')}")
         else:
-            yield f"Our algorithm {name} is {study.changes.presets[name]} with the settings below."
+            yield f"Our algorithm {name} is {preset} with the settings below."
     firsts = (group.configuration for group in groups if "inputs" in group.settings)
     if code := _all(
         str(one.settings.get(key, key)) for one in firsts for key in trials.functions(one)

@@ -35,6 +35,7 @@ CONTEXTS = [
 ]
 VALUES = {f"algorithm.{name}": [value] for name, value in OTHER_VALUES.items()} | {
     "algorithm.initial_rules": ["'0#####:0'"],
+    "algorithm.delta": [0.3],
     "env.test_path": ["more.csv"],
     "env.ignore": ["spare"],
     "env.categories": ["y"],
@@ -69,7 +70,7 @@ def ridge(x):
     return x[0]
 
 def accuracy(rule, settings):
-    return 1.0 / (1.0 + rule.error * settings.tau)
+    return 1.0 / (1.0 + rule.prediction_error * settings.tau)
 
 @dataclasses.dataclass(frozen=True)
 class Coin(xcs.Environment):
@@ -118,12 +119,18 @@ def resolved(overrides):
         return {}
 
 
+def given(context, key, typed):
+    return " ".join(
+        [*(w for w in context.split() if not w.startswith(f"{key}=")), f"{key}={typed}"]
+    )
+
+
 def a_change(key, context):
     """Another value, as it is typed, if the key has an effect in this context."""
     one, usual = settings.declared()[key], resolved(context)
     others = VALUES.get(key) or one.choices or {bool: [True, False], int: [4, 5]}.get(one.kind)
     for typed in map(as_typed, (others or [0.25]) if key in usual else []):
-        if resolved(f"{context} {key}={typed}").get(key, usual[key]) != usual[key]:
+        if resolved(given(context, key, typed)).get(key, usual[key]) != usual[key]:
             return typed
     return None
 
@@ -147,15 +154,15 @@ def test_every_changed_setting_appears_however_it_was_changed(planned):
         left = [key for key in left if key not in changes]
         together = context
         for key, typed in changes.items():
-            usual, new = resolved(context)[key], resolved(f"{context} {key}={typed}")[key]
-            assert states(planned(f"{context} {key}={typed}"), key, new), key
+            usual, new = resolved(context)[key], resolved(given(context, key, typed))[key]
+            assert states(planned(given(context, key, typed)), key, new), key
             if type(usual) in (int, float):
-                text = planned(f"{context} {key}={usual},{typed}")
+                text = planned(given(context, key, f"{usual},{typed}"))
                 varied = text.partition("We varied ")[2].partition("Every other")[0]
                 varied = varied or text.partition("The algorithm")[0]  # as problems of their own
                 assert all(w in varied for w in (name_of(key), written(usual), written(new))), key
-            if resolved(f"{together} {key}={typed}"):
-                together += f" {key}={typed}"
+            if resolved(given(together, key, typed)):
+                together = given(together, key, typed)
         if not changes:
             continue
 
