@@ -12,17 +12,19 @@ from tracking import Folder, Trial
 from tracking.sweep import as_typed
 
 _GROUPS = ("algorithm", "env")
+_MOST_NAMED = 100
 
 
-def command(folder: Folder, trials: Sequence[Trial]) -> list[str]:
+def command(folder: Folder, trials: Sequence[Trial], is_superseded: bool = False) -> list[str]:
     """It has only the settings that someone chose, and writes to a results folder of its own.
 
-    No override can name a function that had no file, so then it runs what the folder stored.
+    No override can name a function that had no file, or an earlier version of a file. Then it runs
+    what the folder has stored.
     """
     keys = list(dict.fromkeys(trial.configuration for trial in trials))
     typed = folder.planner(keys[0]).get("command") or ["xcslab"]
-    if typed[0] != "xcslab":
-        named = [f"--trial={trial.id}" for trial in trials[:100]]
+    if is_superseded or typed[0] != "xcslab":
+        named = [f"--trial={trial.id}" for trial in trials[:_MOST_NAMED]]
         return ["xcslab", "verify", os.path.relpath(folder.path), "--run-code", *named]
     every = [folder.configurations[key].settings for key in keys]
     words = ["xcslab", "run"]

@@ -58,7 +58,8 @@ class Analysis(NamedTuple):
     get an `interval`, which takes a row of values for each seed and whether they are a curve, and
     gives the low and the high ends. `overview` gives what the experiment's own page shows, which
     ends with the configurations that are `superseded`. `rules` puts a trial's population into
-    words, and `command` gives the words of a command that repeats some trials.
+    words, and `command` gives the words of a command that repeats some trials, given whether they
+    are superseded.
     """
 
     limits: Callable[[Mapping[str, Any]], Mapping[str, tuple[float, float]]] | None = None
@@ -66,7 +67,7 @@ class Analysis(NamedTuple):
     overview: Callable[[Folder], Overview] | None = None
     superseded: Callable[[Folder], Collection[str]] | None = None
     rules: Callable[[Folder, Trial], str] | None = None
-    command: Callable[[Folder, Sequence[Trial]], Sequence[str]] | None = None
+    command: Callable[[Folder, Sequence[Trial], bool], Sequence[str]] | None = None
 
 
 NO_ANALYSIS = Analysis()

@@ -140,8 +140,8 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
     with (directory / "trials.csv").open("w", encoding="utf-8", newline="") as file:
         write_csv(file, [["trial", "seed", "status", *names], *rows])
     if first := next((trial for trial in trials if trial.error), None):
-        file = directory / f"seed-{first.seed}-traceback.txt"
-        file.write_text(str(first.error), encoding="utf-8")
+        path = directory / f"seed-{first.seed}-traceback.txt"
+        path.write_text(str(first.error), encoding="utf-8")
     numbers = {trial.invocation for trial in trials}
     one = folder.configurations[key]
     record = {

@@ -56,7 +56,7 @@ def main() -> None:
                     reading = time.monotonic() - start
                     sync.update(final, lambda done, due: report(done=done, due=due))
                     # A large folder is read less often.
-                    over.wait(max(_PAUSE, 20 * reading, 5 * sync.analysis_seconds))
+                    over.wait(max(_PAUSE, 20 * reading, 10 * sync.analysis_seconds))
             return report(experiment=sync.experiment.name, link=link(str(store), sync.experiment))
         except (TrackingError, FolderError) as error:
             if over.is_set():

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Experiment
 
-_START = "attributes.start_time"
 _MOST_MEASURES = 10
 # More curves than this make a chart slow, and hide each other.
 _MOST_DRAWN = 20
@@ -43,10 +42,10 @@ def _table(overview: Overview) -> dict[str, Any]:
     columns = list(widths)
     names = max((_width(row.name) + 50 for row in overview.rows), default=0)
     # The time can't be hidden, so it is cut to the sign of the run's status.
-    widths = {"attributes.`Run Name`": max(names, 170), _START: 36} | widths
+    widths = {"attributes.`Run Name`": max(names, 170), "runDateAndNestInfo": 36} | widths
     return {
         "searchFilter": "",
-        "orderByKey": _START,
+        "orderByKey": "attributes.start_time",
         "orderByAsc": False,
         "selectedColumns": columns,
         "columnOrder": list(widths),

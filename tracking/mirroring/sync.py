@@ -90,6 +90,7 @@ class Sync:
         self.written = 0
         self.analysis_seconds = 0.0
         self._runs: dict[_Key, Run] = {}
+        self._superseded: Collection[str] = ()
         self._seen: dict[str, object] = {}
         for run in self._search(f"tags.`{FOLDER}` = '{folder.id}'"):
             key = run.data.tags[CONFIGURATION], run.data.tags.get(TRIAL)
@@ -121,6 +122,7 @@ class Sync:
         few = sum(map(sum, counts.values())) <= MOST_TRIAL_RUNS
         self._has_children = self._mode == "trials" or (self._mode == "auto" and few)
         old = self._analysis.superseded(self._folder) if self._analysis.superseded else ()
+        self._superseded = old
         news = {
             key: (count, self._folder.label(key), final or not count.missing, key in old)
             for key, count in counts.items()
@@ -137,13 +139,13 @@ class Sync:
         for place, ((key, row), start) in enumerate(zip(rows.items(), starts, strict=True)):
             members = [each for each in row.configurations if each in news] if row else [key]
             if final or any(self._seen.get(each) != news[each] for each in members):
-                for _ in self._row(key, row, members, start, counts, final, key in old):
+                for _ in self._row(key, row, members, start, counts, final):
                     on_progress(place, len(rows))
         self._seen = dict(news)
         if self._front and final:
-            for key in [key for key in self._runs if key[0].startswith(_SEVERAL)]:
-                if self._front.overview and key[0] not in rows:
-                    self._client.delete_run(self._runs.pop(key).info.run_id)
+            for key in [key for key, _ in self._runs if key.startswith(_SEVERAL)]:
+                if self._front.overview and key not in rows:
+                    self._client.delete_run(self._runs.pop((key, None)).info.run_id)
             states = [self._runs[key, None].data.tags.get(STATE) for key in news]
             names = list(self._front.overview.files) if self._front.overview else None
             self._front.attach(_hash([news, states, list(counts), names]))
@@ -158,9 +160,10 @@ class Sync:
         rows: dict[str, Row | None] = {}
         rest = dict.fromkeys(begun)
         if self._front:
-            began = time.process_time()
+            began, is_first = time.process_time(), not self._front.overview
             self._front.refresh()
-            self.analysis_seconds = time.process_time() - began
+            # The first time is mostly that of imports.
+            self.analysis_seconds = 0 if is_first else time.process_time() - began
             for row in self._front.overview.rows if self._front.overview else ():
                 first, *others = row.configurations
                 if any(key in rest for key in row.configurations):
@@ -190,14 +193,13 @@ class Sync:
         start: int | None,
         counts: Mapping[str, Counts],
         final: bool,
-        is_superseded: bool,
     ) -> Iterator[None]:
         """Write the runs of one row. It yields before each, so that progress can be shown."""
         folder, every = self._folder, row.configurations if row else members
         count = Counts(*map(sum, zip(*(counts[each] for each in every), strict=True)))
         name = row.name if row else content.run_name(folder.label(key))
         tags = {_PROGRESS: _progress(count), _PARENT: ""} | dict(row.cells if row else {})
-        if is_superseded:
+        if key in self._superseded:
             name = f"(superseded) {name}"
             tags |= dict.fromkeys(self._cell_names(), "")
         if (key, None) not in self._runs:
@@ -294,8 +296,7 @@ class Sync:
             is_top = not tags[_PARENT] and wanted.start is not None
             misplaced = is_top and old is not None and old.info.start_time != wanted.start
             outdated = (changed and STATE in had) or misplaced
-            if changed or outdated:
-                tags |= self._origin(trials)
+            tags |= self._origin(trials)
         tags = {tag: shortened(value, 5000) for tag, value in tags.items()}
         if run is None or outdated:
             # The user's own tags and notes carry over.
@@ -326,8 +327,9 @@ class Sync:
         numbers = {trial.invocation for trial in trials}
         used = [each for each in self._folder.invocations if each["number"] in numbers]
         last, repeating = used[-1] if used else {}, self._analysis.command
+        is_old = trials[0].configuration in self._superseded
         tags = {
-            _COMMAND: shlex.join(repeating(self._folder, trials)) if repeating else None,
+            _COMMAND: shlex.join(repeating(self._folder, trials, is_old)) if repeating else None,
             "xcslab.source_hash": " ".join(sorted({each.get("source_hash", "") for each in used})),
             "mlflow.source.name": "xcslab",
             "mlflow.source.type": "LOCAL",

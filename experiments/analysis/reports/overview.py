@@ -33,7 +33,7 @@ _REPORT, _LEARNT = Link("The report", "report.html"), Link("What it learnt", "le
 _LETTERS_SEEN = 14
 _MOST_PROBLEMS, _MOST_PICTURED = 6, 20
 _REPLAY_SECONDS = 5
-_CELLS = ("mean and interval", "standing", "behind the best", "budget")
+_CELLS = ("mean and interval", "standing", "behind the best", "its budget")
 _ITS_RULES = Link("The rules of its typical seed", "typical-seed.txt")
 _OPTIMUM = ("optimum", "distance_from_optimum")
 _BOUND = ("bound", "distance_from_bound")
@@ -180,7 +180,7 @@ def _png(figure: Figure) -> bytes:
 
 def _learnt(found: Answer) -> bytes:
     """The report's part on that, for each problem's leader alone."""
-    page, replays = Page("What it learnt", with_files=False), Replays(_REPLAY_SECONDS)
+    page, replays = Page("What was learnt", with_files=False), Replays(_REPLAY_SECONDS)
     with style.for_paper():
         for one in found.standings[:_MOST_PROBLEMS]:
             if one.leader.sample.by_seed:

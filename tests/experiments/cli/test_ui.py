@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import sys
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import psutil
 import pytest
@@ -32,6 +32,7 @@ SWEEPS = {
     "folds": [
         "env=csv",
         f"env.path='{TABLE}'",
+        "env.target=kind",
         "algorithm=xcs,ucs",
         "env.fold=0,1",
         "problems=300",
@@ -42,6 +43,13 @@ SWEEPS = {
     ],
 }
 NAME = "attributes.`Run Name`"
+# Whether so many letters of a text stand before the dots that cut it.
+IS_SEEN = """(text, letters) => {
+    const start = new Range();
+    start.setStart(text.firstChild, 0);
+    start.setEnd(text.firstChild, letters);
+    return start.getBoundingClientRect().right < text.getBoundingClientRect().right - 12;
+}"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -95,14 +103,17 @@ def assert_whole(text):
     assert text.evaluate("text => text.scrollWidth <= Math.ceil(text.offsetWidth)")
 
 
+def values_of(row):
+    return ", ".join(part.rpartition("=")[2] for part in row.label.split(", "))
+
+
 def assert_shows(page, found):
     (standing,) = found.standings
     for sentences in (found.headline, " ".join(wording.details(standing))):
         assert_whole(page.get_by_text(sentences, exact=True))
     for place, row in enumerate(standing.rows):
         name = cell(page, place, NAME).locator("a span")
-        values = ", ".join(part.rpartition("=")[2] for part in row.label.split(", "))
-        assert name.inner_text().partition(" (")[0] == values
+        assert name.inner_text().partition(" (")[0] == values_of(row)
         assert_whole(name)
         value = wording.with_interval(row.value, standing.measure)
         assert_whole(cell(page, place, "tags.`mean and interval`").get_by_text(value))
@@ -132,6 +143,19 @@ def test_the_answer_survives_a_reload_going_back_and_the_list(served, page):
     page.get_by_role("link", name="folds", exact=True).click()
     assert len(folds.standings[0].rows) == 2 and TABLE in folds.headline
     assert_shows(page, folds)
+
+    # A team's server has MLflow's page as it is, which keeps no columns.
+    plain = page.request.get(urljoin(page.url, "static-files/index.html"))
+    page.route(urljoin(page.url, "/"), lambda route: route.fulfill(response=plain))
+    page.goto(served[1])
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    expect(page.get_by_text(grid.headline)).to_be_in_viewport()
+    expect(cell(page, 0, "attributes.`Source`")).to_be_attached()
+    for place, row in enumerate(grid.standings[0].rows):
+        name = cell(page, place, NAME).locator("a span")
+        assert name.inner_text().partition(" (")[0] == values_of(row)
+        assert name.evaluate(IS_SEEN, len(values_of(row)))
 
 
 def test_what_was_learnt_the_curves_and_the_report_are_a_click_away(served, page):

@@ -23,7 +23,7 @@ def run(xcslab, uri, own_folder):
     def run(line):
         words = [*shlex.split(line), "executor=inline", f"tracking.uri={uri}", "output=sweep"]
         status, out, err = xcslab("run", *words)
-        assert status == 0 and "The runs are in MLflow" in err
+        assert status == 0 and "The runs are in MLflow" in err, err
         return " ".join(out.split())
 
     return run
@@ -85,8 +85,8 @@ def test_a_maze_has_its_optimum_and_the_distance_from_it(run, uri):
 
 def test_folds_are_one_row_and_read_back(run, xcslab, uri):
     write_table()
-    line = "env=csv 'env.path=my table.csv' algorithm=xcs,ucs env.fold=0,1,2 problems=200"
-    listed = assert_holds_the_answer(uri, run(line))
+    line = "env=csv 'env.path=my table.csv' env.target=kind algorithm=xcs,ucs env.fold=0,1,2"
+    listed = assert_holds_the_answer(uri, run(f"{line} problems=200"))
     assert sorted(each.info.run_name for each in listed) == ["ucs", "xcs"]
     assert "env.fold" not in listed[0].data.params
     back = tracking.download("sweep", "back", uri)
@@ -140,6 +140,8 @@ def repeated(xcslab, command):
 )
 def test_a_trials_command_repeats_it_alone(xcslab, shell, own_folder, line):
     write("m.py", "def mine(rules):\n    return 1\n")
+    for group in ("algorithm", "experiment"):
+        Path("conf", group).mkdir(parents=True)
     write("conf/algorithm/quick.yaml", "defaults: [xcs]\nbeta: 0.4\n")
     variants = "  a: algorithm=quick algorithm.mu=0.1,0.2\n  b: algorithm.ga=false\n"
     write("conf/experiment/mine.yaml", f"# @package _global_\nvariants:\n{variants}")

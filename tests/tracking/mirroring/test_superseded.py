@@ -13,6 +13,8 @@ def test_the_latest_version_is_first_and_alone_has_a_result(xcslab, uri, own_fol
         assert "mean and interval" in latest.data.tags
         for run in older:
             assert "superseded" in run.info.run_name and "mean and interval" not in run.data.tags
+            assert xcslab(*run.data.tags["xcslab.command"].split()[1:], "executor=inline")[0] == 0
+            assert run.data.tags["xcslab.command"].startswith("xcslab verify sweep ")
         return [run.data.metrics["mine"] for run in (latest, *older)]
 
     assert [listed_after_running(value) for value in (1, 2, 1)] == [[1], [2, 1], [1, 2]]
