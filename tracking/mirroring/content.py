@@ -149,6 +149,7 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
         "configuration": vars(one) | {"spec": inputs.without_rows(one.spec)},
         "seeds": sorted(folder.planned[key]),
         "swept": folder.swept,
+        "planned": [folder.invocations[0].get("started", ""), [*folder.configurations].index(key)],
         "invocations": [each for each in folder.invocations if each["number"] in numbers],
         "trials": [vars(trial) | {"curves": {}, "rules": {}} for trial in trials],
     }

@@ -41,7 +41,7 @@ _LABEL = "xcslab.label"
 _PROGRESS = "trials"
 _COMMAND = "xcslab.command"
 # What stands for the configuration in the run of a row that has several, before the first's id.
-_SEVERAL = "several:"
+SEVERAL = "several:"
 # MLflow's own choice often gives two runs one colour. The first seven are Okabe and Ito's.
 _COLOUR = "mlflow.runColor"
 _COLOURS = (
@@ -94,7 +94,7 @@ class Sync:
         self._seen: dict[str, object] = {}
         for run in self._search(f"tags.`{FOLDER}` = '{folder.id}'"):
             key = run.data.tags[CONFIGURATION], run.data.tags.get(TRIAL)
-            if key[0].removeprefix(_SEVERAL) in folder.removed:
+            if key[0].removeprefix(SEVERAL) in folder.removed:
                 self._client.delete_run(run.info.run_id)
                 continue
             if twin := self._runs.get(key):  # a replacement was cut short
@@ -143,7 +143,7 @@ class Sync:
                     on_progress(place, len(rows))
         self._seen = dict(news)
         if self._front and final:
-            for key in [key for key, _ in self._runs if key.startswith(_SEVERAL)]:
+            for key in [key for key, _ in self._runs if key.startswith(SEVERAL)]:
                 if self._front.overview and key not in rows:
                     self._client.delete_run(self._runs.pop((key, None)).info.run_id)
             states = [self._runs[key, None].data.tags.get(STATE) for key in news]
@@ -167,7 +167,7 @@ class Sync:
             for row in self._front.overview.rows if self._front.overview else ():
                 first, *others = row.configurations
                 if any(key in rest for key in row.configurations):
-                    rows[_SEVERAL + first if others else first] = row
+                    rows[SEVERAL + first if others else first] = row
                 for key in row.configurations:
                     rest.pop(key, None)
         return rows | rest
@@ -205,7 +205,7 @@ class Sync:
         if (key, None) not in self._runs:
             tags[_COLOUR] = next(self._colours)
         wanted = _Wanted(name, tags, start, final or not count.missing, row)
-        if not key.startswith(_SEVERAL):
+        if not key.startswith(SEVERAL):
             yield from self._configuration(key, wanted)
             return
         yield

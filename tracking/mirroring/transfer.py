@@ -63,7 +63,11 @@ def download(experiment: str, into: str | os.PathLike[str], uri: str | None = No
             raise TrackingError(f"{store} has no experiment {experiment!r}. It has: {names}.")
         places: list[Path] = []
         for run in connection.search(client, found.experiment_id, f"tags.`{sync.STATE}` != ''"):
-            if run.info.status in sync.WHOLE and sync.TRIAL not in run.data.tags:
+            tags = run.data.tags
+            is_one = sync.TRIAL not in tags and not tags[sync.CONFIGURATION].startswith(
+                sync.SEVERAL
+            )
+            if is_one and run.info.status in sync.WHOLE:
                 place = Path(directory, str(len(places)))
                 place.mkdir()
                 present = {each.path for each in client.list_artifacts(run.info.run_id)}
@@ -81,8 +85,9 @@ def _assemble(places: list[Path], into: Path) -> None:
     from tracking.mirroring import content
 
     shares: dict[str, list[tuple[Path, dict[str, Any], int]]] = {}
-    for place in places:
-        record = json.loads((place / content.RECORD).read_bytes())
+    records = {place: json.loads((place / content.RECORD).read_bytes()) for place in places}
+    # The runs are in the order of their results, and a folder is in the order of planning.
+    for place, record in sorted(records.items(), key=lambda each: each[1].get("planned", [])):
         if record["format"] > FORMAT:
             raise TrackingError("A newer xcslab wrote this experiment: upgrade yours.")
         known = {each.pop("number"): each for each in record["invocations"]}
