@@ -14,12 +14,14 @@ from experiments.analysis.statistics.means import Floats
 
 Draw = Callable[[np.random.Generator, Floats, int], Floats]
 ALPHA = 0.05
+# So many standard deviations behind, or more, is far worse.
+FAR = 3
 
 
 def _lost(random: np.random.Generator, behind: Floats, seeds: int, rate: float) -> Floats:
     """Steps to food, negated: most seeds are near the optimum, and a lost one counts 100."""
     shape = len(behind), seeds
-    is_lost = random.random(shape) < rate + 0.2 * behind[:, None]
+    is_lost = random.random(shape) < rate + 0.08 * behind[:, None]
     return -np.where(is_lost, 100, 4 + behind[:, None] + random.poisson(0.5, shape) / 9)
 
 
@@ -37,7 +39,7 @@ SHAPES: dict[str, Draw] = {
 }
 TRUTHS: dict[str, Callable[[int], Floats]] = {
     "all equal": lambda count: np.zeros(count),
-    "spread out": lambda count: np.linspace(0, 2, count).round(1),
+    "spread out": lambda count: np.linspace(0, 5, count).round(1),
 }
 
 
@@ -60,7 +62,7 @@ def rates(
         leader, worse = called_worse(SHAPES[shape](random, behind, seeds))
         kept += 0 not in worse
         false += any(behind[at] <= behind[leader] for at in worse)
-        found += np.count_nonzero(behind[worse] >= 1.5) / max(np.count_nonzero(behind >= 1.5), 1)
+        found += np.count_nonzero(behind[worse] >= FAR) / max(np.count_nonzero(behind >= FAR), 1)
     return kept / sweeps, false / sweeps, found / sweeps
 
 

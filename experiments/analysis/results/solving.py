@@ -48,13 +48,15 @@ def recorded(group: Group) -> dict[int, float]:
 
 
 def ending_solved(group: Group) -> int:
-    """How many finished trials meet their goal by their final results."""
+    """How many finished trials meet their goal at the end. One to be held must have been held."""
     assert group.goal
     env, names = group.environment, [group.goal.measure, *group.declared.of_policy]
     rows = zip(*(group.stored(name).tolist() for name in names), strict=True)
     if group.goal.hold or not env:
-        return sum(group.goal.is_met_by(row[0]) for row in rows)
-    return sum(env.meets(group.goal, dict(zip(names, row, strict=True))) for row in rows)
+        is_met = [group.goal.is_met_by(row[0]) for row in rows]
+    else:
+        is_met = [env.meets(group.goal, dict(zip(names, row, strict=True))) for row in rows]
+    return int(np.isfinite(group.stored(TO_SOLVE)[np.array(is_met, bool)]).sum())
 
 
 def held_goal(group: Group, level: float) -> Goal:

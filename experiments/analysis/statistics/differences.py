@@ -76,13 +76,13 @@ class Difference:
         half = float(np.max(special.stdtrit(freedoms, (1 + level) / 2) * errors))
         return Estimate(self.value, self.value - half, self.value + half)
 
-    def p_different(self) -> float:
-        """The two-sided p-value against "the means are equal".
+    def p_different(self, borrowed: float = 0) -> float:
+        """The two-sided p-value against "the means are equal", with any borrowed degrees of freedom.
 
         Sides that tie, as at a ceiling or at the budget, aren't normal, and the t-test
         overrates them. The p-value is then at least that of the exact permutation test.
         """
-        p = float(np.minimum(1, 2 * self._p_beyond(abs(self.value))))
+        p = float(np.minimum(1, 2 * self._p_beyond(abs(self.value), borrowed)))
         return max(p, self._p_exact() or 0) if p < 1 and self._sides_tie else p
 
     def p_equivalent(self, margin: float) -> float:
@@ -154,13 +154,13 @@ class Difference:
         welch_freedom = 1 / ((variances / sizes / welch) ** 2 / (sizes - 1)).sum()
         return np.array([np.sqrt([pooled, welch]), [sizes.sum() - 2, welch_freedom]])
 
-    def _p_beyond(self, distance: float) -> float:
+    def _p_beyond(self, distance: float, borrowed: float = 0) -> float:
         """The chance that the difference comes out this far above its true value, or further."""
         if not self.can_be_tested:
             return math.nan
         if not self._is_constant:
             errors, freedoms = self._tests
-            return float(special.stdtr(freedoms, -distance / errors).max())
+            return float(special.stdtr(freedoms + borrowed, -distance / errors).max())
         # Without any spread there is no t statistic, so this is a permutation test's p-value.
         m, n = len(self.first), len(self.second)
         if distance <= self._rounding:

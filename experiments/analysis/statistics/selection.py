@@ -21,7 +21,7 @@ from experiments.analysis.statistics.means import Floats
 # With this share, five seeds a side that don't overlap are decided among up to four samples.
 RANKS_SHARE = 0.85
 MEAN, TYPICAL = "mean", "typical seed"
-_MOST_RANKED_EXACTLY = 40
+_MOST_RANKED_EXACTLY, _FEWEST_TO_LEND = 40, 5
 _GRID, _GRID_STEP = np.linspace(-10, 30, 2001, retstep=True)
 
 
@@ -54,27 +54,51 @@ class Evidence(NamedTuple):
         return " and ".join(one.about for one in shown)
 
 
+class _Noise(NamedTuple):
+    """What all pairs of a problem say of a pair's standard error, and the degrees of freedom."""
+
+    error: float
+    freedom: float
+    # Those that a pair may add to its own, because the samples' spreads are alike.
+    to_lend: float = 0
+
+
 def evidence(differences: Sequence[Difference]) -> list[Evidence]:
     """For pairs from one problem.
 
     A few seeds can agree by chance, which the t-test takes for certainty. So it must also hold with
     the mean variance of all these pairs.
     """
-    noises = [one.noise for one in differences if one.can_be_tested]
-    pooled = math.sqrt(np.mean([error**2 for error, _ in noises])) if noises else 0.0
-    freedom = max(sum(n for _, n in noises) / 2, min((n for _, n in noises), default=1))
-    return [_evidence(one, pooled, freedom) for one in differences]
+    tested = [one for one in differences if one.can_be_tested]
+    noise = _noise(tested) if tested else _Noise(0, 1)
+    return [_evidence(one, noise) for one in differences]
 
 
-def _evidence(one: Difference, pooled: float, freedom: float) -> Evidence:
+def _noise(pairs: Sequence[Difference]) -> _Noise:
+    errors, freedoms = np.transpose([one.noise for one in pairs])
+    firsts = np.array([one.first.var(ddof=1) / len(one.first) for one in pairs])
+    seconds = np.array([one.second.var(ddof=1) / len(one.second) for one in pairs])
+    # A leader that happened to lose no seed has too little spread, and is in every pair.
+    hidden = max(0, seconds.mean() - firsts.mean()) * (1 - 1 / len(pairs))
+    error, own = math.sqrt(np.mean(errors**2) + hidden), freedoms.min()
+    freedom = max(freedoms.sum() / 2, own)
+    if len(pairs) < _FEWEST_TO_LEND or not seconds.all():
+        return _Noise(error, freedom)
+    # Smyth's estimate (2004), from how much more the variances differ than chance explains.
+    excess = np.log(seconds).var(ddof=1) - special.polygamma(1, freedoms / 2).mean()
+    return _Noise(error, freedom, min(2 / max(excess, 1e-9), freedom - own))
+
+
+def _evidence(one: Difference, noise: _Noise) -> Evidence:
     if not one.can_be_tested:
         return Evidence()
     sign = float(np.sign(one.value))
     if one.held_out:  # Folds share rows, and no rank test allows for that.
         return Evidence((Test(MEAN, one.p_different(), sign, 1),))
+    pooled, freedom, to_lend = noise
     p_mean = 2 * float(special.stdtr(freedom, -abs(one.value) / pooled)) if pooled else 0.0
     if p_mean < 1 - RANKS_SHARE and (one.noise[0] or not pooled):
-        p_mean = max(p_mean, one.p_different())
+        p_mean = max(p_mean, one.p_different(to_lend))
     typical = Test(TYPICAL, *rank_test(one.first, one.second), RANKS_SHARE)
     return Evidence((Test(MEAN, p_mean, sign, 1 - RANKS_SHARE), typical))
 

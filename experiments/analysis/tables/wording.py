@@ -10,9 +10,10 @@ from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.tables import formats
 from experiments.analysis.tables.standings import Row, Standing, Verdict
 from experiments.text import counted
+from xcs.environments.regression import ERROR
 from xcs.measures import Measure
 
-_MOST_NAMED = 3
+_MOST_NAMED, _LONGEST_LIST = 3, 120
 _ABOUT = {
     selection.MEAN: "in the mean",
     selection.TYPICAL: "for the typical seed",
@@ -134,6 +135,8 @@ def verdict(standing: Standing) -> str:
 def _lead(standing: Standing, is_named: bool) -> str:
     leader, measure, equals = standing.leader, standing.measure, standing.equals
     value, title = with_interval(leader.value, measure), measure.title
+    if measure.unit == ERROR.unit and (target := leader.group.settings.get("env.target")):
+        title += f", for {target}"
     if standing.window:
         title += " over problems {:,} to {:,}".format(*standing.window)
     if is_named:
@@ -147,7 +150,8 @@ def _lead(standing: Standing, is_named: bool) -> str:
     text = f"{names(equals)} end equal at" if len(equals) > 1 else f"{leader.label} leads with"
     if not (rivals := [row for row in standing.contenders if row not in equals]):
         return f"{text} {value}"
-    named = names(rivals, "or")
+    if len(named := names(rivals, "or")) > _LONGEST_LIST:
+        named = counted(len(rivals), "other")
     if all(row.verdict and math.isnan(row.verdict.p) for row in rivals):
         return f"{text} {value}, but it takes {FEWEST_TO_TEST} seeds to tell that from {named}"
     return f"{text} {value}, which can't be told from {named}"

@@ -60,7 +60,7 @@ def test_five_seeds_a_side_that_do_not_overlap_are_decided(count, worse):
 
 def test_a_wide_gap_is_decided_with_five_seeds_among_many():
     values = np.random.default_rng(0).normal(0.5, 0.01, (100, 5))
-    values[7] += 0.3
+    values[7] += 0.07
     leader, worse = best_set.called_worse(values)
     assert (leader, len(worse)) == (7, 99)
 
@@ -89,4 +89,4 @@ def test_in_simulation_the_best_is_kept_and_few_verdicts_are_false(shape, count,
 
 
 def test_in_simulation_the_far_worse_are_ruled_out():
-    assert best_set.rates("normal", "spread out", 12, 30, 20)[2] > 0.9
+    assert best_set.rates("normal", "spread out", 12, 10, 20)[2] > 0.9
