@@ -56,7 +56,7 @@ def rates(
     shape: str, truth: str, count: int, seeds: int, sweeps: int
 ) -> tuple[float, float, float]:
     """The best is kept; some verdict is false; the share of the far worse that are ruled out."""
-    random, behind = np.random.default_rng([count, seeds]), TRUTHS[truth](count)
+    random, behind = np.random.default_rng([sweeps, count, seeds]), TRUTHS[truth](count)
     kept = false = found = 0.0
     for _ in range(sweeps):
         leader, worse = called_worse(SHAPES[shape](random, behind, seeds))

@@ -16,7 +16,7 @@ import numpy as np
 from scipy import special
 
 from experiments.analysis.statistics.differences import Difference
-from experiments.analysis.statistics.means import Floats
+from experiments.analysis.statistics.means import LEVEL, Floats
 
 # With this share, five seeds a side that don't overlap are decided among up to four samples.
 RANKS_SHARE = 0.85
@@ -69,9 +69,13 @@ def evidence(differences: Sequence[Difference]) -> list[Evidence]:
     A few seeds can agree by chance, which the t-test takes for certainty. So it must also hold with
     the mean variance of all these pairs.
     """
-    tested = [one for one in differences if one.can_be_tested]
-    noise = _noise(tested) if tested else _Noise(0, 1)
-    return [_evidence(one, noise) for one in differences]
+    if not (tested := [one for one in differences if one.can_be_tested]):
+        return [Evidence()] * len(differences)
+    # With few seeds for so many pairs no ranks could decide, so the t-test takes the larger share.
+    seeds, noise = min(max(one.seeds for one in tested), 100), _noise(tested)
+    can_rank = among(2 / math.comb(2 * seeds, seeds) / RANKS_SHARE, len(tested) + 1) <= 1 - LEVEL
+    share = RANKS_SHARE if can_rank else 1 - RANKS_SHARE
+    return [_evidence(one, noise, share) for one in differences]
 
 
 def _noise(pairs: Sequence[Difference]) -> _Noise:
@@ -89,7 +93,7 @@ def _noise(pairs: Sequence[Difference]) -> _Noise:
     return _Noise(error, freedom, min(2 / max(excess, 1e-9), freedom - own))
 
 
-def _evidence(one: Difference, noise: _Noise) -> Evidence:
+def _evidence(one: Difference, noise: _Noise, ranks_share: float) -> Evidence:
     if not one.can_be_tested:
         return Evidence()
     sign = float(np.sign(one.value))
@@ -97,10 +101,10 @@ def _evidence(one: Difference, noise: _Noise) -> Evidence:
         return Evidence((Test(MEAN, one.p_different(), sign, 1),))
     pooled, freedom, to_lend = noise
     p_mean = 2 * float(special.stdtr(freedom, -abs(one.value) / pooled)) if pooled else 0.0
-    if p_mean < 1 - RANKS_SHARE and (one.noise[0] or not pooled):
+    if p_mean < 1 - ranks_share and (one.noise[0] or not pooled):
         p_mean = max(p_mean, one.p_different(to_lend))
-    typical = Test(TYPICAL, *rank_test(one.first, one.second), RANKS_SHARE)
-    return Evidence((Test(MEAN, p_mean, sign, 1 - RANKS_SHARE), typical))
+    typical = Test(TYPICAL, *rank_test(one.first, one.second), ranks_share)
+    return Evidence((Test(MEAN, p_mean, sign, 1 - ranks_share), typical))
 
 
 def rank_test(first: Floats, second: Floats) -> tuple[float, float]:

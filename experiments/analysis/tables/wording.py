@@ -13,7 +13,7 @@ from experiments.text import counted
 from xcs.environments.regression import ERROR
 from xcs.measures import Measure
 
-_MOST_NAMED, _LONGEST_LIST = 3, 120
+_MOST_NAMED, _LONGEST_LIST = 3, 90
 _ABOUT = {
     selection.MEAN: "in the mean",
     selection.TYPICAL: "for the typical seed",
