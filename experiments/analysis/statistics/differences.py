@@ -77,7 +77,7 @@ class Difference:
         return Estimate(self.value, self.value - half, self.value + half)
 
     def p_different(self, borrowed: float = 0) -> float:
-        """The two-sided p-value against "the means are equal", with any borrowed degrees of freedom.
+        """The two-sided p-value against "the means are equal", with any `borrowed` freedom.
 
         Sides that tie, as at a ceiling or at the budget, aren't normal, and the t-test
         overrates them. The p-value is then at least that of the exact permutation test.

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cores", type=int, default=1, metavar="N", help="on each of them; default: 1")
     add("--time", help="the limit, as MINUTES, HOURS:MM:SS or DAYS-HOURS; default: the partition's")
     add("--mem", metavar="SIZE", help="on each machine, as in 8G, or none; default: an estimate")
-    add("--array", metavar="N[%M]", help="cut the sweep into N jobs, of which M may run at once")
+    add("--array", metavar="N", help="cut the sweep into N jobs; N%%M lets only M run at once")
     add(
         "--sbatch",
         action="append",

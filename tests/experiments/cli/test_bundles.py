@@ -1,6 +1,7 @@
 """A bundle, or MLflow, gets neither a data set's rows nor the names of directories."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -76,7 +77,9 @@ def test_a_command_takes_the_file_from_whoever_has_it(xcslab, shared, tmp_path, 
 def test_results_read_the_same_without_the_data(xcslab, shared, command):
     _, folder, bundle = shared
     status, out, _ = xcslab(command, bundle)
-    assert (status, out.replace(".zip", "")) == (0, xcslab(command, folder)[1])
+    # A bundle doesn't say in which folder the data file lay.
+    same = re.sub(r"/\S*/(?=wards.csv)", "", xcslab(command, folder)[1])
+    assert (status, out.replace(".zip", "").split()) == (0, same.split())
 
 
 def test_a_bundle_and_a_folder_have_the_same_problem(shared):

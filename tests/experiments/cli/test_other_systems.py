@@ -85,7 +85,7 @@ def test_a_run_says_which_classifier_ended_near_chance(run):
     line = "run env=csv env.path=bits.csv env.header=false problems=2000 seeds=2"
     assert "guessing" not in run(f"{line} env.target=13 output=one")
     out = run(f"{line} env.target=13,12 output=both")
-    assert "Little better than guessing on the test rows: env.target=12." in out
+    assert "Little better than guessing on the test rows: target=12." in out
 
 
 OWN = """

@@ -33,22 +33,21 @@ def test_the_summary_covers_the_folder(typed):
     status, out, err = typed(f"{RUN} -m algorithm.beta=0.1,0.3 --multirun seeds=4")
     assert status == 0
     assert re.match("5 trials done in .*, 3 done before", err)
-    header, first, second = out.splitlines()[:3]
-    assert header.split()[:3] == ["configuration", "done", "performance"]
+    rows = {line.split()[0]: " ".join(line.split()) for line in out.splitlines()[:5]}
+    assert rows["configuration"].startswith("configuration seeds test_accuracy training")
     learners = [xcs.Learner("mux6", seed=seed, beta=0.1).train(400) for seed in range(4)]
-    values = [learner.summary()["performance"] for learner in learners]
+    values = [learner.evaluate()["test_accuracy"] for learner in learners]
     margin = 3.18245 * statistics.stdev(values) / 2
     mean = statistics.mean(values)
-    expected = f"algorithm.beta=0.1 4 {mean:.3f} [{mean - margin:.3f}, {mean + margin:.3f}]"
-    assert " ".join(first.split()).startswith(expected)
-    assert second.startswith("algorithm.beta=0.3")
-    assert "the mean over seeds, with its 95% interval" in out
+    expected = f"beta=0.1 4 {mean:.3f} [{mean - margin:.3f}, {mean + margin:.3f}]"
+    assert rows["beta=0.1"].startswith(expected) and "beta=0.3" in rows
+    assert "with 95% intervals" in out
 
 
 def test_a_maze_is_shown_beside_the_optimum_for_the_register(typed):
-    header, *rows = typed(f"{RUN} env=woods101 algorithm=xcs,xcsm")[1].splitlines()[:3]
+    header, *rows = typed(f"{RUN} env=woods101 algorithm=xcs,xcsm")[1].splitlines()[2:5]
     place = header.split().index("optimum")
-    assert [row.split()[place] for row in rows] == ["none", "2.900"]
+    assert {row.split()[0]: row.split()[place] for row in rows} == {"xcs": "none", "xcsm": "2.900"}
 
 
 def test_a_failed_trial_gives_status_1_and_the_others_finish(typed, monkeypatch):
@@ -57,7 +56,7 @@ def test_a_failed_trial_gives_status_1_and_the_others_finish(typed, monkeypatch)
     status, out, err = typed(f"{RUN} seeds=3")
     assert status == 1
     assert "seed 0) failed" in err and "ZeroDivisionError" in err
-    assert out.split("\n")[0].split()[1:3] == ["done", "failed"]
+    assert re.search(r"^configuration +seeds +failed .*\nxcs +2 +1 ", out, re.M)
     assert list(tracking.Folder("out").counts().values()) == [(2, 1, 0)]
 
 
@@ -114,7 +113,7 @@ def test_cfg_prints_the_resolved_values(typed):
     out = typed("run env=mux11 algorithm.beta=0.1,0.3 --cfg job")[1]
     first, second = yaml.safe_load_all(out)
     assert (first["algorithm"]["beta"], second["algorithm"]["beta"]) == (0.1, 0.3)
-    assert (first["problems"], first["env"]["bits"]) == (xcs.environment("mux11").problems, 11)
+    assert (first["problems"], first["env"]["bits"]) == (30_000, 11)
 
 
 def test_cfg_prints_named_seeds_as_a_list(typed):
