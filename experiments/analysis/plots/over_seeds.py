@@ -129,7 +129,9 @@ def highlighted(results: Results) -> list[Group]:
     """The configurations that get a line of their own: all, or the best of many."""
     if len(results.groups) <= MOST_NAMED:
         return results.groups
-    return ranked(results, results.groups[0].declared.of_policy[0])[:_HIGHLIGHTED]
+    test = results.groups[0].declared.of_policy[0]
+    is_tested = any(test in group.measures for group in results.groups)
+    return ranked(results, test if is_tested else "performance")[:_HIGHLIGHTED]
 
 
 def measure_title(measure: str, groups: Iterable[Group]) -> str:

@@ -142,20 +142,20 @@ def test_a_trial_without_a_value_leaves_its_seed_in_the_effects(tmp_path):
 
 
 def test_the_grey_lines_are_joined_and_an_image_if_they_are_very_many(tmp_path, monkeypatch):
-    means = [(configuration(str(n), beta=n / 100), n / 20) for n in range(1, 13)]
+    means = [(configuration(str(n), beta=n / 100), n / 40) for n in range(1, 26)]
     results = load(ending_at(tmp_path, means, spread=0))
     ax = style.drawn(plot_curves, results).axes[0]
     grey = ax.lines[5]
     ends = grey.get_xydata()[grey.get_xdata() == 400, 1]
-    assert ends == pytest.approx(np.arange(1, 8) / 20)
-    assert np.isnan(grey.get_xdata()).sum() == 7
+    assert ends == pytest.approx(np.arange(1, 21) / 40)
+    assert np.isnan(grey.get_xdata()).sum() == 20
     assert ax.get_ylim()[0] < 0.05
     assert not grey.get_rasterized()
     monkeypatch.setattr(over_seeds, "_MOST_VECTOR_POINTS", 1)
     ax = style.drawn(plot_target, results, 0.99).axes[0]
     (grey,) = ax.lines[5:]
     assert grey.get_xydata()[:-1].tolist() == [[0, 0], [400, 0], [400, 0]]
-    assert ax.get_legend().get_texts()[-1].get_text() == "the other 7"
+    assert ax.get_legend().get_texts()[-1].get_text() == "the other 20"
     assert grey.get_rasterized()
 
 
@@ -164,6 +164,6 @@ def test_a_page_shows_the_start_of_a_long_table_and_its_files_have_all(tmp_path)
     page.table("long", pd.DataFrame({"number": range(1200)}), "Numbers.")
     shown = BeautifulSoup(page.write(tmp_path).read_text(), "html.parser")
     assert [cell.text for cell in shown.select("td")] == list(map(str, range(1000)))
-    assert "The first 1,000 rows are shown. The files have all 1,200." in shown.summary.text
+    assert "The first 1,000 rows are shown. The files have all 1,200." in shown.figcaption.text
     assert pd.read_csv(tmp_path / "report/long.csv")["number"].tolist() == list(range(1200))
     assert "1,199" in (tmp_path / "report/long.tex").read_text()

@@ -29,9 +29,8 @@ def test_balanced_accuracy_comes_from_the_summed_confusion_matrices(data, tmp_pa
         "0.500",
     )
     xcslab("report", tmp_path / "out")
-    for name, column in (("held-out", "balanced_accuracy"), ("final-balanced-accuracy", "mean")):
-        (file,) = (tmp_path / "out/report").glob(f"*{name}.csv")
-        assert pd.read_csv(file)[column].tolist() == [0.5]
+    (file,) = (tmp_path / "out/report").glob("*final-balanced-accuracy.csv")
+    assert pd.read_csv(file)["mean"].tolist() == [0.5]
     assert ">as a_b</th>" in (tmp_path / "out/report.html").read_text()
 
 

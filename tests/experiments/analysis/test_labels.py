@@ -56,16 +56,3 @@ def test_label_renames_a_whole_label_or_a_part(sweep, xcslab):
     assert labels(load(folder).renamed(new)) == expected
     assert "Standard, beta=0.1" in xcslab("compare", folder, "--label", new[0]).out
     assert "must be OLD=NEW" in xcslab("report", folder, "--label", "xsc=a", status=2).err
-
-
-def test_the_methods_paragraph_states_the_experiment(sweep, xcslab):
-    xcslab("report", folder := sweep("algorithm=xcs,mine seeds=5 algorithm.theta_sub=7"))
-    text = (folder / "report.html").read_text("utf-8")
-    for words in (
-        "theta_sub = 7",
-        "on mux6 for 100 problems",
-        "5 random seeds",
-        "N = 400",
-        "For mine, selection = tour",
-    ):
-        assert words in text

@@ -6,7 +6,7 @@ from matplotlib.collections import QuadMesh
 
 import tracking
 from experiments.analysis import load
-from experiments.analysis.plots import over_seeds, style, sweep_plots
+from experiments.analysis.plots import over_seeds, standing_plots, style, sweep_plots
 from experiments.analysis.plots.style import drawn
 from experiments.analysis.reports import pictures
 from experiments.analysis.results.design import Design
@@ -19,7 +19,7 @@ def laid_out(plot, *arguments, **size):
         figure = drawn(plot, *arguments, **size)
         figure.draw_without_rendering()
     ax = figure.axes[0]
-    assert ax.get_xlabel() and ax.get_ylabel()
+    assert ax.get_xlabel() and (ax.get_ylabel() or plot is standing_plots.plot_final)
     assert ax.bbox.height > 0.4 * figure.bbox.height and ax.bbox.width > 0.4 * figure.bbox.width
     if legend := ax.get_legend():
         box = legend.get_window_extent()
@@ -44,7 +44,7 @@ def grid(path, **values):
 def test_curves_are_the_means_with_the_optimum(woods):
     results = load(woods)
     ax = laid_out(over_seeds.plot_curves, results)
-    assert legend(ax) == ["xcs", "xcsm", "xcsmh", "optimum 2.9", "shortest path 2.7"]
+    assert legend(ax) == ["xcs", "xcsm", "xcsmh", "optimum 2.900", "shortest path 2.700"]
     means = results.curves.groupby(["algorithm", "problems"])["performance"].mean()
     assert ax.lines[1].get_ydata() == pytest.approx(means["xcsm"].to_numpy())
     assert [line.get_ydata()[0] for line in ax.lines[3:]] == [2.9, 2.7]
@@ -95,7 +95,21 @@ def test_two_parameters_give_a_heat_map_and_stay_readable(tmp_path):
     names = legend(laid_out(over_seeds.plot_curves, results))
     assert names[0] == "beta=0.2, mu=0.01"
     assert names[5:] == ["the other 95", "optimum"]
-    assert (np.diff(laid_out(over_seeds.plot_final, results).lines[0].get_ydata()) <= 0).all()
+    ax = laid_out(standing_plots.plot_final, results, size=(style.WIDE, 4))
+    rows = [label.get_text() for label in ax.get_yticklabels()]
+    assert (rows[0], rows[10:]) == ("beta=0.2, mu=0.01", ["the means of the other 90"])
+
+
+def test_two_dozen_curves_are_all_told_apart(tmp_path):
+    results = grid(tmp_path, beta=[0.1, 0.2, 0.3], mu=(np.arange(8) / 100).tolist())
+    ax = drawn(over_seeds.plot_curves, results).axes[0]
+    assert legend(ax)[:24] == list(map(results.label, results.groups))
+    assert len({(line.get_color(), line.get_linestyle()) for line in ax.lines[:24]}) == 24
+
+
+def test_the_final_plot_and_the_sweep_judge_the_frozen_policy(mux):
+    assert drawn(standing_plots.plot_final, load(mux)).axes[0].get_xlabel().startswith("Test acc")
+    assert drawn(sweep_plots.plot_sweep, load(mux)).axes[0].get_ylabel() == "Test accuracy"
 
 
 def test_more_parameters_give_their_effects_with_the_widest_first(tmp_path):
@@ -118,7 +132,7 @@ def test_sampled_parameters_are_shown_in_ranges(tmp_path):
 def test_a_plot_makes_its_own_axes_or_returns_those_given(mux):
     from matplotlib import pyplot
 
-    ax = over_seeds.plot_final(load(mux), "optimal_share")
+    ax = standing_plots.plot_final(load(mux), "optimal_share")
     assert ax is pyplot.gca()
     assert over_seeds.plot_curves(load(mux), ax=ax) is ax
     pyplot.close(ax.figure)
@@ -136,8 +150,8 @@ def test_long_names_leave_the_legend_in_the_picture(tmp_path):
     means = [(configuration(f"c{n}", own_selection=name), 0.9) for n, name in enumerate(names)]
     results = load(ending_at(tmp_path, means, range(2), spread=0))
     with style.for_paper():
-        size = over_seeds.final_size(results)
-        figure = drawn(over_seeds.plot_final, results, "performance", size=size)
+        size = style.WIDE, 2
+        figure = drawn(standing_plots.plot_final, results, "performance", size=size)
         figure.draw_without_rendering()
         assert figure.get_tightbbox().x1 <= size[0]
 
@@ -146,10 +160,12 @@ def test_an_axis_of_shares_ends_at_one(tmp_path):
     perfect = [(configuration(f"c{n}", beta=n), 1) for n in (0.1, 0.2)]
     results = load(ending_at(tmp_path, perfect, spread=0))
     assert laid_out(over_seeds.plot_curves, results).get_ylim()[1] == 1
-    assert laid_out(over_seeds.plot_final, results).get_xlim()[1] == 1
+    assert laid_out(standing_plots.plot_final, results).get_xlim()[1] == 1
     assert laid_out(sweep_plots.plot_sweep, results).get_ylim()[1] == 1
 
 
 def test_accuracy_and_steps_on_one_axis_get_a_warning(real_sweep):
-    with pytest.warns(UserWarning, match="mixes unlike measures: Fraction correct, Steps to food"):
+    with pytest.warns(
+        UserWarning, match="mixes unlike measures: Fraction correct in training, Steps"
+    ):
         drawn(over_seeds.plot_curves, load(real_sweep))

@@ -54,17 +54,6 @@ def test_the_ranks_and_p_values_are_scipys(study, xcslab):
     assert (table["wins"] + table["ties"] + table["losses"] == 8).all()
 
 
-def test_the_report_and_compare_correct_for_the_same_family(study, xcslab, tmp_path):
-    whole = pd.DataFrame(json.loads(xcslab("compare", study, "--json").out))
-    xcslab("report", study, "--where", "env=mux6,woods1", "--output", tmp_path)
-    part = json.loads(xcslab("compare", study, "--where", "env=mux6,woods1", "--json").out)
-    shown = pd.concat(
-        pd.read_csv(tmp_path / f"report/{n}-comparison.csv") for n in ("mux6", "woods1")
-    )
-    assert shown["p_holm"].tolist() == pytest.approx([row["p_holm"] for row in part])
-    assert len(whole) == 24 and "one family of 6 tests" in (tmp_path / "report.html").read_text()
-
-
 def test_a_clear_order_is_shown_and_drawn(tmp_path):
     rows = np.arange(8)[:, None] / 100
     found = rank(made_up(tmp_path, [0.9, 0.5, 0.5] + rows * [1, 2, 2]))

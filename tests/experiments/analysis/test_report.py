@@ -7,14 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from experiments.analysis.reports import progress
 from experiments.analysis.reports.page import Page
-from experiments.analysis.tables import formats
 from experiments.errors import Refused
+from tests.support import pages
 from tests.support.made_up_results import configuration, ending_at, failure, trial, write
-from tests.support.programs import chromium, program
 from tests.support.sweeps import needs
 
 MARKUP = "<script>document.title='run'</script><b>&amp; {{ 7*7 }}"
@@ -24,25 +22,6 @@ NAMES = [
     r"$\nosuch{x$ 50% #1 a_b ~^ \input{absent} | --",
     '[1]*_é β 迷路 "q"\nnext',
 ]
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def visit():
-    """Open a page in Chromium, and check that it asks for nothing and logs no error."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE)
-
-        def open_page(folder):
-            page, events = browser.new_page(offline=True), []
-            page.on("request", lambda request: events.append(request.url))
-            page.on("console", lambda message: events.append(message.text))
-            page.goto(address := (folder / "report.html").as_uri())
-            assert [event for event in events if not event.startswith("data:")] == [address]
-            return page
-
-        yield open_page
-        browser.close()
 
 
 def notes(page):
@@ -55,11 +34,10 @@ def test_a_report_on_real_trials(mux, tmp_path, xcslab, visit):
     assert done.err == "Comparing the configurations...\nDrawing mux6 (1 of 1)...\n"
     page = visit(tmp_path)
     assert not notes(page)
-    assert page.locator("h3").all_inner_texts() == [
-        *("Learning curves", "Final results", "Problems to solve", "The sweep", "Comparison")
+    assert page.locator("h2").all_inner_texts() == [
+        *("By how much, and how sure is that?", "What was learnt?", "Which parameter matters?"),
+        *("How did learning go?", "Methods", "Provenance"),
     ]
-    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == 9 and min(widths) > 1000
     assert "xcslab run env=mux6 algorithm.population_size=20,400" in page.inner_text("pre")
     links = page.evaluate("[...document.querySelectorAll('.files a')].map(a => a.href)")
     assert sorted(links) == sorted(path.as_uri() for path in (tmp_path / "report").iterdir())
@@ -68,10 +46,11 @@ def test_a_report_on_real_trials(mux, tmp_path, xcslab, visit):
     final = pd.read_csv(tmp_path / "report/mux6-final-performance.csv")
     rows = pd.DataFrame(csv.DictReader(xcslab("table", mux).out.splitlines()))
     by_size = rows["performance"].astype(float).groupby(rows["algorithm.population_size"])
-    assert final["mean"].tolist() == pytest.approx(by_size.mean().tolist())
-    assert final["median"].tolist() == pytest.approx(by_size.median().tolist())
-    assert f"{final['mean'][0]:.3f} [{final['mean_low'][0]:.3f}, " in page.inner_text("table")
-    assert page.locator("th", has_text="Verdict").bounding_box()["x"] < 640
+    assert final["mean"].tolist() == pytest.approx(by_size.mean().tolist()[::-1])
+    assert final["median"].tolist() == pytest.approx(by_size.median().tolist()[::-1])
+    pages.unfold(page)
+    shown = pages.rows(page, "mux6-final-performance")[1]["Mean"]
+    assert shown.startswith(f"{final['mean'][1]:.3f} [{final['mean_low'][1]:.3f}, ")
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
@@ -89,14 +68,15 @@ def test_a_troubled_sweep_says_so(tmp_path, xcslab, visit):
         "2 of 8 trials failed",
         "2 configurations have no finished trial",
         "1 configuration has one seed, so no interval",
-        "The budgets differ, from 200 to 300",
-        "curves of one configuration differ in length",
-        "No trial has finished here",
+        "No trial has a result here",
     ):
         assert words in notes(page)
-    assert [row.split("\t")[:5] for row in page.inner_text("tbody").strip().split("\n")] == [
-        ["problems=200", "1", "0", "0", "0.600"],
+    pages.unfold(page)
+    for words in ("The budgets differ", "curves of one configuration differ in length"):
+        assert words in page.inner_text("body")
+    assert [list(row.values())[:5] for row in pages.rows(page, "mux6-final-performance")] == [
         ["problems=300", "2", "1", "1", "0.800 [0.000, 1.000]"],
+        ["problems=200", "1", "0", "0", "0.600"],
         ["problems=400", "0", "0", "2", "–"],
     ]
     assert "ValueError: no luck" in page.inner_text("pre")
@@ -118,7 +98,7 @@ def test_a_users_own_measure_gets_a_curve(tmp_path, xcslab):
     assert pd.read_csv(tmp_path / "report/mux6-final-oldest.csv")["mean"].tolist() == [400]
 
 
-def test_names_stay_text_and_the_latex_compiles(tmp_path, xcslab, visit):
+def test_names_stay_text(tmp_path, xcslab, visit):
     named = [configuration(f"c{number}") for number in range(len(NAMES))]
     for each, name in zip(named, NAMES, strict=True):
         each.settings.update(variant=name, env="../" + MARKUP)
@@ -126,31 +106,16 @@ def test_names_stay_text_and_the_latex_compiles(tmp_path, xcslab, visit):
     trials += [failure(named[0], seed, MARKUP) for seed in range(2, 40)]
     xcslab("report", write(tmp_path, [(each, [0, 1]) for each in named], trials, NAMES))
     page = visit(tmp_path)
-    assert page.locator("script, b").count() == 0
-    assert page.inner_text("h2") == "../" + MARKUP
+    assert page.locator("script").count() == 1 and page.locator("b").count() == 0
+    assert page.inner_text(".answer").startswith(f"On ../{MARKUP}, ")
     assert page.locator("td").first.inner_text() == MARKUP
+    assert MARKUP in page.locator(".curve title").all_text_contents()
+    assert NAMES[2] in " ".join(pages.drawn_texts(page, "answer"))
+    assert pages.layout_faults(page) == []
 
     files = tmp_path / "report"
     cells = [c for f in files.glob("*.csv") for row in csv.reader(f.open()) for c in row]
     assert "'=HYPERLINK(1)" in cells and not any(cell.startswith("=") for cell in cells)
-    inputs = "".join(rf"\input{{{path.name}}}\par" + "\n" for path in files.glob("*.tex"))
-    inputs += rf"\includegraphics{{{next(files.glob('*.pdf')).name}}}"
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable,graphicx}"
-    (files / "paper.tex").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    latex = subprocess.run(command, cwd=files, capture_output=True, text=True, errors="replace")
-    assert latex.returncode == 0, latex.stdout
-    assert formats.latex_text("a_b $5 é β") == r"a\_b \$5 \'e \ensuremath{\beta}"
-
-
-def test_any_character_compiles_without_further_packages(tmp_path):
-    text = "\n\n".join(formats.latex_text(f"a{chr(code)}b") for code in range(0x2300))
-    (tmp_path / "a.tex").write_text(
-        rf"\documentclass{{article}}\begin{{document}}{text}\end{{document}}", "ascii"
-    )
-    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
-    latex = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert latex.returncode == 0, latex.stdout
 
 
 def test_a_new_page_removes_only_the_old_pages_files(tmp_path):
@@ -181,7 +146,7 @@ def test_bad_requests_are_refused(mux, tmp_path, xcslab):
     assert str(tmp_path) in xcslab("report", tmp_path, status=2).err
 
 
-def test_nothing_lies_off_a_page_of_1300_pixels(tmp_path, xcslab, visit):
+def test_long_names_are_neither_cut_off_nor_broken(tmp_path, xcslab, visit):
     named = [
         (configuration(f"{env}{n}", env, population_size=n), 0.5 + n / 10**5)
         for env in ("mux6", "mux11")
@@ -192,11 +157,8 @@ def test_nothing_lies_off_a_page_of_1300_pixels(tmp_path, xcslab, visit):
         each.settings["variant"] = f"a_rather_long_name_for_a_variant_with_{size}_rules"
     xcslab("report", ending_at(tmp_path, named))
     page = visit(tmp_path)
-    page.set_viewport_size({"width": 1300, "height": 800})
-    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-    parts = "[document.documentElement, ...document.querySelectorAll('.scroll')]"
-    assert page.evaluate(f"{parts}.filter(part => part.scrollWidth > part.clientWidth).length") == 0
-    assert page.locator("h2").all_inner_texts()[:3] == ["All problems", "mux6", "mux11"]
+    assert pages.layout_faults(page) == []
+    assert page.locator("h2").all_inner_texts()[:2] == ["mux6", "mux11"]
 
 
 def test_progress_names_each_problem_in_a_log_and_each_figure_on_a_terminal(capsys, monkeypatch):

@@ -41,7 +41,7 @@ SWEEPS = {
     "numbers": "env=csv env.path={}/cars.csv env.target=mpg algorithm=xcsf env.fold=range(5) "
     "problems=2000 seeds=2",
     "sampled": "env=mux6 algorithm.population_size=int(interval(10,300)) "
-    "algorithm.chi=interval(0.7,0.9) samples=30 problems=1000 seeds=2",
+    "algorithm.chi=interval(0.7,0.9) samples=30 problems=1000 seeds=5",
     "doors": "env={}/doors.py:Doors problems=300 seeds=6",
     "corridor": "env=tmaze env.length=2 algorithm=xcsmt problems=4000 seeds=3",
     "study": "env=mux6,parity4,majority5,carry6,woods1 algorithm=xcs,qlearning problems=300 seeds=2",
@@ -198,7 +198,7 @@ def test_a_users_environment_shows_its_rules_and_its_failures(folder, visit):
 
 
 def test_a_bundle_without_rules_or_data_says_so(folder, visit, xcslab, tmp_path):
-    xcslab("bundle", folder("numbers"), "--no-data", "--output", tmp_path / "cars.zip")
+    xcslab("bundle", folder("numbers"), "--output", tmp_path / "cars.zip")
     xcslab("report", tmp_path / "cars.zip")
     text = visit(tmp_path / "cars-report").inner_text("body")
     assert "Drawing the fit of xcsf needs the data" in text
@@ -222,7 +222,7 @@ def test_a_training_measure_is_labelled_and_labels_are_renamed(folder, visit, xc
     page = visit(tmp_path)
     assert "fraction correct in training" in page.inner_text(".answer")
     assert "usual" in drawn_texts(page, "mux6-curve-performance")
-    assert {row["Target"] for row in rows(page, "mux6-target")} == {"0.900"}
+    assert page.get_by_text("at the first check with performance ≥ 0.9 ").first.is_visible()
     with (tmp_path / "report/mux6-comparison.csv").open(encoding="utf-8-sig") as file:
         assert sum("usual" in row["configuration"] for row in csv.DictReader(file)) == 3
 

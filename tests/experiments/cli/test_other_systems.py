@@ -56,7 +56,7 @@ def test_the_fit_is_drawn(run, houses, env):
     target = "env.target=price" * ("csv" in env)
     run(f"run {env} {target} algorithm=xcsf problems=1000 seeds=2 output=out")
     run("report out")
-    (picture,) = Path("out/report").glob("*-fit.png")
+    (picture,) = Path("out/report").glob("*-errors-1.png")
     assert picture.stat().st_size > 10_000
     assert "absolute error" in Path("out/report.html").read_text()
     rules = list(csv.DictReader(io.StringIO(run("rules out --csv"))))

@@ -29,7 +29,7 @@ def test_wilson(tmp_path):
     size = rows["Figure 4: macroclassifiers at 20,000"]
     assert size["verdict"] == "inconclusive" and 225 < float(size["measured"]) < 375
     assert float(rows["Figure 3: 6-multiplexer performance at 4,000 problems"]["measured"]) > 0.95
-    assert (tmp_path / "report.html").read_text("utf-8").count("<img") == 5
+    assert (tmp_path / "report.html").read_text("utf-8").count("<svg") == 5
 
 
 def test_lanzi(tmp_path):
