@@ -98,7 +98,8 @@ def _frame(count: int, across: int, legend_rows: int) -> tuple[Figure, list[Axes
 def _each_apart(results: Results, measure: str, panels: Panels) -> Figure:
     names = list(dict.fromkeys(name for panel in panels.values() for name in panel.values()))
     is_shared = len(names) <= style.MOST_LINES
-    across = 1 if len(panels) == 1 else 3 if is_shared and len(panels) not in (2, 4) else 2
+    is_narrow = is_shared and all(len(word) <= 28 for title in panels for word in title.split())
+    across = min(len(panels), 3 if is_narrow and len(panels) != 4 else 2)
     figure, axes = _frame(len(panels), across, 0 if is_shared else _MOST_IN_A_PANEL)
     shared: dict[str, Artist] = {}
     for ax, (title, panel) in zip(axes, panels.items(), strict=True):
@@ -107,7 +108,7 @@ def _each_apart(results: Results, measure: str, panels: Panels) -> Figure:
         lines = over_seeds.draw_curves(ax, results, measure, looks, _POINTS[len(panels) > 1])
         if is_shared:
             shared |= {panel[group]: line for group, line in lines.items()}
-            ax.set_title(style.literal(title, 96 // across))
+            ax.set_title(style.literal(title, 84 // across))
         else:
             style.legend(ax, [(line, panel[group]) for group, line in lines.items()], 48)
     entries = [(shared[name], name) for name in names if name in shared]

@@ -18,7 +18,8 @@ def inputs_figure(shares: Mapping[str, Mapping[str, float]]) -> Figure:
     table = table[table.index.isin(table.max(axis=1).nlargest(MOST_INPUTS).index)]
     titles = [style.literal(label, 72 // len(shares)) for label in shares]
     lines = max(title.count("\n") + 1 for title in titles)
-    figure = style.figure((style.WIDE, 0.7 + 0.15 * lines + 0.17 * len(table)))
+    width = max(style.WIDE, 1 + len(titles) * style.inches_for(titles))
+    figure = style.figure((width, 0.7 + 0.15 * lines + 0.17 * len(table)))
     axes = figure.subplots(1, len(shares), sharey=True, squeeze=False, gridspec_kw=_GAPS)[0]
     for ax, title, (_, column) in zip(map(style.axes, axes), titles, table.items(), strict=True):
         ax.barh(np.arange(len(table)), column, 0.7, color=style.COLOURS[0])

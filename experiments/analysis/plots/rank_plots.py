@@ -54,8 +54,10 @@ def plot_ranks(ranking: Ranking, ax: Axes | None = None) -> Axes:
 
 def ranks_size(ranking: Ranking) -> tuple[float, float]:
     """Inches that give each algorithm's name its room."""
-    lines = max(style.literal(name, 24).count("\n") + 1 for name in ranking.mean_ranks)
-    return style.SIZE[0], 1.1 + len(ranking.mean_ranks) * (0.1 + 0.08 * lines)
+    names = [style.literal(name, 24) for name in ranking.mean_ranks]
+    lines = max(name.count("\n") + 1 for name in names)
+    width = max(style.SIZE[0], 2.5 + 2 * style.inches_for(names))
+    return width, 1.1 + len(names) * (0.1 + 0.08 * lines)
 
 
 def plot_profiles(ranking: Ranking, ax: Axes | None = None) -> Axes:

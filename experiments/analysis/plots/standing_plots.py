@@ -164,7 +164,8 @@ def _matrix(standings: Sequence[Standing]) -> tuple[Figure, str]:
     heads = [style.literal(label, 60 // len(labels)) for label in labels]
     row_lines, head_lines = (max(t.count("\n") + 1 for t in texts) for texts in (names, heads))
     height = 0.5 + 0.15 * head_lines + len(shown) * (0.13 + 0.14 * row_lines)
-    ax = (figure := style.figure((style.WIDE, height))).add_subplot()
+    width = max(style.WIDE, 2 + style.inches_for(names) + len(heads) * style.inches_for(heads))
+    ax = (figure := style.figure((width, height))).add_subplot()
     best, near, worse = _FILLS.values()
     for down, one in enumerate(shown):
         equals = one.equals if one.measure.lower_is_better is not None and len(one.rows) > 1 else []

@@ -4,7 +4,7 @@ import contextlib
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,11 @@ def literal(text: str, width: int = 60) -> str:
         text, max(width, longest), max_lines=8, placeholder="…", break_on_hyphens=False
     )
     return "\n".join(lines).replace("$", r"\$")
+
+
+def inches_for(texts: Iterable[str]) -> float:
+    """About how wide the longest line of these is."""
+    return 0.075 * max(len(part) for text in texts for part in text.split("\n"))
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:

@@ -44,7 +44,7 @@ SWEEPS = {
     "algorithm.chi=interval(0.7,0.9) samples=30 problems=1000 seeds=5",
     "doors": "env={}/doors.py:Doors problems=300 seeds=6",
     "corridor": "env=tmaze env.length=2 algorithm=xcsmt problems=4000 seeds=3",
-    "study": "env=mux6,parity4,majority5,carry6,woods1 algorithm=xcs,qlearning problems=300 seeds=2",
+    "study": "env=mux6,parity4,majority5,carry6,woods1 algorithm=xcs,qlearning problems=99 seeds=2",
 }
 
 
