@@ -216,7 +216,7 @@ def _training(study: _Study, target: float | None) -> Iterator[str]:
     if failed:
         yield f"The means leave out {counted(failed, 'run')} that failed."
     if missing:
-        yield f"They lack {counted(missing, 'run')} that had not finished."
+        yield f"The means lack {counted(missing, 'run')} that had not finished."
 
 
 def _runs(results: Results) -> Iterator[Values]:

@@ -23,7 +23,7 @@ _WIDEST_WORD, _WIDEST_KEYS = 12, 21
 # A cell may wrap once it is wider than this. The second is taken if it saves a part.
 _WRAP_FROM = (12, 7)
 _MOST_LINES_OF_A_CELL = 4
-_MOST_ROWS_ON_A_PAGE, _MOST_LINES_ON_A_PAGE = 30, 38
+_MOST_ROWS_ON_A_PAGE, _MOST_LINES_ON_A_PAGE = 30, 34
 # No character is wider than is said here, or than `_WIDEST_CHARACTER`.
 _WIDEST_CHARACTER = 1.05
 _WIDTHS = {
@@ -175,6 +175,8 @@ def _tabular(part: list[tuple[_Column, float]], is_long: bool) -> str:
         heading = (_box if is_long else _cell)(column.heading, width, column.is_text, "b")
         columns.append([heading, *map(cells.__getitem__, column.cells)])
     head, *body = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
+    if any(column.widest_cell > width for column, width in part):  # to tell wrapped rows apart
+        body[:-1] = [rf"{row} \addlinespace[2pt]" for row in body[:-1]]
     alignment = "@{}" + "".join("l" if column.is_text else "r" for column, _ in part) + "@{}"
     if is_long:
         begin, end = rf"\begin{{longtable}}[l]{{{alignment}}}", r"\end{longtable}"

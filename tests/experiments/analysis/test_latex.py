@@ -10,6 +10,7 @@ import pytest
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.tables import formats, latex
 from tests.support.made_up_results import run
+from tests.support.papers import replicate
 from tests.support.programs import program
 from tests.support.small_tables import write_tables
 
@@ -62,11 +63,8 @@ def test_all_that_is_written_for_a_sweep_fits(shape, tmp_path, xcslab, monkeypat
     compiled(folder / "report/methods.tex")
 
 
-def test_the_tables_of_a_replication_fit(tmp_path, xcslab):
-    from experiments.cli import main
-
-    words = ["problems=100", "seeds=2", "executor=inline", "tracking=none", f"output={tmp_path}/o"]
-    main(["replicate", "wilson1995", *words])
+def test_the_tables_of_a_replication_fit(tmp_path):
+    assert replicate("wilson1995", tmp_path / "o", "seeds=2", "variant=mux6,mux11,table") == 0
     fit_a_paper(tmp_path, [path.read_text() for path in tmp_path.glob("o/**/*.tex")])
 
 
