@@ -103,7 +103,10 @@ def _evidence(one: Difference, noise: _Noise, ranks_share: float) -> Evidence:
     p_mean = 2 * float(special.stdtr(freedom, -abs(one.value) / pooled)) if pooled else 0.0
     if p_mean < 1 - ranks_share and (one.noise[0] or not pooled):
         p_mean = max(p_mean, one.p_different(to_lend))
-    typical = Test(TYPICAL, *rank_test(one.first, one.second), ranks_share)
+    p_ranks, side = rank_test(one.first, one.second)
+    if p_ranks < ranks_share:
+        p_ranks = max(p_ranks, _p_unequal_spreads(one.first, one.second))
+    typical = Test(TYPICAL, p_ranks, side, ranks_share)
     return Evidence((Test(MEAN, p_mean, sign, 1 - ranks_share), typical))
 
 
@@ -124,6 +127,17 @@ def rank_test(first: Floats, second: Floats) -> tuple[float, float]:
         deviation = doubled_ranks.std() * math.sqrt(m * n / (m + n - 1))
         tail = special.ndtr(((ties.max() + 1) / 2 - abs(excess)) / deviation) if deviation else 1
     return min(1.0, 2 * float(tail)), float(np.sign(excess))
+
+
+def _p_unequal_spreads(first: Floats, second: Floats) -> float:
+    """Brunner and Munzel's p-value. Mann and Whitney's is too small where one side varies more."""
+    shares = [
+        (ordered.searchsorted(own) + ordered.searchsorted(own, "right")) / (2 * len(ordered))
+        for own, ordered in ((first, np.sort(second)), (second, np.sort(first)))
+    ]
+    error = math.sqrt(sum(one.var(ddof=1) / len(one) for one in shares))
+    freedom = len(first) + len(second) - 2
+    return 2 * float(special.stdtr(freedom, -abs(shares[0].mean() - 0.5) / error)) if error else 0
 
 
 @functools.lru_cache(maxsize=256)

@@ -39,7 +39,7 @@ def test_the_summary_covers_the_folder(typed):
     values = [learner.evaluate()["test_accuracy"] for learner in learners]
     margin = 3.18245 * statistics.stdev(values) / 2
     mean = statistics.mean(values)
-    expected = f"beta=0.1 4 {mean:.3f} [{mean - margin:.3f}, {mean + margin:.3f}]"
+    expected = f"beta=0.1 4 {mean:.3f} [{mean - margin:.3f}, {min(mean + margin, 1):.3f}]"
     assert rows["beta=0.1"].startswith(expected) and "beta=0.3" in rows
     assert "with 95% intervals" in out
 
