@@ -3,6 +3,7 @@ import gc
 import os
 import shlex
 import shutil
+import signal
 
 import pytest
 
@@ -19,6 +20,9 @@ def pytest_configure():
     gc.set_threshold(50_000)  # At the usual 700, a fifteenth of the time goes on collecting.
     # Ray lowers its workers' priority, so they would starve beside the other tests.
     os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+    # A job in the background of a script ignores Ctrl-C, and so would all that the tests start.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionfinish(session):
