@@ -106,9 +106,10 @@ class BooleanFunction(Compiled):
         return self._results(right / size)
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
-        if goal.measure != TEST_ACCURACY.name:
-            return super().check(policy, goal)
         inputs = min(self.n_inputs, TEST_INPUTS)
+        if goal.measure != TEST_ACCURACY.name:
+            cost = ANSWER_COST * inputs
+            return Finding(self.meets(goal, self.evaluate(policy)), cost, _TESTS_IN_ADVANCE * cost)
         size = round(min(inputs, _TELLING_ERRORS / max(1 - goal.level, 1e-9)))
         every = size == inputs < TEST_INPUTS
         right, tried = policy.answer(self._test_world(policy), size, every, goal.level)
