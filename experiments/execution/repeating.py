@@ -39,7 +39,8 @@ def command(folder: Folder, trials: Sequence[Trial], is_superseded: bool = False
     words.append(
         f"seeds=range({seeds[0]},{seeds[-1] + 1})" if is_range else f"seeds={_typed(seeds)}"
     )
-    return [*words, "tracking=none", f"output=results/again-{trials[0].id[:8]}"]
+    name = trials[0].id[:8] + (f"-{len(trials)}" if len(trials) > 1 else "")
+    return [*words, "tracking=none", f"output=results/again-{name}"]
 
 
 @functools.cache

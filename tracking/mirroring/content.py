@@ -144,12 +144,13 @@ def write_configuration(directory: Path, folder: Folder, trials: Sequence[Trial]
         path.write_text(str(first.error), encoding="utf-8")
     numbers = {trial.invocation for trial in trials}
     one = folder.configurations[key]
+    began = next((each.get("started", "") for each in folder.invocations), "")
     record = {
         "format": FORMAT,
         "configuration": vars(one) | {"spec": inputs.without_rows(one.spec)},
         "seeds": sorted(folder.planned[key]),
         "swept": folder.swept,
-        "planned": [folder.invocations[0].get("started", ""), [*folder.configurations].index(key)],
+        "planned": [began, [*folder.configurations].index(key)],
         "invocations": [each for each in folder.invocations if each["number"] in numbers],
         "trials": [vars(trial) | {"curves": {}, "rules": {}} for trial in trials],
     }

@@ -11,8 +11,8 @@ TAG = "mlflow.note.content"
 _LONGEST = 5000
 # What Markdown would read as a style, a link, a list or an emoji.
 _MARKUP = re.compile(
-    r"[<>&*`\\|~$@¨]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=\])[(\[]|(?<=\] )[(\[]|(?<=www)\."
-    r"|^[^\w]|(?<=^\d)\.(?= )"
+    r"[<>&*`\\|~$@¨]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|(?<=\])[(\[]"
+    r"|(?<=\] )[(\[](?!\w+ [\w ]+\))|^[^\w]|(?<=^\d)\.(?= )"
 )
 _OF_AN_OLDER_XCSLAB = re.compile(r"\[The table of results\]\(\S+\) · \[The report\]\(\S+\)\s*")
 

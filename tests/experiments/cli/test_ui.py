@@ -176,9 +176,12 @@ def test_what_was_learnt_the_curves_and_the_report_are_a_click_away(served, page
 
     page.locator('label:has(input[value="CHART"])').click()
     chart = page.get_by_test_id("experiment-view-compare-runs-card").first
-    expect(chart.locator(".scatterlayer .js-line")).to_have_count(4)
-    drawn = chart.locator(".js-plotly-plot").evaluate("plot => [...plot.data[0].x]")
-    assert drawn == standing.leader.group.curves("performance").problems.tolist()
+    chart.locator(".scatterlayer .js-line").nth(3).wait_for(state="attached")
+    lines = chart.locator(".js-plotly-plot").evaluate(
+        "plot => plot.data.map(line => [line.marker.color, [...line.x]])"
+    )
+    assert len({colour for colour, _ in lines}) == len(standing.rows)
+    assert lines[0][1] == standing.leader.group.curves("performance").problems.tolist()
 
     # Without a #, a condition looks like a number.
     row = next(row for row in standing.rows if "p_hash=0," in row.label.replace("0.0", "0"))
