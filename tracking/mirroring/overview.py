@@ -42,7 +42,7 @@ def _table(overview: Overview) -> dict[str, Any]:
     columns = list(widths)
     names = max((_width(row.name) + 50 for row in overview.rows), default=0)
     # The time can't be hidden, so it is cut to the sign of the run's status.
-    widths = {"attributes.`Run Name`": max(names, 170), "runDateAndNestInfo": 36} | widths
+    widths = {"attributes.`Run Name`": max(names, 170), "runDateAndNestInfo": 44} | widths
     return {
         "searchFilter": "",
         "orderByKey": "attributes.start_time",

@@ -33,6 +33,8 @@ _REPORT, _LEARNT = Link("The report", "report.html"), Link("What it learnt", "le
 _LETTERS_SEEN = 14
 _MOST_PROBLEMS, _MOST_PICTURED = 6, 20
 _REPLAY_SECONDS = 5
+# Longer rules go on in the next lines, in pieces that fit MLflow's window.
+_LONGEST_LINE, _PIECE_OF_A_LINE = 120, re.compile(r".{1,80}(?=\s|$)|.{80}")
 _CELLS = ("mean and interval", "standing", "behind the best", "its budget")
 _ITS_RULES = Link("The rules of its typical seed", "typical-seed.txt")
 _OPTIMUM = ("optimum", "distance_from_optimum")
@@ -206,4 +208,7 @@ def _typical_rules(row: Row) -> str:
 def _rules(group: Group, trial: Trial) -> str:
     env = group.environment
     rules = listing.ordered(listing.rule_frame(trial.rules, env), [], False, env)
-    return listing.as_text(rules, env)
+    lines = listing.as_text(rules, env).splitlines()
+    if max(map(len, lines)) > _LONGEST_LINE:
+        lines = ["\n       ".join(_PIECE_OF_A_LINE.findall(line)) for line in lines]
+    return "\n".join(lines)

@@ -178,7 +178,8 @@ def test_what_was_learnt_the_curves_and_the_report_are_a_click_away(served, page
     chart = page.get_by_test_id("experiment-view-compare-runs-card").first
     chart.locator(".scatterlayer .js-line").nth(3).wait_for(state="attached")
     lines = chart.locator(".js-plotly-plot").evaluate(
-        "plot => plot.data.map(line => [line.marker.color, [...line.x]])"
+        "plot => plot.data.filter(line => line.mode != 'lines')"
+        ".map(line => [line.marker.color, [...line.x]])"
     )
     assert len({colour for colour, _ in lines}) == len(standing.rows)
     assert lines[0][1] == standing.leader.group.curves("performance").problems.tolist()

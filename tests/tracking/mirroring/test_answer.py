@@ -162,3 +162,12 @@ def test_a_function_without_a_file_is_repeated_from_its_folder(xcslab, own_folde
     folder = tracking.Folder("sweep")
     command = repeating.command(folder, list(folder.trials()))
     assert "1 of 1 trial repeated exactly" in xcslab(*command[1:], "executor=inline")[1]
+
+
+def test_a_long_rule_is_whole_within_the_window(shell, own_folder):
+    shell("run env=mux135 problems=20 output=sweep")
+    folder = tracking.Folder("sweep")
+    (trial,) = folder.trials(rules=True)
+    text = ANALYSIS.rules(folder, trial)
+    assert max(map(len, text.splitlines())) < 90
+    assert all(one in "".join(text.split()) for one in trial.rules["condition"])
