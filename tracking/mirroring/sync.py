@@ -8,15 +8,16 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import filelock
 
 from tracking.folder import Folder
-from tracking.mirroring import artifacts, catalogue, connection, content, descriptions, order
+from tracking.mirroring import catalogue, connection, content, descriptions, order
 from tracking.mirroring.analysis import Analysis, Files, Row
-from tracking.mirroring.front_page import REPORT, FrontPage
-from tracking.mirroring.target import Store, TrackingError, shortened
+from tracking.mirroring.front_page import FrontPage
+from tracking.mirroring.runs import BASIS, PARENT, SEVERAL, STATE, TRIAL, Key, Runs
+from tracking.mirroring.target import Store, TrackingError
 from tracking.records import Counts, Trial
 
 if TYPE_CHECKING:
@@ -25,23 +26,8 @@ if TYPE_CHECKING:
 # Up to this size of a folder, `runs=auto` gives each trial a run.
 MOST_TRIAL_RUNS = 100
 
-FOLDER = "xcslab.folder"
-CONFIGURATION = "xcslab.configuration"
-TRIAL = "xcslab.trial"
-# A hash of the trials that a run's metrics were made from. MLflow can't rewrite a metric, so when
-# the trials change the run is replaced.
-STATE = "xcslab.state"
-# The same for what the analysis added to it.
-_BASIS = "xcslab.basis"
-# A run with any other status is still to be finished.
-WHOLE = ("FINISHED", "FAILED")
-_PARENT = "mlflow.parentRunId"
-_NAME = "mlflow.runName"
-_LABEL = "xcslab.label"
 _PROGRESS = "trials"
 _COMMAND = "xcslab.command"
-# What stands for the configuration in the run of a row that has several, before the first's id.
-SEVERAL = "several:"
 # MLflow's own choice often gives two runs one colour. The first seven are Okabe and Ito's.
 _COLOUR = "mlflow.runColor"
 _COLOURS = (
@@ -49,9 +35,6 @@ _COLOURS = (
     *("#999933", "#332288", "#44dd88", "#999999", "#ee3377", "#8c510a", "#aa44ff", "#eedd33"),
     *("#005544", "#ffaabb", "#00dddd", "#bbccee"),
 )
-
-# A run's configuration, and its trial if it has only one.
-_Key = tuple[str, str | None]
 
 
 class _Wanted(NamedTuple):
@@ -84,26 +67,15 @@ class Sync:
             raise TrackingError(f"{folder.path} has lost its id. Run the sweep's command again.")
         self._folder, self._store, self._mode, self._analysis = folder, store, runs, analysis
         self._front: FrontPage | None = None
-        self._artifacts_arrive = self._has_children = False
+        self._has_children = False
         self._client = connection.connect(store)
         self.experiment = catalogue.adopt(self._client, store, folder, experiment)
-        self.written = 0
+        self.runs = Runs(self._client, store, self.experiment, folder)
         self.analysis_seconds = 0.0
-        self._runs: dict[_Key, Run] = {}
         self._superseded: Collection[str] = ()
         self._seen: dict[str, object] = {}
-        for run in self._search(f"tags.`{FOLDER}` = '{folder.id}'"):
-            key = run.data.tags[CONFIGURATION], run.data.tags.get(TRIAL)
-            if key[0].removeprefix(SEVERAL) in folder.removed:
-                self._client.delete_run(run.info.run_id)
-                continue
-            if twin := self._runs.get(key):  # a replacement was cut short
-                twin, run = sorted([twin, run], key=lambda each: each.info.status not in WHOLE)
-                self._client.delete_run(twin.info.run_id)
-            self._runs[key] = run
-        used = sum(_COLOUR in run.data.tags for run in self._runs.values())
+        used = sum(_COLOUR in run.data.tags for run in self.runs.found.values())
         self._colours = itertools.islice(itertools.cycle(_COLOURS), used, None)
-        self._finished = {r.info.run_id for r in self._runs.values() if r.info.status in WHOLE}
 
     def __enter__(self) -> Self:
         return self
@@ -113,7 +85,7 @@ class Sync:
         with contextlib.suppress(Exception) if kind else contextlib.nullcontext():
             if kind and self._store.is_server:
                 connection.check_answers(self._store)
-            self._end_open_runs()
+            self.runs.end_open(self._front.run if self._front else None)
             connection.settle(self._store)
 
     def update(self, final: bool, on_progress: Callable[[int, int], None]) -> None:
@@ -133,7 +105,7 @@ class Sync:
         rows = self._rows(news)
         starts: Sequence[int | None] = [None] * len(rows)
         if self._front and self._front.overview:
-            runs = [self._runs.get((key, None)) for key in rows]
+            runs = [self.runs.found.get((key, None)) for key in rows]
             had = [run.info.start_time if run else None for run in runs]
             starts = order.starts(had, *self._front.period)
         for place, ((key, row), start) in enumerate(zip(rows.items(), starts, strict=True)):
@@ -143,10 +115,10 @@ class Sync:
                     on_progress(place, len(rows))
         self._seen = dict(news)
         if self._front and final:
-            for key in [key for key, _ in self._runs if key.startswith(SEVERAL)]:
+            for key in [key for key, _ in self.runs.found if key.startswith(SEVERAL)]:
                 if self._front.overview and key not in rows:
-                    self._client.delete_run(self._runs.pop((key, None)).info.run_id)
-            states = [self._runs[key, None].data.tags.get(STATE) for key in news]
+                    self.runs.delete((key, None))
+            states = [self.runs.found[key, None].data.tags.get(STATE) for key in news]
             names = list(self._front.overview.files) if self._front.overview else None
             self._front.attach(_hash([news, states, list(counts), names]))
             self.experiment = self._client.get_experiment(self.experiment.experiment_id)
@@ -156,7 +128,7 @@ class Sync:
         if (function := self._analysis.overview) and not self._front:
             experiment_id = self.experiment.experiment_id
             self._front = FrontPage(self._client, experiment_id, self._folder, function)
-            self._check_artifacts(self._front.run)
+            self.runs.check_artifacts(self._front.run)
         rows: dict[str, Row | None] = {}
         rest = dict.fromkeys(begun)
         if self._front:
@@ -172,19 +144,6 @@ class Sync:
                     rest.pop(key, None)
         return rows | rest
 
-    def _search(self, condition: str) -> list["Run"]:
-        return list(connection.search(self._client, self.experiment.experiment_id, condition))
-
-    def _end_open_runs(self) -> None:
-        ours = [*self._runs.values(), self._front and self._front.run]
-        known = {run.info.run_id for run in ours if run}
-        for run in self._search("attributes.status = 'RUNNING'"):
-            if run.info.run_id in known:
-                self._client.set_terminated(run.info.run_id, "KILLED")
-            elif self._folder.id in (run.data.tags.get(FOLDER), run.data.tags.get(REPORT)):
-                # It was made, but the answer got lost.
-                self._client.delete_run(run.info.run_id)
-
     def _row(
         self,
         key: str,
@@ -198,11 +157,11 @@ class Sync:
         folder, every = self._folder, row.configurations if row else members
         count = Counts(*map(sum, zip(*(counts[each] for each in every), strict=True)))
         name = row.name if row else content.run_name(folder.label(key))
-        tags = {_PROGRESS: _progress(count), _PARENT: ""} | dict(row.cells if row else {})
+        tags = {_PROGRESS: _progress(count), PARENT: ""} | dict(row.cells if row else {})
         if key in self._superseded:
             name = f"(superseded) {name}"
             tags |= dict.fromkeys(self._cell_names(), "")
-        if (key, None) not in self._runs:
+        if (key, None) not in self.runs.found:
             tags[_COLOUR] = next(self._colours)
         wanted = _Wanted(name, tags, start, final or not count.missing, row)
         if not key.startswith(SEVERAL):
@@ -216,12 +175,12 @@ class Sync:
         for place, member in enumerate(members):
             own = content.parameters({k: folder.configurations[member].settings[k] for k in apart})
             words = " ".join(f"{k.rpartition('.')[2]}={value}" for k, value in own.items())
-            tags = {_PROGRESS: _progress(counts[member]), _PARENT: run.info.run_id}
+            tags = {_PROGRESS: _progress(counts[member]), PARENT: run.info.run_id}
             tags |= dict.fromkeys(self._cell_names(), "")
             settled = final or not counts[member].missing
             part = _Wanted(f"{words} {name}", tags, self._below(place), settled)
             yield from self._configuration(member, part)
-        if wanted.settled and run.info.run_id not in self._finished:
+        if wanted.settled and not self.runs.is_finished(run):
             yield
             # Folds aren't independent, so the only interval is the one that the row gives.
             spec, plain = folder.configurations[members[0]].spec, self._analysis
@@ -245,18 +204,18 @@ class Sync:
         yield
         parent = self._run((key, None), trials, wanted)
         for place, trial in enumerate(trials):
-            if self._has_children or (key, trial.id) in self._runs:
+            if self._has_children or (key, trial.id) in self.runs.found:
                 yield
-                tags = {TRIAL: trial.id, _PARENT: parent.info.run_id}
+                tags = {TRIAL: trial.id, PARENT: parent.info.run_id}
                 name = f"seed={trial.seed} {wanted.name}"
                 child = self._run((key, trial.id), [trial], _Wanted(name, tags, self._below(place)))
-                if child.info.run_id not in self._finished:
+                if not self.runs.is_finished(child):
                     whole = folder.trial(trial.id)
                     with tempfile.TemporaryDirectory() as directory:
                         content.write_trial(Path(directory), folder, whole, analysis)
                         points = content.metrics([whole], spec, analysis)
-                        self._finish(child, points, not whole.error, Path(directory))
-        if wanted.settled and parent.info.run_id not in self._finished:
+                        self.runs.finish(child, points, not whole.error, Path(directory))
+        if wanted.settled and not self.runs.is_finished(parent):
             yield
             trials = sorted(folder.trials([key], curves=True), key=lambda trial: trial.seed)
             failed = sum(trial.error is not None for trial in trials)
@@ -278,41 +237,16 @@ class Sync:
 
         if row and count.done:
             content.write_files(place, files)
-        self._finish(run, content.overridden(points, finals), not count.failed, place)
+        self.runs.finish(run, content.overridden(points, finals), not count.failed, place)
 
-    def _run(self, key: _Key, trials: Sequence[Trial], wanted: _Wanted) -> "Run":
+    def _run(self, key: Key, trials: Sequence[Trial], wanted: _Wanted) -> "Run":
         """The run of a row, a configuration or a trial, made or replaced if need be."""
-        run = old = self._runs.get(key)
-        had, row = old.data.tags if old else {}, wanted.row
-        tags = wanted.tags | {_LABEL: shortened(wanted.name, content.LONGEST_NAME)}
-        if had.get(_LABEL) == had.get(_NAME):  # a name that the user gave stays
-            tags[_NAME] = tags[_LABEL]
-        outdated = False
+        tags, row = dict(wanted.tags), wanted.row
+        front = self._front if self._front and self._front.overview else None
         if wanted.settled:
-            tags[STATE] = _state(trials)
-            if self._front and self._front.overview:
-                tags[_BASIS] = _hash(row and row.basis)
-            changed = any(had.get(tag) != tags.get(tag, had.get(tag)) for tag in (STATE, _BASIS))
-            is_top = not tags[_PARENT] and wanted.start is not None
-            misplaced = is_top and old is not None and old.info.start_time != wanted.start
-            outdated = (changed and STATE in had) or misplaced
-            tags |= self._origin(trials)
-        tags = {tag: shortened(value, 5000) for tag, value in tags.items()}
-        if run is None or outdated:
-            # The user's own tags and notes carry over.
-            own = {tag: value for tag, value in had.items() if tag not in tags}
-            tags = own | {tag: value for tag, value in tags.items() if value}
-            tags |= {FOLDER: str(self._folder.id), CONFIGURATION: key[0]}
-            experiment_id = self.experiment.experiment_id
-            run = connection.create_run(self._client, experiment_id, tags, wanted.start)
-            self._runs[key] = run
-            if old:
-                self._client.delete_run(old.info.run_id)
-        elif not wanted.settled and run.info.status == "KILLED":  # its sweep goes on
-            self._client.update_run(run.info.run_id, "RUNNING")
-        if self._front and self._front.overview and not key[1]:
-            paragraphs = row.description if row else []
-            tags[descriptions.TAG] = self._front.described(paragraphs, run.data.tags, run)
+            tags |= {STATE: _state(trials)} | self._origin(trials)
+            if front:
+                tags[BASIS] = _hash(row and row.basis)
         first, *others = row.configurations if row else [key[0]]
         every = self._folder.configurations
         settings = {
@@ -320,7 +254,12 @@ class Sync:
             for name, value in every[first].settings.items()
             if all(every[each].settings.get(name) == value for each in others)
         }
-        self._tag(run, tags, settings | ({"seed": trials[0].seed} if key[1] else {}))
+        if key[1]:
+            settings["seed"] = trials[0].seed
+        run = self.runs.put(key, wanted.name, tags, wanted.start, settings)
+        if front and not key[1]:
+            text = front.described(row.description if row else [], run.data.tags, run)
+            self.runs.tag(run, {descriptions.TAG: text}, {})
         return run
 
     def _origin(self, trials: Sequence[Trial]) -> dict[str, str]:
@@ -336,45 +275,6 @@ class Sync:
             "mlflow.source.git.commit": (last.get("git") or {}).get("commit"),
         }
         return {key: value for key, value in tags.items() if value}
-
-    def _tag(self, run: "Run", tags: Mapping[str, str], settings: Mapping[str, Any]) -> None:
-        """Give a run the tags that differ, and its parameters if it has none. No tag is empty."""
-        from mlflow.entities import Param, RunTag
-
-        for key in [key for key, value in tags.items() if not value and key in run.data.tags]:
-            self._client.delete_tag(run.info.run_id, key)
-            del run.data.tags[key]
-        changed = {k: value for k, value in tags.items() if run.data.tags.get(k, "") != value}
-        values = {} if run.data.params else content.parameters(settings)
-        if changed or values:
-            self._client.log_batch(
-                run.info.run_id,
-                params=[Param(*each) for each in values.items()],
-                tags=[RunTag(*each) for each in changed.items()],
-            )
-            run.data.tags.update(changed)
-            run.data.params.update(values)
-
-    def _finish(
-        self, run: "Run", points: Sequence[content.Point], succeeded: bool, files: Path
-    ) -> None:
-        """Give a run its metrics and its files, and only then end it."""
-        from mlflow.entities import Metric
-
-        run_id = run.info.run_id
-        self._check_artifacts(run)
-        # With the same timestamp, MLflow takes a point that is logged again for the same one.
-        metrics = [Metric(key, value, _time(run, step), step) for key, value, step in points]
-        self._client.log_batch(run_id, metrics=metrics)
-        self._client.log_artifacts(run_id, str(files))
-        self._client.set_terminated(run_id, "FINISHED" if succeeded else "FAILED")
-        self._finished.add(run_id)
-        self.written += 1
-
-    def _check_artifacts(self, run: "Run") -> None:
-        if not self._artifacts_arrive:
-            artifacts.check(self._store, self.experiment, run)
-            self._artifacts_arrive = True
 
 
 @contextlib.contextmanager
@@ -396,11 +296,6 @@ def _state(trials: Sequence[Trial]) -> str:
 
 def _hash(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def _time(run: "Run", step: int) -> int:
-    """A metric's own page draws it against time, so each problem counts as a second."""
-    return int(run.info.start_time) + 1000 * step
 
 
 def _progress(count: Counts) -> str:

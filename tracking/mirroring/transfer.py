@@ -45,12 +45,12 @@ def track(
         Sync(folder, store, experiment, runs, analysis) as sync,
     ):
         sync.update(True, advance)
-    return Tracked(sync.experiment.name, sync.experiment.experiment_id, sync.written)
+    return Tracked(sync.experiment.name, sync.experiment.experiment_id, sync.runs.written)
 
 
 def download(experiment: str, into: str | os.PathLike[str], uri: str | None = None) -> Folder:
     """Read an experiment back as a results folder. It lacks only the large input files."""
-    from tracking.mirroring import content, sync
+    from tracking.mirroring import content, runs
 
     store = Store.of(uri)
     with tempfile.TemporaryDirectory() as directory, connection.errors_in_one_line(store):
@@ -62,12 +62,12 @@ def download(experiment: str, into: str | os.PathLike[str], uri: str | None = No
             names = ", ".join(each.name for each in client.search_experiments(max_results=20))
             raise TrackingError(f"{store} has no experiment {experiment!r}. It has: {names}.")
         places: list[Path] = []
-        for run in connection.search(client, found.experiment_id, f"tags.`{sync.STATE}` != ''"):
+        for run in connection.search(client, found.experiment_id, f"tags.`{runs.STATE}` != ''"):
             tags = run.data.tags
-            is_one = sync.TRIAL not in tags and not tags[sync.CONFIGURATION].startswith(
-                sync.SEVERAL
+            is_one = runs.TRIAL not in tags and not tags[runs.CONFIGURATION].startswith(
+                runs.SEVERAL
             )
-            if is_one and run.info.status in sync.WHOLE:
+            if is_one and run.info.status in runs.WHOLE:
                 place = Path(directory, str(len(places)))
                 place.mkdir()
                 present = {each.path for each in client.list_artifacts(run.info.run_id)}
