@@ -12,7 +12,7 @@ PRINTED_WIDTH = 680
 
 _FAULTS = """() => {
   const faults = [], edge = document.documentElement.clientWidth;
-  const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility());
+  const shown = kind => [...document.querySelectorAll(kind)].filter(e => e.checkVisibility());
   const box = element => element.getBoundingClientRect();
   for (const one of shown("body, figure, table, pre, p, div")) {
     if (box(one).right > edge + 1 || one.scrollWidth > one.clientWidth + 1)

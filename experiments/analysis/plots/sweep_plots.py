@@ -78,8 +78,8 @@ def sweep_size(design: Design) -> tuple[float, float]:
     if (kind := sweep_kind(design)) == "line":
         return style.WIDE, style.SIZE[1]
     if kind == "heat map":
-        rows = min(len(design.levels(key)) for key in design.keys)
-        return style.WIDE, min(1.0 + 0.55 * rows, 5.5)
+        down = min(len(design.levels(key)) for key in design.keys)
+        return style.WIDE, min(1.0 + 0.55 * down, 5.5)
     rows = sum(len(design.bins(key, design.contrasts(key))) + 1.5 for key in design.keys)
     return style.WIDE, max(2.5, 0.8 + 0.15 * rows)
 
@@ -207,7 +207,8 @@ def _heat_map(design: Design, measure: str, ahead: Collection[Group], ax: Axes) 
     if len(columns) <= _MOST_WRITTEN:
         values = final_estimates(design.groups, measure)
         for (row, column), value in zip(cells.values(), values, strict=True):
-            is_dark = not np.isnan(value.value) and mesh.cmap(mesh.norm(value.value))[1] < 0.55
+            _, green, _, _ = mesh.to_rgba(np.array([value.value]))[0]
+            is_dark = not np.isnan(value.value) and green < 0.55
             text = wording.with_interval(value, about).replace(" [", "\n[") or "–"
             text = text if len(columns) <= 5 else text.replace(", ", ",\n")
             look: dict[str, Any] = {"color": "white" if is_dark else "black", "in_layout": False}

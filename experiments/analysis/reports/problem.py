@@ -169,7 +169,8 @@ class Problem:
         size = style.WIDE, style.SIZE[1]
         figure = style.drawn(over_seeds.plot_target, self.results, target, size=size)
         self.page.figure(f"{self.name}-target", figure, "The share of all trials solved so far.")
-        self.page.table(f"{self.name}-target", table, caption)
+        shown = table.drop(columns=["measure", "target"])  # The caption has them.
+        self.page.table(f"{self.name}-target", shown, caption, exact=table)
 
     def _finals(self) -> None:
         if any(group.optimum and group.optimum.steps is None for group in self.finished):
@@ -190,7 +191,7 @@ def _record(standing: Standing, row: Row, is_final: bool) -> dict[str, object]:
     verdict, group = row.verdict, row.group
     sign = 1 if standing.measure.lower_is_better else -1
     gap = "difference" if standing.measure.lower_is_better is None else "behind_by"
-    record = {
+    record: dict[str, object] = {
         "configuration": row.label,
         "mean": row.value,
         gap: verdict and verdict.difference.times(1 if gap == "difference" else sign).interval(),

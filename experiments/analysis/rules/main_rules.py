@@ -17,10 +17,10 @@ def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> 
 
     Where one answer ends a problem, those with a low prediction are left out.
     """
-    rules = rule_frame(rules.assign(say=_say(rules)).to_dict("list"), env)
+    rules = rule_frame({str(name): column for name, column in rules.items()}, env)
     if is_about_answers(rules, env):
         rules = rules[rules["prediction"] > rules["prediction"].max() / 2]
-    top = rules.nlargest(count, "say")
+    top = rules.loc[_say(rules).nlargest(count).index]
     table = pd.DataFrame({"if": top["condition"].map(env.spaced if env else str)})
     if "internal_condition" in top:
         table["register"] = top["internal_condition"]
