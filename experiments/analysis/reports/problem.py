@@ -18,6 +18,8 @@ from xcs.environments import MEASURES
 from xcs.measures import TO_SOLVE, WHOLE_RUN
 
 _MOST_PORTRAYED = 3
+# Reading one more curve of so many configurations takes seconds.
+_MOST_WITH_ALL_CURVES = 1000
 _SWEEP_CAPTIONS = {
     "line": "The {} at each value, with its 95% interval.",
     "heat map": "The mean, with its 95% interval where there is room. A frame marks the best, and "
@@ -116,7 +118,8 @@ class Problem:
 
     def _curves(self) -> None:
         leading = ["performance", *self.own, self.measure.name]
-        every = [*leading, *MEASURES.curves] if self.page.has_files else leading
+        is_few = len(self.finished) <= _MOST_WITH_ALL_CURVES
+        every = [*leading, *MEASURES.curves] if self.page.has_files and is_few else leading
         drawn = [
             name
             for name in dict.fromkeys(every)
@@ -136,6 +139,8 @@ class Problem:
                 " Some curves of one configuration differ in length. Each point is the mean of "
                 "the seeds that have it."
             )
+        if not is_few:
+            text += " For the curves of other measures, choose fewer configurations with --where."
         self.page.text(f"{text} Point at a curve to name it.")
         for name in (name for name in drawn if name in leading):
             self._curve(name)

@@ -109,7 +109,7 @@ class Standing:
         best = self.leader.value.value
         return [row for row in self.rows if math.isclose(row.value.value, best, rel_tol=1e-12)]
 
-    @property
+    @functools.cached_property
     def budgets(self) -> list[int]:
         return sorted({row.group.budget for row in self.rows})
 
