@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -44,7 +45,7 @@ def edited(shell):
 def test_only_the_edited_function_runs_again(shell, edited):
     _, out, err = edited
     assert "2 trials done" in err and "2 done before" in err
-    assert out.count("m.py:two") == 1 and "earlier version of m.py:two" in err
+    assert out.count("\nown_measure=m.py:two ") == 1 and "earlier version of m.py:two" in err
     edit(two=3, comment="a remark")
     assert "0 trials done" in shell(BOTH)[2]
     assert "6 of 6 trials repeated" in shell("verify r --run-code executor=inline")[1]
@@ -105,7 +106,7 @@ def test_folds_stay_one_cross_validation_across_a_comment(shell):
     for fold in (0, 1):
         edit(comment=str(fold))
         out = shell(f"{RUN}m.py:one env=csv env.path=d.csv env.target=species env.fold={fold}")[1]
-    assert "2 folds" in out
+    assert re.search(r"seeds +folds .*\nxcs +2 +2 ", out)
 
 
 def test_prune_shows_before_it_deletes(shell, edited, uri, monkeypatch):
