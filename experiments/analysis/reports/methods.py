@@ -71,7 +71,7 @@ class _Cell:
         keys = (key for key in self._told if key.partition(".")[0] in sections)
         return [_assigned(key, self.shared[key]) for key in keys if key in self.shared]
 
-    def said(self, key: str) -> list[str]:
+    def said(self, key: str) -> list[Any]:
         return [self.shared[key]] if self.shared.get(key) else []
 
 
@@ -105,7 +105,7 @@ class _Study:
         """Where some facts hold, which is empty for everywhere, and those facts."""
         left = {place: list(of(cell)) for place, cell in self.cells.items()}
         wide = [list(left), *self._learners.values(), *self._problems.values()]
-        found = collections.defaultdict(list)
+        found = collections.defaultdict[tuple[str, ...], list[_Place]](list)
         for scope in [*(one for one in wide if len(one) > 1), *([place] for place in left)]:
             if common := tuple(f for f in left[scope[0]] if all(f in left[one] for one in scope)):
                 found[common] += scope

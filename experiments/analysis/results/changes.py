@@ -51,12 +51,12 @@ def _base(group: Group, section: str) -> str:
 
 def _options(group: Group) -> Iterator[str]:
     """Only its code knows the defaults of a user's class, so all its own options count."""
-    cls, values = environments.Entry(xcs.Environment, {})
+    usual: dict[str, Any] = {key: one.default for key, one in declarations(xcs.Environment).items()}
     if not environments.names_file(name := environment(group)):
         with contextlib.suppress(SettingError):
             cls, values = environments.entry(name)
-    usual = {key: one.default for key, one in declarations(cls).items()}
-    usual |= {**values, "header": True}
+            usual = {key: one.default for key, one in declarations(cls).items()} | dict(values)
+    usual["header"] = True
     for key, value in settings.section(group.settings, "env").items():
         if value != usual.get(key, _UNKNOWN):
             yield f"env.{key}"
