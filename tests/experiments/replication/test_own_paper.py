@@ -95,7 +95,8 @@ def test_verdicts_are_results_and_text_stays_text(tmp_path, capsys):
     assert first["claim"] == "'" + hostile
     assert (first["verdict"], first["settings"]) == ("not replicated", "fitted")
     assert (second["verdict"], second["settings"]) == ("replicated", "published")
-    assert "<script>" not in (tmp_path / "out/report.html").read_text("utf-8")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page and page.count("<script>") == 1  # the page's own
     assert r"\<script>x\</script> \| [a\](b)" in (tmp_path / "out/claims.md").read_text("utf-8")
     printed = capsys.readouterr()
     assert "2 claims: 1 replicated, 1 not replicated, 0 inconclusive." in printed.out
