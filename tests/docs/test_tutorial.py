@@ -31,6 +31,7 @@ def test_the_commands_print_what_is_shown_and_make_the_figure(xcslab, own_folder
         assert status == 0, err
         assert without_times(err + out) == without_times(shown), command
 
-    [figure] = map(Path, re.findall(r"`(results/\S+\.png)`", PAGE))
+    [folder] = re.findall(r"`(results/\S+/report)`", PAGE)
+    figure = Path(folder, "answer.png")
     assert imread(figure).std() > 0
     assert figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF")

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -174,7 +174,10 @@ class Group:
     def stored(self, result: str) -> Floats:
         """A result as each finished trial recorded it, or NaN where that is no number."""
         values = self._column(result)
-        if result == TO_SOLVE and self.goal and len(unsolved := np.flatnonzero(np.isnan(values))):
+        if result != TO_SOLVE or not self.goal:
+            return values
+        ends_well = self.goal.is_met_by(cast("float", self._column(self.goal.measure)))
+        if len(unsolved := np.flatnonzero(np.isnan(values) & ends_well)):
             names, values = ("problems", self.goal.measure, *self.declared.of_policy), values.copy()
             known = {name: self._column(name).tolist() for name in names}
             for row in unsolved:

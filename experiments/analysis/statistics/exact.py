@@ -9,6 +9,7 @@ import numpy as np
 from experiments.analysis.statistics.means import Floats
 
 MOST_WAYS = 2**17
+_FEW = 12  # The sums of so few values aren't worth merging.
 _ROUNDING = 1e-9
 
 
@@ -34,14 +35,15 @@ def p_of_sides(first: Floats, second: Floats) -> float | None:
 
 
 def _subset_sums(values: Floats) -> tuple[Floats, Floats] | None:
-    """The different sums of all subsets, and the chance of each."""
+    """The sums of all subsets, and the chance of each."""
     sums, chances, ways = np.zeros(1), np.ones(1), 0
     for value in np.sort(values):
         if (ways := ways + 2 * len(sums)) > MOST_WAYS:
             return None
-        sums = np.concatenate([sums, sums + value])
-        _, firsts, places = np.unique(np.round(sums / _ROUNDING), True, True)
-        sums, chances = sums[firsts], np.bincount(places, np.tile(chances, 2)) / 2
+        sums, chances = np.concatenate([sums, sums + value]), np.concatenate([chances, chances]) / 2
+        if len(values) > _FEW:
+            _, firsts, places = np.unique(np.round(sums / _ROUNDING), True, True)
+            sums, chances = sums[firsts], np.bincount(places, chances)
     return sums, chances
 
 

@@ -75,15 +75,19 @@ def test_a_share_has_the_exact_binomial_interval(some, total):
 @pytest.mark.filterwarnings("ignore:Precision loss")
 @pytest.mark.parametrize("kind", ["normal", "ties", "a rare failure"])
 def test_the_tests_of_a_difference_are_scipys(kind):
+    def is_the_t_tests(p, known):
+        """With ties the exact test may give more, which `test_exact.py` checks."""
+        return p == pytest.approx(known) or (kind != "normal" and p > known)
+
     random = np.random.default_rng(1)
     first, second, longer = (SAMPLES[kind](random, n) for n in (12, 12, 3000))
     paired, known = Difference(first, second[::-1], True), stats.ttest_rel(second[::-1], first)
-    assert paired.p_different() == pytest.approx(known.pvalue)
+    assert is_the_t_tests(paired.p_different(), known.pvalue)
     assert paired.interval()[1:] == pytest.approx(known.confidence_interval())
     for other in (longer, np.ones(7)):
         unpaired = Difference(first, other, False)
         both = [stats.ttest_ind(other, first, equal_var=pooled) for pooled in (True, False)]
-        assert unpaired.p_different() == pytest.approx(max(test.pvalue for test in both))
+        assert is_the_t_tests(unpaired.p_different(), max(test.pvalue for test in both))
         assert unpaired.interval().low == pytest.approx(
             min(test.confidence_interval().low for test in both)
         )

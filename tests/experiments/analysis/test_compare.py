@@ -3,6 +3,7 @@ import json
 import pytest
 
 from experiments.analysis import compare, load
+from experiments.analysis.statistics.selection import among
 from tests.support.made_up_results import configuration, ending_at, failure, run, trial, write
 
 LOW, HIGH = configuration("low", beta=0.1), configuration("high", beta=0.2)
@@ -82,7 +83,8 @@ def test_pairs_stay_within_an_environment_and_a_baselines_share_one_correction(t
     results = load(ending_at(tmp_path, means))
     table = compare(results).table
     assert len(table) == 6 and (table["a"].str[:5] == table["b"].str[:5]).all()
-    assert (table["p"] < table["p_corrected"]).all()
+    assert (table["p"] <= table["p_corrected"]).all()
+    assert table["p_corrected"].min() == pytest.approx(among(table["p"].min(), 3))
     table = compare(results, baseline="algorithm.beta=0.3").table
     assert table["p_corrected"].min() == pytest.approx(4 * table["p"].min())
     assert table["a"].tolist() == ["mux6, beta=0.3"] * 2 + ["mux11, beta=0.3"] * 2

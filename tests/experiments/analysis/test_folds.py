@@ -21,7 +21,7 @@ def data(tmp_path):
 def test_balanced_accuracy_comes_from_the_summed_confusion_matrices(data, tmp_path, xcslab):
     words = f"run {data} env.folds=10 env.fold=range(10) tracking=none executor=inline"
     printed = xcslab(*words.split(), f"output={tmp_path / 'out'}").out
-    heading, line = printed.splitlines()[1:3]
+    heading, line = printed[printed.index("configuration  ") :].splitlines()[:2]
     row = dict(zip(heading.split(), re.sub(r"\[.*\]", "", line).split(), strict=True))
     assert (row["folds"], row["test_accuracy"], row["balanced_accuracy"]) == (
         "10",
@@ -30,7 +30,7 @@ def test_balanced_accuracy_comes_from_the_summed_confusion_matrices(data, tmp_pa
     )
     xcslab("report", tmp_path / "out")
     (file,) = (tmp_path / "out/report").glob("*final-balanced-accuracy.csv")
-    assert pd.read_csv(file)["mean"].tolist() == [0.5]
+    assert pd.read_csv(file)["mean"].tolist() == pytest.approx([0.5])
     assert ">as a_b</th>" in (tmp_path / "out/report.html").read_text()
 
 

@@ -92,7 +92,7 @@ def test_an_edited_input_file_is_named_as_the_difference(tmp_path):
         (tmp_path / "map.txt").write_text(f"#####\n{row}\n#####")
         line = f"env=maze env.path={tmp_path}/map.txt algorithm.beta=0.1,0.2 problems=50 seeds=1"
         results = load(run(tmp_path / "out", line), all_versions=True)
-        edited = [text for text in provenance.caveats(results) if "was edited" in text]
+        edited = [text for text in provenance.caveats(results) if "several versions" in text]
         assert len(edited) == (row == "#.F.#")
     inputs = [results.label(group).partition("inputs=")[2] for group in results.groups]
     assert inputs[0] == inputs[1] != inputs[2] == inputs[3]

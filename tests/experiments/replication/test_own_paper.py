@@ -17,7 +17,7 @@ CLAIM = {"claim": "c", "of": "maze", "measure": "performance", "at_most": 2}
 
 def test_the_example_in_the_docs(tmp_path):
     example = re.search(
-        r"```yaml\n(.*?)```", (DOCS / "how-to/own-paper.md").read_text("utf-8"), re.S
+        r"```yaml \S+\n(.*?)```", (DOCS / "how-to/own-paper.md").read_text("utf-8"), re.S
     )[1]
     (tmp_path / "experiment").mkdir()
     (tmp_path / "experiment/tournament.yaml").write_text(example)
@@ -194,7 +194,7 @@ def test_failed_trials_leave_a_claim_inconclusive(tmp_path, monkeypatch, failing
         ({"level": 1}, "level: is no option of performance"),
         ({"measure": "peak"}, "peak needs `curve`"),
         ({"measure": "policy_steps", "at": 50}, "at: is no option of policy_steps"),
-        ({"measure": "test_accuracy"}, "test_accuracy needs right and wrong answers"),
+        ({"measure": "test_accuracy"}, "test_accuracy needs an environment that measures"),
         ({"measure": "dominated_niches"}, "needs a multiplexer"),
         ({"over": {"of": "nowhere"}}, "over: nowhere: is no variant"),
         ({"settings": "tuned"}, "settings: must be one of published, fitted, deviates"),
