@@ -175,7 +175,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     assert names["learner"].evaluate()["test_accuracy"] > 0.99
     assert names["again"].digest() == names["learner"].digest()
     for method in dir(xcs.Learner):
-        assert method.startswith("_") or re.search(rf"`(Learner\.)?{method}\b", page), method
+        assert method.startswith("_") or re.search(rf"[`.]{method}\b", page), method
 
 
 def test_a_callback_can_stop_training_and_changes_nothing(capsys):

@@ -57,6 +57,8 @@ _ALONE = r"""% This compiles by itself. To \input it into a paper, that needs {n
 {{\frenchspacing{body}
 \par}}\csname xcslabend\endcsname
 """
+# A report's tables repeat their labels, and many of their numbers.
+_remembered = functools.lru_cache(maxsize=2**15)
 
 
 class _Column(NamedTuple):
@@ -206,6 +208,7 @@ def _breakable(word: str, width: float) -> str:
     return r"\allowbreak{}".join(map(_set, pieces))
 
 
+@_remembered
 def _plain(text: str) -> str:
     """In characters that the standard fonts have, and with no break inside an interval."""
     text = unicodedata.normalize("NFC", text if text.isprintable() else printable(text))
@@ -213,10 +216,12 @@ def _plain(text: str) -> str:
     return _WITHIN_AN_INTERVAL.sub("\xa0", text)
 
 
+@_remembered
 def _width(plain: str) -> float:
     return sum([_WIDTHS.get(character, _WIDEST_CHARACTER) for character in plain])
 
 
+@_remembered
 def _set(plain: str) -> str:
     return "".join(map(_character, plain))
 

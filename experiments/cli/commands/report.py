@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _collecting_seldom() -> Iterator[None]:
     """At its usual pace, the garbage collector takes a seventh of a large report's time."""
     usual = gc.get_threshold()
-    gc.set_threshold(10_000)
+    gc.set_threshold(100_000)
     try:
         yield
     finally:

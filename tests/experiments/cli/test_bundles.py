@@ -94,7 +94,9 @@ def test_a_regression_with_a_test_file(xcslab, tmp_path):
     assert "test file" in xcslab("verify", bundle, "--data", table)[2]
     assert xcslab("verify", bundle, "--data", test, "--data", table, "executor=inline")[0] == 0
     status, page, _ = xcslab("report", bundle)
-    assert status == 0 and "Drawing the fit of xcsf needs the data" in Path(page.strip()).read_text()
+    assert (
+        status == 0 and "Drawing the fit of xcsf needs the data" in Path(page.strip()).read_text()
+    )
 
 
 def test_the_table_comes_back_with_a_merge_or_a_run(xcslab, shared, tmp_path):
