@@ -43,7 +43,7 @@ def _subset_sums(values: Floats) -> tuple[Floats, Floats] | None:
         sums, chances = np.concatenate([sums, sums + value]), np.concatenate([chances, chances]) / 2
         if len(values) > _FEW:
             _, firsts, places = np.unique(np.round(sums / _ROUNDING), True, True)
-            sums, chances = sums[firsts], np.bincount(places, chances)
+            sums, chances = sums[firsts], np.bincount(places, chances).astype(float)
     return sums, chances
 
 
