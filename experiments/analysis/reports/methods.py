@@ -304,8 +304,8 @@ def _measures(standings: Sequence[Standing]) -> Iterator[str]:
     for measure, some in problems.items():
         where = f"on {_all(map(_problem, some))}, " if len(problems) > 1 else ""
         yield _sentence(f"{where}we judged each run by the {_meaning(measure)}")
-    if any(one.soonest for one in standings):
-        yield "Configurations that ended equal were compared by their problems to solve."
+    for title in dict.fromkeys(one.soonest.measure.title for one in standings if one.soonest):
+        yield f"Configurations that ended equal were compared by their {title.lower()}."
     if any(one.at_smallest_budget for one in standings):
         yield "Where the budgets differed, we also compared all after the smallest of them."
 

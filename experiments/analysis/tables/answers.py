@@ -9,6 +9,7 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from experiments.analysis.results import labels, targets
@@ -21,7 +22,7 @@ from experiments.analysis.tables.standings import Row, Standing, standing
 from experiments.errors import Refused
 from experiments.text import listed
 from xcs.inspection.notebook import html_of
-from xcs.measures import TO_SOLVE
+from xcs.measures import TO_SOLVE, WHOLE_RUN
 
 
 @dataclasses.dataclass(frozen=True)
@@ -106,12 +107,20 @@ def _standing(
 def _completed(found: Standing, level: float) -> Standing:
     """With who got there first, and with the standing at the smallest budget."""
     soonest = at_smallest = None
-    if len(equals := found.equals) > 1 and all(row.once_solved for row in equals):
-        groups = {row.label: row.group for row in equals}
-        soonest = _standing(found.problem, groups, TO_SOLVE, level)
+    if len(equals := found.equals) > 1 and (speed := _measure_of_speed(equals)):
+        soonest = _standing(found.problem, {row.label: row.group for row in equals}, speed, level)
     if len(found.budgets) > 1 and (samples := earlier.at_smallest_budget(found)):
         at_smallest = standing(found.problem, samples, level)
     return dataclasses.replace(found, soonest=soonest, at_smallest_budget=at_smallest)
+
+
+def _measure_of_speed(rows: list[Row]) -> str | None:
+    """The time to solve. Without one, the mean over all of training, if that was equally long."""
+    if all(row.once_solved for row in rows):
+        return TO_SOLVE
+    groups = [row.group for row in rows]
+    is_known = all(not one.stops and np.isfinite(one.values(WHOLE_RUN)).all() for one in groups)
+    return WHOLE_RUN if is_known and len({one.budget for one in groups}) == 1 else None
 
 
 def _having(results: Results, measure: str) -> tuple[Results, list[str]]:

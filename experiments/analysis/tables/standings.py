@@ -87,7 +87,7 @@ class Standing:
     problem: str
     measure: Measure
     rows: list[Row]
-    # Where the contenders end equal, they are set against each other by their time to solve.
+    # Where the contenders end equal, they are set against each other by how soon they got there.
     soonest: "Standing | None" = None
     # Where the budgets differ, the standing after the smallest of them.
     at_smallest_budget: "Standing | None" = None

@@ -11,7 +11,7 @@ from experiments.analysis.tables import formats
 from experiments.analysis.tables.standings import Row, Standing, Verdict
 from experiments.text import counted
 from xcs.environments.regression import ERROR
-from xcs.measures import Measure
+from xcs.measures import TO_SOLVE, Measure
 
 _MOST_NAMED, _LONGEST_LIST = 3, 90
 _ABOUT = {
@@ -182,6 +182,8 @@ def behind(one: Verdict, measure: Measure) -> str:
 
 def _soonest(standing: Standing) -> str:
     first, second, *_ = standing.rows
+    if standing.measure.name != TO_SOLVE:
+        return f"On the way there, {_lead(standing, is_named=True)}."
     times = [number(row.value.value, standing.measure) for row in (first, second)]
     if len(standing.equals) > 1:
         return f"{names(standing.equals)} also got there equally soon, after {times[0]} problems."

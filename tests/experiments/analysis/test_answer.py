@@ -89,6 +89,15 @@ def test_where_all_end_equal_it_says_who_got_there_first(tmp_path):
     )
 
 
+def test_without_a_goal_those_that_end_equal_are_told_apart_by_their_training(tmp_path):
+    slow, quick = configuration("slow", beta=0.1), configuration("quick", beta=0.2)
+    trials = [trial(slow, seed, [0.5, 0.5, 0.5, 1]) for seed in range(5)]
+    trials += [trial(quick, seed, [0.6, 1, 1, 1]) for seed in range(5)]
+    found = answer(load(write(tmp_path, [(slow, range(5)), (quick, range(5))], trials)))
+    assert "end equal at 1.000" in found.headline
+    assert "On the way there, beta=0.2 is best, with 0.900 (fraction correct over all" in str(found)
+
+
 def test_an_unsolved_trial_counts_as_the_budget_and_the_answer_says_so(tmp_path):
     sweep = "env=mux6 algorithm.population_size=20,400 problems=9000 seeds=5 solved.stop=true"
     found = answer(load(run(tmp_path, sweep)))
