@@ -36,8 +36,8 @@ def caveats(results: Results) -> Iterator[str]:
         yield "Some trials have no curves. A bundle holds them only if it is made with --full."
     environments = filter(None, (group.environment for group in results.groups))
     yield from dict.fromkeys(f"{note}." for env in environments for note in env.caveats())
-    if "inputs" in results.swept:
-        yield "An input file has several versions here. `inputs`, a hash of it, says which."
+    if key := next((key for key in ("version", "inputs") if key in results.swept), None):
+        yield f"An input file has several versions here, and `{key}` says which."
     if missing := sum(count.missing for count in counts):
         yield (
             f"The sweep is unfinished: {missing:,} of {counted(total, 'trial')} have not run. "

@@ -94,8 +94,7 @@ def test_an_edited_input_file_is_named_as_the_difference(tmp_path):
         results = load(run(tmp_path / "out", line), all_versions=True)
         edited = [text for text in provenance.caveats(results) if "several versions" in text]
         assert len(edited) == (row == "#.F.#")
-    inputs = [results.label(group).partition("inputs=")[2] for group in results.groups]
-    assert inputs[0] == inputs[1] != inputs[2] == inputs[3]
+    assert [results.label(group).partition("version=")[2] for group in results.groups] == [*"1122"]
 
 
 def test_a_bundle_is_read_as_its_folder_is(mux, tmp_path, xcslab):
