@@ -23,6 +23,8 @@ class Defaults(NamedTuple):
     supervised: Mapping[str, Any] = {}
     # The parameters that follow from the task's size, whatever the algorithm.
     sizes: tuple[str, ...] = ("population_size", "gamma")
+    # What a preset does otherwise in this kind of task than its file says.
+    presets: Mapping[str, Mapping[str, Any]] = {}
 
 
 @functools.cache
@@ -34,7 +36,8 @@ def named(entry: str, **further: Any) -> Defaults:
     """An entry of the file, with further values."""
     values = _entries()[entry] | further
     problems, with_evidence = values.pop("problems"), values.pop("problems_with_evidence", None)
-    return Defaults(problems, values, with_evidence)
+    presets = values.pop("presets", {})
+    return Defaults(problems, values, with_evidence, presets=presets)
 
 
 def maze(rows: tuple[str, ...]) -> Defaults:

@@ -1,4 +1,6 @@
-"""An algorithm's parameters. Overrides beat its file, which beats the task's defaults."""
+"""An algorithm's parameters. The first of these to set one wins: an override, what the task says of
+this preset, the preset's file, and the task's defaults.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +28,7 @@ class Algorithm:
         given = {k: user_code.named(k, v) if k in OWN else v for k, v in overrides.items()}
         if isinstance(given.get("own"), Mapping):
             given["own"] = {**base.get("own", {}), **given["own"]}
-        self._values = {**base, **given}
+        self._values, self._overridden = {**base, **given}, set(given)
         self._filling = Filling(**{k: self._values.pop(k) for k in _FILLING if k in self._values})
 
     @property
@@ -37,12 +39,13 @@ class Algorithm:
 
     def parameters(self, env: Environment, size_only: bool = False) -> Parameters:
         """With `size_only` the task gives nothing but the population size and P#."""
-        suited = self._suited(env)
+        suited, values = self._suited(env), self._values | self._adapted(env)
         if size_only:
             suited = {k: suited[k] for k in ("population_size", "p_hash") if k in suited}
-        parameters = Parameters(**suited | self._values)
+            values = self._values
+        parameters = Parameters(**suited | values)
         if room := self._room(parameters, env):
-            parameters = Parameters(**suited | room | self._values)
+            parameters = Parameters(**suited | room | values)
         relies_on_evidence = self._filling.from_task == "sizes" and parameters.split_threshold
         if relies_on_evidence and (why := parameters.unused(env).get("split_threshold")):
             problem = (
@@ -56,10 +59,8 @@ class Algorithm:
         """The choices and switches that the task's defaults change."""
         return {
             key: value
-            for key, value in self._suited(env).items()
-            if isinstance(value, str | bool)
-            and key not in self._values
-            and value != self._value(key)
+            for key, value in (self._suited(env) | self._values | self._adapted(env)).items()
+            if isinstance(value, str | bool) and value != self._value(key)
         }
 
     def _value(self, key: str) -> Any:
@@ -75,6 +76,10 @@ class Algorithm:
             return {k: v for k, v in task.parameters.items() if k in task.sizes} | {"mu": mu}
         is_told = self._value("credit") == "supervised"
         return {**task.parameters, **(task.supervised if is_told else {})}
+
+    def _adapted(self, env: Environment) -> dict[str, Any]:
+        adapted = env.defaults().presets.get(self.name, {}) if isinstance(self.name, str) else {}
+        return {key: value for key, value in adapted.items() if key not in self._overridden}
 
     def _room(self, parameters: Parameters, env: Environment) -> dict[str, Any]:
         """How many rules it holds, and how many actions it covers, where its file says so."""
