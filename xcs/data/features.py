@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -186,16 +186,20 @@ class Encoder:
 
     def texts(self, conditions: packing.Words, n_bits: int) -> NDArray[np.str_]:
         """Conditions in words. Those of the `n_bits` that aren't features are irrelevant bits."""
-        tests = []
+        tests = [map(_tests_of(one), part.tolist()) for one, part in self.parts(conditions, n_bits)]
+        joined = [" & ".join(filter(None, row)) or "always" for row in zip(*tests, strict=True)]
+        return np.array(joined, np.dtypes.StringDType())
+
+    def parts(
+        self, conditions: packing.Words, n_bits: int
+    ) -> Iterator[tuple[Feature | Real, packing.Words]]:
+        """Each feature, with what each condition asks of it, in the form that its `test` takes."""
         extra = range(self.n_bits, n_bits)
         for feature, (word, bit) in [
             *zip(self.features, self._places, strict=True),
             *((_irrelevant(place - self.n_bits), divmod(2 * place, 64)) for place in extra),
         ]:
-            rejected = conditions[:, word] >> bit & 3 if word >= 0 else conditions[:, word]
-            tests.append(map(_tests_of(feature), rejected.tolist()))
-        joined = [" & ".join(filter(None, row)) or "always" for row in zip(*tests, strict=True)]
-        return np.array(joined, np.dtypes.StringDType())
+            yield feature, conditions[:, word] >> bit & 3 if word >= 0 else conditions[:, word]
 
     def sensed_text(self, sensation: packing.Words) -> str:
         """What a sensation says of each feature."""
