@@ -132,9 +132,10 @@ class Learner:
         return self
 
     def _train_until(self, until: int) -> Self:
+        driver = self._driver if self.problems < until else None
         try:
             while self.problems < until:
-                self._train_towards(until)
+                self._train_towards(until, driver)
         except Exception as error:
             # A user's operator can raise in the middle of a step, which can't be undone.
             self._error = RuntimeError(f"This learner can't go on after {error!r}")
@@ -142,13 +143,13 @@ class Learner:
             raise
         return self
 
-    def _train_towards(self, until: int) -> None:
+    def _train_towards(self, until: int, driver: Driver | None) -> None:
         kept = self._trial.curves
         next_row = curves.next_row_at(kept)
         until = min(until, next_row) if self.parameters.own_measure else until
         try:
-            if self._driver:
-                self._driver.run(until)
+            if driver:
+                driver.run(until)
             while self.problems < until:
                 loop.run(self._trial, until, _STEPS_PER_CALL)
         except KeyboardInterrupt:

@@ -128,7 +128,7 @@ class Table:
     @classmethod
     def unpacked(cls, packed: Sequence[Mapping[str, Any]]) -> Self:
         *inputs, target = columns = [_unpack(column) for column in packed]
-        is_whole = len({len(column.values) for column in columns}) == 1 and len(target.values)
+        is_whole = len({len(column.values) for column in columns}) == 1
         if not (is_whole and inputs) or np.isnan(target.values).any():
             raise ValueError("its table is damaged")
         return cls(tuple(inputs), target)

@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
@@ -12,7 +13,7 @@ from xcs.environments.data_set import DataSet
 from xcs.environments.numeric_data import NumericData
 from xcs.goals import ANSWER_COST, Finding, Goal
 from xcs.measures import FRACTION_CORRECT, TEST_ACCURACY, Measures
-from xcs.settings.declare import SettingError
+from xcs.settings.declare import Need, SettingError, setting
 
 if TYPE_CHECKING:
     from xcs.encoding.packing import Words
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 BALANCED_ACCURACY = FRACTION_CORRECT.of_policy("balanced_accuracy", "Balanced accuracy")
 _ENCODING_COST = 1000  # of the test rows, in learning steps
 _FEW_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 5
+# A class is rare if the commonest has over so many times its rows.
+_RARE = 5
 _TO_REGRESS = "algorithm=xcsf predicts it as a number, as does env.task=regression, and "
 _NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
 
@@ -32,6 +35,43 @@ class ClassData(DataSet):
 
     kind = "csv"
     measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, BALANCED_ACCURACY)
+
+    balance: bool | None = setting(
+        None,
+        "Whether rare classes are drawn more often in training. Null is true if there is one.",
+        Need("classes", lambda env: not env.is_regression),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.balance:  # Without a rare class, null and false are one setting.
+            is_due = self.balance is None and not self.weights
+            object.__setattr__(self, "balance", is_due if self.has_rare_class else None)
+
+    @classmethod
+    def restored(cls, values: Mapping[str, Any]) -> Self:
+        return super().restored({"balance": False, **values})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in super().to_dict().items() if key != "balance" or value}
+
+    @functools.cached_property
+    def has_rare_class(self) -> bool:
+        """The same in all folds. A class with too few rows to be learnt from doesn't count."""
+        import numpy as np
+
+        counts = np.bincount(self.table.answers[: -self.test_rows or None], minlength=1)
+        return bool(np.any((counts >= _FEWEST_ROWS_A_CLASS) & (counts * _RARE < counts.max())))
+
+    @functools.cached_property
+    def class_weights(self) -> Any:
+        """For each class, how many times as often as otherwise each of its rows is drawn."""
+        import numpy as np
+
+        counts = np.bincount(self.table.answers[self.training], minlength=self.n_actions)
+        if not self.balance:
+            return np.ones(self.n_actions)
+        return counts.max() / counts.clip(min=_FEWEST_ROWS_A_CLASS)
 
     @property
     def n_actions(self) -> int:
@@ -57,17 +97,22 @@ class ClassData(DataSet):
         return defaults.classes(rows, self.n_columns, self.n_actions, self.has_real_column)
 
     def world(self, n_words: int) -> "World":
+        answers, weights = self.table.answers[self.training], self.weights
+        if self.balance:
+            weights = (self.class_weights[answers] * (weights or 1)).tolist()
         return self._world(
             n_words,
             kind="examples",
             sensations=self.encoder.sensations(self.training_inputs(), n_words),
-            outcomes=self.table.answers[self.training, None],
-            weights=self.weights,
+            outcomes=answers[:, None],
+            weights=weights,
         )
 
     def scores(self, policy: "FrozenPolicy", sensations: "Words") -> Any:
         """For each row and class, the predicted share of the reward."""
-        return policy.class_scores(sensations, self._shares)
+        import numpy as np
+
+        return policy.class_scores(sensations, np.array(self._target_outline))
 
     def predict(self, policy: "FrozenPolicy", sensations: "Words", register: int | None) -> Any:
         if register is not None:
@@ -106,12 +151,15 @@ class ClassData(DataSet):
         return Finding(self.meets(goal, self.evaluate(policy)), cost)
 
     @functools.cached_property
-    def _shares(self) -> Any:
-        """Each class's share of the training rows."""
+    def _target_outline(self) -> tuple[float, ...]:
+        """Each class's share of the problems."""
         import numpy as np
 
         answers = self.table.answers[self.training]
-        return np.bincount(answers, minlength=self.n_actions) / len(answers)
+        if self.outline and not len(answers):
+            return self.outline.target
+        drawn = np.bincount(answers, minlength=self.n_actions) * self.class_weights
+        return tuple((drawn / drawn.sum()).tolist())
 
     def _target_note(self) -> tuple[str, list[str]]:
         import numpy as np

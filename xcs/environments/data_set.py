@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from xcs.data.features import Encoder
+    from xcs.data.outline import Outline
     from xcs.data.table import Column, Table
 
     Numbers = NDArray[np.float64]
 else:  # NumPy is imported only once there are data.
-    Table = Numbers = Any
+    Table = Numbers = Outline = Any
 
 ONE_FILE = Need("no test file", lambda env: not env.test_rows)
 HELD_OUT = Need("a fold", lambda env: env.fold is not None)
@@ -43,10 +44,10 @@ class DataSet(Compiled):
     target_numbers: "Numbers | None" = dataclasses.field(default=None, compare=False, repr=False)
     # How many of the table's last rows come from a test file. They then stand in for fold 0.
     test_rows: int = 0
-    # For `XCSClassifier`, which holds no row out: how often each row is drawn, and the earlier rows
-    # from which the bins and categories were made.
+    # For `XCSClassifier`, which holds no row out: how often each row is drawn, and what earlier
+    # rows settled, such as the bins and categories.
     weights: tuple[float, ...] = ()
-    first_batch: "Table | None" = None
+    outline: "Outline | None" = None
 
     path: str | None = source(None, "The file of the maze or the data set.")
     test_path: str | None = source(None, "A file of test rows, in place of a fold.")
@@ -108,7 +109,9 @@ class DataSet(Compiled):
             raise ValueError("its table is damaged")
         if self.weights and (self.fold is not None or len(self.weights) != len(self.table.answers)):
             raise SettingError("weights", "must be one for each row, with none held out")
-        if not 0 <= self.test_rows < len(self.table.answers):
+        if not (len(self.table.answers) or (self.outline and self.fold is None)):
+            raise ValueError("its table is damaged")
+        if not 0 <= self.test_rows < max(len(self.table.answers), 1):
             raise SettingError("test_rows", "must leave some rows of the table for training")
         if self.test_rows:
             object.__setattr__(self, "fold", 0)
@@ -145,18 +148,53 @@ class DataSet(Compiled):
 
     @classmethod
     def restored(cls, values: Mapping[str, Any]) -> Self:
+        from xcs.data.outline import Outline
         from xcs.data.table import Table
 
-        tables = {k: Table.unpacked(values[k]) for k in ("table", "first_batch") if k in values}
-        return cls(**{**values, **tables})
+        values = {**values, "table": Table.unpacked(values["table"])}
+        if "outline" in values:
+            values["outline"] = Outline.unpacked(values["outline"])
+        if "first_batch" in values:  # Up to format 2, those rows stood in for their outline.
+            first: dict[str, Any] = {
+                "table": Table.unpacked(values.pop("first_batch")),
+                "weights": (),
+            }
+            values["outline"] = cls(**values | first).outlined()
+        return cls(**values)
+
+    def outlined(self) -> "Outline":
+        from xcs.data.outline import Outline
+
+        return Outline(self.encoder.features, self.has_real_column, self._target_outline)
+
+    def without_rows(self) -> Self:
+        """It serves to predict and to list rules, but not to train."""
+        import numpy as np
+
+        from xcs.data.table import Column, Table
+
+        inputs = tuple(Column(one.name, np.empty(0)) for one in self.table.inputs)
+        table = Table(inputs, self.table.target._replace(values=np.empty(0)))
+        return dataclasses.replace(self, table=table, weights=(), outline=self.outlined())
+
+    @property
+    @abc.abstractmethod
+    def _target_outline(self) -> tuple[float, ...]: ...
+
+    def driver(self, trial: object) -> None:
+        self._require_rows()
+
+    def _require_rows(self) -> None:
+        if not len(self.table.answers):
+            raise ValueError("A pickled estimator holds no rows. To go on, use its `partial_fit`.")
 
     def to_dict(self) -> dict[str, Any]:
         values = super().to_dict() | {"table": self.table.packed}
-        values["first_batch"] = self.first_batch and self.first_batch.packed
+        values["outline"] = self.outline and self.outline.packed()
         del values["remarks"], values["target_numbers"]
         if self.validation_fold is None:
             del values["validation_fold"]
-        optional = ("weights", "first_batch", "test_rows")
+        optional = ("weights", "outline", "test_rows")
         return {k: v for k, v in values.items() if v or k not in optional}
 
     def identity(self) -> dict[str, Any]:
@@ -206,18 +244,19 @@ class DataSet(Compiled):
         from xcs.data.features import Encoder
         from xcs.data.fitting import fitted
 
-        columns = self.first_batch.inputs if self.first_batch else self.training_inputs()
-        return Encoder([fitted(column, None if self.exact else self.bins) for column in columns])
+        if self.outline:
+            return Encoder(self.outline.features)
+        bins = None if self.exact else self.bins
+        return Encoder([fitted(column, bins) for column in self.training_inputs()])
 
     def training_inputs(self) -> "Iterator[Column]":
         return (column.rows(self.training) for column in self.table.inputs)
 
     @functools.cached_property
     def has_real_column(self) -> bool:
-        return any(
-            _described(column)[0] in ("real", "date")
-            for column in (self.first_batch or self.table).inputs
-        )
+        if self.outline:
+            return self.outline.has_real_column
+        return any(_described(column)[0] in ("real", "date") for column in self.table.inputs)
 
     @property
     def name(self) -> str:
@@ -240,10 +279,12 @@ class DataSet(Compiled):
     def sample_inputs(self, count: int, problem: int) -> list[Any]:
         import numpy as np
 
+        self._require_rows()
         rows = np.random.default_rng(0).integers(np.count_nonzero(self.training), size=count)
         return _rows(column.rows(rows) for column in self.training_inputs())
 
     def typical_inputs(self, count: int, problem: int) -> list[Any]:
+        self._require_rows()
         return _rows(self.training_inputs())
 
     def parsed(self, text: str) -> Any:

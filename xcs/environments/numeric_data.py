@@ -29,7 +29,7 @@ class NumericData(Regression, DataSet):
         name = data.table.target.name
         if data.target_numbers is None:
             raise SettingError("task", f"regression needs numbers, and {name!r} holds categories")
-        values = {field.name: getattr(data, field.name) for field in dataclasses.fields(data)}
+        values = {field.name: getattr(data, field.name) for field in dataclasses.fields(cls)}
         table = Table(data.table.inputs, Column(name, data.target_numbers))
         values.update(table=table, task="regression")
         return cls(**values)
@@ -53,17 +53,19 @@ class NumericData(Regression, DataSet):
         return ranks // folds
 
     @functools.cached_property
-    def _targets(self) -> "NDArray[np.float64]":
-        first = self.first_batch
-        return first.target.values if first else self.table.target.values[self.training]
+    def _target_outline(self) -> tuple[float, ...]:
+        if self.outline:
+            return self.outline.target
+        targets = self.table.target.values[self.training]
+        return float(targets.max() - targets.min()) or 1.0, float(targets.mean())
 
-    @functools.cached_property
+    @property
     def payoff_range(self) -> float:
-        return float(self._targets.max() - self._targets.min()) or 1.0
+        return self._target_outline[0]
 
-    @functools.cached_property
+    @property
     def payoff_offset(self) -> float:
-        return float(self._targets.mean())
+        return self._target_outline[1]
 
     def defaults(self) -> Defaults:
         return defaults.numbers(len(self.table.answers), self.n_columns)

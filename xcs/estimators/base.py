@@ -1,5 +1,6 @@
 """What XCSClassifier and XCSRegressor share as scikit-learn estimators."""
 
+import copy
 import dataclasses
 import numbers
 import warnings
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from xcs.data import identifiers
 from xcs.data.table import Column, Table, is_missing
 from xcs.encoding.packing import Words
 from xcs.environments.data_set import DataSet
@@ -31,6 +33,7 @@ Weights = tuple[float, ...]
 class Estimator(BaseEstimator):  # type: ignore[misc]
     problems: int | None = None
     categories: Sequence[str | int] | None = None
+    keep: Sequence[str] | None = None
     algorithm: str = "xcs"
     population_size: int | None = None
     p_hash: float | None = None
@@ -50,6 +53,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "learner_")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is passed on to others, so it holds none of the training rows."""
+        state = dict(super().__getstate__())
+        if self.__sklearn_is_fitted__():
+            state["learner_"] = copy.copy(self.learner_)
+            state["learner_"].move_to(self._data_set.without_rows())
+        return state
+
     def _data(self, table: Table, weights: Weights) -> DataSet:
         """The environment that poses these rows."""
         raise NotImplementedError
@@ -68,10 +79,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self._begin(cells, target, weights)
         else:
             env = self._data_set
-            table = Table(tuple(env.encoder.read(cells)), target)
-            first = env.first_batch or env.table
-            batch = dataclasses.replace(env, table=table, weights=weights, first_batch=first)
-            self.learner_.move_to(batch)
+            table = Table(tuple(env.encoder.read(self._in_use(cells))), target)
+            settled = {"outline": env.outlined(), "exact": env.exact}
+            self.learner_.move_to(dataclasses.replace(self._data(table, weights), **settled))
         problems = _PROBLEMS_A_ROW * n_rows if self.problems is None else self.problems
         self.learner_.train(problems, progress=bool(self.verbose))
         return self
@@ -80,7 +90,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """A policy that no other thread uses, and the rows in the kernel's form."""
         validation.check_is_fitted(self)
         policy, encoder = FrozenPolicy(self.learner_.frozen.trial), self._data_set.encoder
-        columns = encoder.read(self._cells(X, reset=False))
+        columns = encoder.read(self._in_use(self._cells(X, reset=False)))
         return policy, encoder.sensations(columns, policy.settings.n_words)
 
     @property
@@ -91,10 +101,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _begin(self, cells: list[Any], target: Column, weights: Weights) -> None:
         names = list(getattr(self, "feature_names_in_", (f"x{n}" for n in range(len(cells)))))
         listed = self._listed_categories(names)
+        for name in set(() if self.keep is None else self.keep).difference(names):
+            raise SettingError("keep", f"there is no column {name!r}")
         inputs = tuple(
             Column.of_objects(name, column, name in listed or _is_category(column))
             for name, column in zip(names, cells, strict=True)
         )
+        if hasattr(self, "feature_names_in_"):
+            inputs = self._without_identifiers(inputs, listed)
         env = self._data(Table(inputs, target), weights)
 
         seed = self.random_state
@@ -103,6 +117,32 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         given = {name: value for name in _COMMON if (value := getattr(self, name)) is not None}
         overrides = {**(self.parameters or {}), **given}
         self.learner_ = Learner(env, self.algorithm, seed=seed, **overrides)
+
+    def _without_identifiers(
+        self, inputs: tuple[Column, ...], listed: set[str]
+    ) -> tuple[Column, ...]:
+        kept = listed.union(() if self.keep is None else self.keep)
+        names = [
+            column.name
+            for column in inputs
+            if column.name not in kept
+            and (identifiers.names_rows(column) or identifiers.names_subjects(column) > 1)
+        ]
+        if len(names) in (0, len(inputs)):
+            return inputs
+        problem = (
+            f"Columns that name rows or subjects are left out. To learn from them: keep={names}"
+        )
+        warnings.warn(problem, stacklevel=5)
+        return tuple(column for column in inputs if column.name not in names)
+
+    def _in_use(self, cells: list[Any]) -> list[Any]:
+        """Of all the columns, those that are learnt from."""
+        used = [feature.name for feature in self._data_set.encoder.features]
+        if len(used) == len(cells):
+            return cells
+        by_name = dict(zip(self.feature_names_in_, cells, strict=True))
+        return [by_name[name] for name in used]
 
     def _rows(self, X: Any, y: Any, reset: bool) -> tuple[list[Any], Any]:
         # Checking y alone makes an estimator forget the names of its columns, hence the clone.

@@ -28,9 +28,14 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     position, or marks in a mask. The commonest parameters have keywords, and `parameters` takes any
     other. Where one is None, it is what suits the data. `verbose` shows a progress bar. After
     fitting, `learner_` is the `xcs.Learner`, with its `rules()` and `curves()`.
+
+    A DataFrame's columns that name rows or subjects, such as `id`, are left out with a warning,
+    unless `keep` lists them. `balance` draws the rows of rare classes more often, which is done by
+    default if there is such a class and no `sample_weight`. A pickle holds no training rows.
     """
 
     bins: int = _BINS
+    balance: bool | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the start. A row is drawn in proportion to its weight."""
@@ -70,7 +75,9 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
     def _data(self, table: Table, weights: Weights) -> ClassData:
-        return ClassData(table=table, fold=None, bins=self.bins, weights=weights)
+        return ClassData(
+            table=table, fold=None, bins=self.bins, weights=weights, balance=self.balance
+        )
 
 
 def _target(y: NDArray[Any], classes: NDArray[Any]) -> Column:

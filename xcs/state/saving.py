@@ -34,7 +34,8 @@ from xcs.state import arguments, building, compilation
 from xcs.user_code import Code
 
 # 2 adds parameters, environments and the rules' models and evidence, so 1 needs no migration.
-FORMAT_VERSION = 2
+# 3 adds a data set's groups, times and balance, and its outline, which can stand in for its rows.
+FORMAT_VERSION = 3
 
 File = str | os.PathLike[str] | IO[bytes]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
+from sklearn.base import is_classifier
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -186,3 +187,36 @@ def test_an_estimator_that_a_release_pickled_predicts_as_it_did(name):
         assert estimator.predict_proba(rows).tolist() == stored["probabilities"]
     assert estimator.get_params()["problems"] == 600 and "problems=600" in repr(estimator)
     assert estimator.partial_fit(rows, stored["predictions"]).learner_.problems == 1200
+
+
+@pytest.mark.parametrize("estimator", [small(), xcs.XCSRegressor(problems=2000, random_state=0)])
+def test_a_pickle_holds_no_training_rows_and_predicts_the_same(estimator):
+    frame = pd.DataFrame(X[:, :3], columns=list("abc")).assign(kind=["u", "v"] * 89)
+    estimator.partial_fit(frame, Y, **{"classes": [0, 1, 2]} if is_classifier(estimator) else {})
+    estimator.partial_fit(frame, Y, sample_weight=1 + Y)
+    copy = pickle.loads(pickle.dumps(estimator))
+    stored = copy.learner_.environment.to_dict()
+    assert [column["values"] for column in stored["table"]] == [""] * 5 and "weights" not in stored
+    assert copy.predict(frame).tolist() == estimator.predict(frame).tolist()
+    assert copy.learner_.rules(as_frame=True).equals(estimator.learner_.rules(as_frame=True))
+    with pytest.raises(ValueError, match="holds no rows"):
+        copy.learner_.train(1)
+    digests = {one.partial_fit(frame, Y).learner_.digest() for one in (copy, estimator)}
+    assert len(digests) == 1 and estimator.learner_.train(1).problems == 6001
+
+
+def test_a_frames_identifiers_are_learnt_from_only_if_asked():
+    frame = pd.DataFrame({"id": range(178), "patient_id": np.arange(178) // 2, "a": X[:, 0]})
+
+    def used(estimator):
+        return [one.name for one in estimator.learner_.environment.encoder.features]
+
+    with pytest.warns(UserWarning, match=r"keep=\['id', 'patient_id'\]"):
+        fitted = small().fit(frame, Y)
+    alone = small().fit(frame[["a"]], Y)
+    assert used(fitted) == ["a"]
+    assert fitted.predict(frame).tolist() == alone.predict(frame[["a"]]).tolist()
+    assert used(small(keep=["id", "patient_id"]).fit(frame, Y)) == list(frame)
+    assert used(small().fit(frame.to_numpy(), Y)) == ["x0", "x1", "x2"]
+    with pytest.raises(ValueError, match="no column 'ID'"):
+        small(keep=["ID"]).fit(frame, Y)

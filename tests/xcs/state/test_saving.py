@@ -203,7 +203,7 @@ def test_edited_evidence_is_refused_or_learns_on():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "from a later xcslab"),
+        ({"format_version": 4}, "from a later xcslab"),
         ({"seed": "seven"}, "seed"),
         ({"parameters": {"beta": 7}}, "beta: must be"),
         ({"parameters": {"new_option": 1}}, "new_option"),
