@@ -43,7 +43,7 @@ def trial(name: str, shuffles: bool, seed: int) -> Outcome:
     seconds, solved = 0.0, (np.inf, np.inf)
     for _ in range(_CHECKS):
         started = time.process_time()
-        learner.train(presets.budget(learner.parameters, env) // _CHECKS)
+        learner.train(presets.budget(learner.parameters, env).size // _CHECKS)
         seconds += time.process_time() - started
         if solved[0] == np.inf and learner.evaluate()["test_accuracy"] >= LEVEL:
             solved = learner.problems, seconds

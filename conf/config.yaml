@@ -10,6 +10,9 @@ defaults:
 # How many problems each trial lasts, explore and exploit. Null is the environment's own.
 problems: null
 
+# In place of `problems`: a trial ends with the problem in which it reaches so many steps.
+steps: null
+
 # Take all of an environment's defaults, or only its population size, P# and budget.
 env_defaults: all
 

@@ -50,6 +50,12 @@ class RunSettings(declare.Checked):
         low=1,
         high=MOST_PROBLEMS,
     )
+    steps: int | None = setting(
+        None,
+        "In place of `problems`: a trial ends with the problem in which it reaches so many steps.",
+        low=1,
+        high=MOST_PROBLEMS,
+    )
     env_defaults: Literal["all", "size"] = setting(
         "all",
         "Take all of an environment's defaults, or only its population size, P# and budget.",

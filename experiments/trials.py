@@ -10,9 +10,10 @@ from tracking import Configuration, FolderError
 from tracking.storage.inputs import lacking
 from tracking.sweep import as_typed
 from xcs import environments, user_code
+from xcs.budgets import Budget
 from xcs.environments.maze import ARRIVALS
 from xcs.goals import Goal
-from xcs.measures import TO_SOLVE
+from xcs.measures import STEPS_TO_SOLVE, TO_SOLVE
 from xcs.user_code import Code
 from xcs.user_code.effective_source import effective_source
 
@@ -69,13 +70,14 @@ def code_files(configuration: Configuration) -> dict[Code, str]:
 
 
 def configuration_id(
-    environment_hash: str, parameters: Mapping[str, Any], problems: int, solved: object = None
+    environment_hash: str, parameters: Mapping[str, Any], budget: Budget, solved: object = None
 ) -> str:
     """A hash of everything that decides a trial's result, apart from its seed.
 
     `solved` is left out where it is the default, so that trials keep the ids that they always had.
     """
-    parts = [xcs.RESULTS_VERSION, environment_hash, parameters, problems]
+    length = budget.size if budget.unit == "problems" else budget.as_dict()
+    parts = [xcs.RESULTS_VERSION, environment_hash, parameters, length]
     return fingerprint([*parts, solved] if solved else parts)
 
 
@@ -96,6 +98,15 @@ def parameters(spec: Spec) -> xcs.Parameters:
     return xcs.Parameters.from_stored(spec["parameters"])
 
 
+def budget(spec: Spec) -> Budget:
+    return Budget(spec["steps"], "steps") if "steps" in spec else Budget(spec["problems"])
+
+
+def to_solve(spec: Spec) -> str:
+    """The name of its time to solve, which has the unit of its budget."""
+    return STEPS_TO_SOLVE if "steps" in spec else TO_SOLVE
+
+
 def goal(spec: Spec) -> Goal | None:
     """What counts as solved, if anything does. Folders of xcslab 0.1.0 don't say."""
     return Goal(**spec["goal"]) if "goal" in spec else None
@@ -110,7 +121,7 @@ def solved_at(spec: Spec, results: Mapping[str, Any]) -> Any:
 
 
 def learner(spec: Spec, seed: int) -> "xcs.Learner":
-    """The trial's learner before its first problem. It is to train for `spec["problems"]`."""
+    """The trial's learner before its first problem. It is to train for its `budget`."""
     return xcs.Learner(environment(spec), parameters(spec), seed=seed)
 
 

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from xcs.budgets import Unit
 from xcs.installation import files
 from xcs.mazes.published import PUBLISHED
 from xcs.parameters import MOST_RULES
@@ -15,6 +16,7 @@ _FEW_CLASSES = 6
 
 
 class Defaults(NamedTuple):
+    # The budget, in the `unit` below.
     problems: int
     parameters: Mapping[str, Any]
     # The budget of rules that weigh their own evidence, where it is another.
@@ -25,6 +27,7 @@ class Defaults(NamedTuple):
     sizes: tuple[str, ...] = ("population_size", "gamma")
     # What a preset does otherwise in this kind of task than its file says.
     presets: Mapping[str, Mapping[str, Any]] = {}
+    unit: Unit = "problems"
 
 
 @functools.cache
@@ -33,11 +36,12 @@ def _entries() -> dict[str, dict[str, Any]]:
 
 
 def named(entry: str, **further: Any) -> Defaults:
-    """An entry of the file, with further values."""
+    """An entry of the file, with further values. Its `steps` take the place of `problems`."""
     values = _entries()[entry] | further
-    problems, with_evidence = values.pop("problems"), values.pop("problems_with_evidence", None)
+    unit: Unit = "steps" if "steps" in values else "problems"
+    size, with_evidence = values.pop(unit), values.pop(f"{unit}_with_evidence", None)
     presets = values.pop("presets", {})
-    return Defaults(problems, values, with_evidence, presets=presets)
+    return Defaults(size, values, with_evidence, presets=presets, unit=unit)
 
 
 def maze(rows: tuple[str, ...]) -> Defaults:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xcs import environments, presets
+from xcs.budgets import Budget
 from xcs.encoding import packing
 from xcs.environments import Environment, own_class
 from xcs.environments.gymnasium import observations
@@ -98,18 +99,20 @@ class Learner:
         self,
         problems: int | None = None,
         *,
+        steps: int | None = None,
         callback: Callable[[Self], object] | None = None,
         every: int = 1_000,
         progress: bool = False,
     ) -> Self:
         """Learn from this many more problems: by default, the environment's usual budget.
 
+        Given `steps` in their place, it ends with the problem in which so many more are reached.
         `callback(learner)` is called after each `every` problems and at the end, and stops the
         training by returning true. `progress` shows a bar. Neither changes what is learnt.
         """
-        if problems is None:
-            problems = presets.budget(self.parameters, self.environment)
-        until = self.problems + arguments.checked("problems", problems)
+        given = Budget.among({"problems": problems, "steps": steps})
+        size, unit = budget = given or presets.budget(self.parameters, self.environment)
+        until = Budget(budget.spent_by(self) + arguments.checked(unit, size), unit)
         every = arguments.checked("every", every)
         if not (callback is None or callable(callback)):
             raise TypeError(f"callback must be a function of the learner, not {callback!r}")
@@ -121,21 +124,23 @@ class Learner:
             return self._train_until(until)
         from tqdm import tqdm
 
-        with tqdm(total=until - self.problems, unit=" problems", disable=not progress) as bar:
-            while (before := self.problems) < until:
-                self._train_until(min(before + every, until))
+        with tqdm(total=size, unit=f" {unit}", disable=not progress) as bar:
+            while (before := until.spent_by(self)) < until.size:
+                self._train_until(until, self.problems + every)
                 if progress:
                     bar.set_postfix(performance=self.latest()["performance"], refresh=False)
-                    bar.update(self.problems - before)
+                    bar.update(min(until.spent_by(self), until.size) - before)
                 if callback and callback(self):
                     break
         return self
 
-    def _train_until(self, until: int) -> Self:
-        driver = self._driver if self.problems < until else None
+    def _train_until(self, until: Budget, last: int = 2**62) -> Self:
+        driver = self._driver if until.spent_by(self) < until.size else None
+        longest = self.environment.step_limit if until.unit == "steps" else 1
         try:
-            while self.problems < until:
-                self._train_towards(until, driver)
+            while (left := until.size - until.spent_by(self)) > 0 and self.problems < last:
+                # So many problems can't pass the end, however long they turn out.
+                self._train_towards(min(self.problems + max(left // longest, 1), last), driver)
         except Exception as error:
             # A user's operator can raise in the middle of a step, which can't be undone.
             self._error = RuntimeError(f"This learner can't go on after {error!r}")

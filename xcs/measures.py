@@ -85,7 +85,8 @@ def _count(name: str, label: str, unit: str, **traits: Any) -> Measure:
 # The mean performance of all exploit problems of a run: the area under its learning curve.
 WHOLE_RUN = "mean_performance"
 # When a trial first met its goal. One that never did is censored: it would take longer than it ran.
-TO_SOLVE = "problems_to_solve"
+# It is counted in the unit of the trial's budget.
+TO_SOLVE, STEPS_TO_SOLVE = TIMES_TO_SOLVE = "problems_to_solve", "steps_to_solve"
 
 # What `performance` can be, and the tests of the frozen policy that go with that.
 FRACTION_CORRECT = share("performance", "Fraction correct", is_main=True)
@@ -105,6 +106,7 @@ OF_EVERY_TRIAL = (
     _count("exploit_problems", "Exploit problems", "problems"),
     _count("capped_problems", "Problems that were cut off", "problems", lower_is_better=True),
     _count(TO_SOLVE, "Problems to solve", "problems", lower_is_better=True),
+    _count(STEPS_TO_SOLVE, "Steps to solve", "steps", lower_is_better=True),
     _count("steps", "Steps", "steps", lower_is_better=True),
     _count("coverings", "Coverings", "times"),
     _count("ga_runs", "Runs of the GA", "times"),

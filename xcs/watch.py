@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from xcs.budgets import Budget, Unit
 from xcs.goals import Goal, Stretch, next_check
 from xcs.learner import Learner
 
@@ -14,21 +15,23 @@ _SHARE, _LEAST_ADVANCE = 1 / 16, 1000
 class Watch:
     """Checking changes nothing: the learner ends as it would have without the watch."""
 
-    def __init__(self, learner: Learner, goal: Goal) -> None:
+    def __init__(self, learner: Learner, goal: Goal, unit: Unit = "problems") -> None:
+        self._clock = Budget(0, unit)
         self._learner, self._goal, self._stretch = learner, goal, Stretch(goal)
         self._tests_policy = learner.environment.measures[goal.measure].source == "policy"
         self._spent = self._advance = 0.0
         self.solved_at: int | None = None
 
-    def train(self, problems: int) -> None:
-        """Train for so many more problems, or until the goal is met."""
-        learner, now = self._learner, self._learner.problems
-        until = now + problems
+    def train(self, more: int) -> None:
+        """Train for so many more problems or steps, or until the goal is met."""
+        learner, now = self._learner, self._clock.spent_by(self._learner)
+        until = now + more
         while now < until and self.solved_at is None:
             moment = next_check(now)
-            now = learner.train(min(moment, until) - now).problems
+            learner.train(**self._clock._replace(size=min(moment, until) - now).as_dict())
+            now = self._clock.spent_by(learner)
             is_paid_for = self._spent - self._advance <= _SHARE * learner.steps
-            if now == moment and is_paid_for and self._is_met():
+            if now >= moment and is_paid_for and self._is_met():
                 self.solved_at = now
 
     def finish(self, evaluation: Mapping[str, float]) -> int | None:
@@ -39,7 +42,7 @@ class Watch:
             if self._tests_policy
             else self._is_met()
         ):
-            self.solved_at = learner.problems
+            self.solved_at = self._clock.spent_by(learner)
         return self.solved_at
 
     def state(self) -> list[Any]:

@@ -75,7 +75,7 @@ def _costs(sweep: Sweep, missing: _Missing, clock: Clock) -> Iterator[str]:
             continue
         budgets: collections.Counter[int] = collections.Counter()
         for configuration, count in members:
-            budgets[configuration.spec["problems"]] += count
+            budgets[trials.budget(configuration.spec).size] += count
         for (budget, count), probe in itertools.product(budgets.items(), probes):
             each, weight = probe.cost(budget), count / len(probes)
             seconds, longest = seconds + weight * each, max(longest, each)

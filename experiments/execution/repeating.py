@@ -10,6 +10,7 @@ from experiments.sweep import config_groups
 from experiments.text import quoted
 from tracking import Folder, Trial
 from tracking.sweep import as_typed
+from xcs.budgets import UNITS
 
 _GROUPS = ("algorithm", "env")
 _MOST_NAMED = 100
@@ -31,7 +32,7 @@ def command(folder: Folder, trials: Sequence[Trial], is_superseded: bool = False
     if any(every[0].get(group) not in _packaged(group) for group in _GROUPS):
         words += _config_dir(typed)
     others = ["env_defaults"] if every[0].get("env_defaults", "all") != "all" else []
-    for key in dict.fromkeys([*_GROUPS, *folder.named, *others, "problems"]):
+    for key in dict.fromkeys([*_GROUPS, *folder.named, *others, *UNITS]):
         if key in every[0] and key not in ("variant", "inputs", "version"):
             words.append(f"{key}={','.join(dict.fromkeys(_typed(one[key]) for one in every))}")
     seeds = sorted({trial.seed for trial in trials})

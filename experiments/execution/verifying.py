@@ -72,7 +72,8 @@ def _plan(folder: Folder, chosen: Iterable[tuple[str, int]]) -> trials.Plan:
         spec = folder.spec(key)
         try:
             trials.environment(spec), trials.parameters(spec)
-            settings.declared()["problems"].checked(spec["problems"])
+            size, unit = trials.budget(spec)
+            settings.declared()[unit].checked(size)
         except (xcs.SettingError, KeyError, TypeError) as error:
             then, now = (
                 Circumstances.of(None, i) for i in (folder.planner(key), provenance([], {}))

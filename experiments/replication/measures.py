@@ -106,8 +106,8 @@ def _require_rows(group: Group, curve: str, wanted: Sequence[int]) -> Curves:
     curves = group.curves(curve)
     if not curves.seeds:
         raise Refused(f"{curve} is not recorded as a curve")
-    for problem in set(wanted) - {0, *curves.problems}:
-        step = curves.problems[0]
+    for problem in set(wanted) - {0, *curves.moments}:
+        step = curves.moments[0]
         raise Refused(f"the curves have a row every {step:,.0f} problems, so none at {problem:,}")
     return curves
 

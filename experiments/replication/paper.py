@@ -86,7 +86,9 @@ class Quantity:
                 _require(need, one, self.name)
             if self.name == TO_SOLVE and not trials.goal(one.spec):
                 raise Refused(f"{TO_SOLVE} needs solved.level, since this problem has no usual one")
-            budget = one.spec["problems"]
+            budget, unit = trials.budget(one.spec)
+            if unit != "problems":
+                raise Refused(f"claims count problems, not {unit}, so the trials need problems=N")
             start, stop = self.options.get("during", (0, self.options.get("at", budget)))
             if not start < stop <= budget:
                 key = "during" if "during" in self.options else "at"

@@ -10,6 +10,7 @@ from experiments.sweep.composition import interpolated, refers
 from tracking import Configuration
 from tracking.sweep import as_typed
 from xcs import environments, presets, user_code
+from xcs.budgets import UNITS, Budget
 from xcs.settings import declare
 from xcs.user_code import Code, observing
 from xcs.user_code.effective_source import effective_source
@@ -67,14 +68,14 @@ class Resolver:
                 from xcs.own_operators import compiling
 
                 compiling.check(own_code)
-        problems = self._budget(values, presets.budget(parameters, env))
+        budget = _budget(values, parameters, env)
 
         identity = parameters.identity(env)
         unused = parameters.unused(env)
         shown = {key: values[key] for key in ("variant", "algorithm", "env") if values.get(key)}
-        shown |= {"problems": problems, "env_defaults": env_defaults} | problem.settings
+        shown |= budget.as_dict() | {"env_defaults": env_defaults} | problem.settings
         shown |= _as_keys(parameters.in_use(env))
-        spec = {"environment": problem.data, "parameters": identity, "problems": problems}
+        spec = {"environment": problem.data, "parameters": identity} | budget.as_dict()
         if bases := _bases(values):
             spec["bases"] = bases
         read = sorted(problem.read | observer.files)
@@ -91,7 +92,7 @@ class Resolver:
             self._changed[trials.changed_mechanisms(values["algorithm"], env.name, taken)] = None
         with settings.within("solved"):
             solved = goals.resolve(settings.section(values, "solved"), env, parameters)
-        id = trials.configuration_id(problem.hash, identity, problems, solved.identity)
+        id = trials.configuration_id(problem.hash, identity, budget, solved.identity)
         if outside:
             id = trials.fingerprint([id, outside])
         return Resolved(
@@ -112,12 +113,7 @@ class Resolver:
             preset = algorithm.parameters(problem.env, _env_defaults(values) == "size")
         defaults = _as_keys(vars(preset)) | problem.settings
         missing = {key: value for key, value in defaults.items() if key not in values}
-        return missing | {"problems": self._budget(values, presets.budget(preset, problem.env))}
-
-    @staticmethod
-    def _budget(values: Mapping[str, Any], usual: int) -> int:
-        with settings.within(""):
-            return settings.declared()["problems"].checked(values.get("problems")) or usual
+        return missing | _budget(values, preset, problem.env).as_dict()
 
     def _problem(self, values: Mapping[str, Any], computes: bool) -> _Problem:
         given = settings.section(values, "env")
@@ -134,6 +130,14 @@ _KEYS = {name: f"algorithm.{name}" for name in declare.declarations(xcs.Paramete
 def _as_keys(parameters: Mapping[str, Any]) -> dict[str, Any]:
     own = {settings.OWN + name: value for name, value in parameters.get("own", {}).items()}
     return {_KEYS[name]: value for name, value in parameters.items() if name != "own"} | own
+
+
+def _budget(values: Mapping[str, Any], parameters: xcs.Parameters, env: xcs.Environment) -> Budget:
+    """Where each problem is one step, the two units give the same trial."""
+    with settings.within(""):
+        given = Budget.among({k: settings.declared()[k].checked(values.get(k)) for k in UNITS})
+    budget = given or presets.budget(parameters, env)
+    return budget if env.multi_step else Budget(budget.size)
 
 
 def _bases(values: Mapping[str, Any]) -> dict[str, str]:

@@ -42,7 +42,7 @@ def shares(plan: Plan, among: int) -> list[Plan]:
 
     The order in which values were typed doesn't matter, and further seeds move no earlier trial.
     """
-    ordered = sorted(plan, key=lambda entry: (-entry[0].spec["problems"], _name(entry[0])))
+    ordered = sorted(plan, key=lambda entry: (-trials.budget(entry[0].spec).size, _name(entry[0])))
     rows = itertools.zip_longest(*(sorted(seeds) for _, seeds in ordered))
     cards = ((i, seed) for row in rows for i, seed in enumerate(row) if seed is not None)
     # Where the deal would repeat it moves on by one, or a shard could get only the slow trials.

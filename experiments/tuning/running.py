@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 import tracking
+from experiments import trials
 from experiments.analysis.search.record import Problem
 from experiments.analysis.statistics.means import Floats
 from experiments.execution.executors import Executor
 from experiments.sweep import reuse
 from experiments.tuning.space import Entrant
 from tracking import Configuration, Trial
-from xcs.measures import TO_SOLVE, WHOLE_RUN, whole_run
+from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN, whole_run
 
 _Job = tuple[Configuration, int]
 
@@ -76,7 +77,7 @@ class Runner:
     def unsolved(self, entrant: Entrant, count: int) -> int:
         """How many of its trials score their budget because they were never solved."""
         return sum(
-            problem.measure.name == TO_SOLVE and results.get(TO_SOLVE, 0) is None
+            problem.measure.name in TIMES_TO_SOLVE and results.get(problem.measure.name, 0) is None
             for turn in range(count)
             for problem, results in zip(self._problems, self._of(entrant, turn), strict=True)
         )
@@ -87,7 +88,10 @@ class Runner:
         return list(dict.fromkeys(one.id for one, _ in jobs))
 
     def _of(self, entrant: Entrant, turn: int) -> list[Mapping[str, Any]]:
-        return [self._results[one.id, seed] for one, seed in self._jobs(entrant, turn)]
+        return [
+            {**self._results[one.id, seed], "budget": trials.budget(one.spec).size}
+            for one, seed in self._jobs(entrant, turn)
+        ]
 
     def _jobs(self, entrant: Entrant, turn: int) -> list[_Job]:
         each = [own[turn % len(own)] for own in entrant.configurations]
@@ -117,6 +121,6 @@ def _signed(problem: Problem, results: Mapping[str, Any]) -> float:
     """A trial that was never solved counts as its budget."""
     name = problem.measure.name
     value = whole_run(results) if name == WHOLE_RUN else results.get(name)
-    if name == TO_SOLVE and value is None:
-        value = results.get("problems")
+    if name in TIMES_TO_SOLVE and results.get(name, 0) is None:
+        value = results["budget"]
     return problem.sign * value if value is not None and math.isfinite(value) else -math.inf

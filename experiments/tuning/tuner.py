@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import tracking
-from experiments import settings
+from experiments import settings, trials
 from experiments.analysis.search import wording
 from experiments.analysis.search.record import Outcome, Record
 from experiments.analysis.statistics.differences import FEWEST_TO_TEST
@@ -78,7 +78,7 @@ class Tuner:
         space, options = self._space, self._options
         race = Race(runner, len(space.seeds), options.race)
         search = Search(subject.axes, subject.in_search, race, space.seed)
-        budgets = [one.spec["problems"] for (one,) in subject.in_full({}).configurations]
+        budgets = [trials.budget(one.spec).size for (one,) in subject.in_full({}).configurations]
         found.outcomes.append(outcome := Outcome(subject.name, budgets))
         for _ in search.batches(space.candidates, options.batch):
             outcome.candidates = describing.candidates(search, runner, self._problems)

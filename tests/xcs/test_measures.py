@@ -5,7 +5,7 @@ import pytest
 import xcs
 from tests.support.paths import ROOT
 from xcs.environments import MEASURES, Memory
-from xcs.measures import TO_SOLVE, WHOLE_RUN
+from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN
 
 
 @pytest.mark.parametrize("name", ["mux6", "rmux6", "maze7", "tmaze", "sine"])
@@ -19,7 +19,7 @@ def test_a_learner_gives_what_is_declared_and_within_its_limits(name, bits):
             measure = declared.pop(key)
             assert measure.source == source and measure.limits[0] <= value <= measure.limits[1]
             assert isinstance(value, int) == measure.is_count
-    assert declared.keys() == {TO_SOLVE, WHOLE_RUN, "cpu_seconds"}
+    assert declared.keys() == {*TIMES_TO_SOLVE, WHOLE_RUN, "cpu_seconds"}
 
 
 def test_the_columns_of_table_keep_their_order():

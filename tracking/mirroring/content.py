@@ -26,7 +26,6 @@ RECORD = "record.json"
 TABLES = {"curves": "curves.parquet", "rules": "populations.parquet"}
 LONGEST_NAME = 250
 
-_AXIS = "problems"
 # Ten points cost MLflow as much as a short trial costs the learner. The artifacts have them all.
 _MOST_POINTS = 40
 _LONGEST_VALUE = 6000
@@ -34,7 +33,7 @@ _LONGEST_KEY = 240
 
 
 class Point(NamedTuple):
-    """One value of a metric. Its step is the number of problems."""
+    """One value of a metric. Its step is the number of problems, or of steps if the budget is."""
 
     key: str
     value: float
@@ -68,12 +67,13 @@ def metrics(trials: Sequence[Trial], spec: Mapping[str, Any], analysis: Analysis
     if not done:
         return []
     main = analysis.limits(spec) if analysis.limits else {}
+    unit = "steps" if "steps" in spec else "problems"
     axis = max(
-        (trial.curves.get(_AXIS, np.zeros(0)) for trial in done), key=lambda a: a.max(initial=0)
+        (trial.curves.get(unit, np.zeros(0)) for trial in done), key=lambda a: a.max(initial=0)
     )
     rows = np.linspace(0, len(axis) - 1, min(len(axis), _MOST_POINTS)).round().astype(int)
     steps, points = axis[rows], []
-    latest = [(t.curves, _latest_rows(t, steps)) for t in done if _AXIS in t.curves]
+    latest = [(t.curves, _latest_rows(t.curves[unit], steps)) for t in done if unit in t.curves]
     for name, values in done[0].curves.items():
         # Counts and running totals make dull charts, so they get their final value alone.
         if name in main or (values.dtype.kind == "f" and not name.endswith("_total")):
@@ -87,9 +87,9 @@ def metrics(trials: Sequence[Trial], spec: Mapping[str, Any], analysis: Analysis
     return points
 
 
-def _latest_rows(trial: Trial, problems: NDArray[Any]) -> NDArray[Any]:
-    """The row of its curves at each of these times. A trial that stopped early keeps its last."""
-    return trial.curves[_AXIS][1:].searchsorted(problems, side="right")
+def _latest_rows(recorded: NDArray[Any], times: NDArray[Any]) -> NDArray[Any]:
+    """The row of a trial's curves at each of these times. One that stopped early keeps its last."""
+    return recorded[1:].searchsorted(times, side="right")
 
 
 def overridden(points: Iterable[Point], finals: Mapping[str, float]) -> list[Point]:

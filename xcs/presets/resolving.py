@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from xcs import user_code
+from xcs.budgets import Budget
 from xcs.environments import Environment
 from xcs.parameters import OWN, Parameters
 from xcs.presets.files import Filling, read
@@ -104,8 +105,9 @@ def resolve(
     return Algorithm(name, overrides).parameters(env, size_only)
 
 
-def budget(parameters: Parameters, env: Environment) -> int:
-    """The default number of problems: the task's, or `p_random_until` if that is later."""
+def budget(parameters: Parameters, env: Environment) -> Budget:
+    """The default: the task's. One in problems lasts at least until `p_random_until`."""
     task = env.defaults()
     usual = task.problems_with_evidence if parameters.weighs_evidence(env) else None
-    return max(usual or task.problems, parameters.p_random_until or 0)
+    least = parameters.p_random_until if task.unit == "problems" else None
+    return Budget(max(usual or task.problems, least or 0), task.unit)

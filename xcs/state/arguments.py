@@ -10,6 +10,7 @@ from xcs.settings.declare import declarations, setting
 class _Arguments:
     seed: int = setting(0, "", low=0, high=2**63 - 1)
     problems: int = setting(0, "", low=0, high=MOST_PROBLEMS)
+    steps: int = setting(0, "", low=0, high=MOST_PROBLEMS)
     every: int = setting(1, "", low=1, high=MOST_PROBLEMS)
     count: int = setting(0, "", low=0, high=10**7)
 

@@ -117,9 +117,7 @@ def _each_apart(results: Results, measure: str, panels: Panels) -> Figure:
 
 def _by_values(results: Results, measure: str, design: Design) -> Figure:
     curves = {g: over_seeds.smoothed(g.curves(measure), _POINTS[1]) for g in results.groups}
-    means = {
-        g: (c.problems, over_seeds.finite_mean(c.values)) for g, c in curves.items() if c.seeds
-    }
+    means = {g: (c.moments, over_seeds.finite_mean(c.values)) for g, c in curves.items() if c.seeds}
     keys = design.keys[:_MOST_PANELS]
     figure, axes = _frame(len(keys), len(keys) if len(keys) < 4 else 2 if len(keys) == 4 else 3, 4)
     for ax, key in zip(axes, keys, strict=True):
@@ -151,7 +149,7 @@ def _finished(
     if not any(ax.lines for ax in axes):
         raise Refused(f"No finished trial has a curve of {measure!r}.")
     entries += over_seeds.frame_curves(axes, measure, results.groups)
-    figure.supxlabel(over_seeds.PROBLEMS, size="medium")
+    figure.supxlabel(over_seeds.time_title(results.groups), size="medium")
     for ax in axes:
         if (place := ax.get_subplotspec()) and place.is_first_col():
             ax.set_ylabel(style.literal(results.groups[0].about(measure).title, 30))

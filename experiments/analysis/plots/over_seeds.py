@@ -19,7 +19,6 @@ from experiments.analysis.tables import wording
 from experiments.analysis.tables.summaries import ranked
 from experiments.errors import Refused
 
-PROBLEMS = "Problems (explore and exploit)"
 # So many lines can be told apart. Of more, the best few are named and the rest are grey.
 MOST_NAMED, _HIGHLIGHTED = 24, 5
 _MOST_REFERENCES = 3
@@ -38,10 +37,10 @@ def plot_curves(results: Results, measure: str = "performance", ax: Axes | None 
     ax, named = style.axes(ax), highlighted(results)
     lines = draw_curves(ax, results, measure, {group: at for at, group in enumerate(named)})
     rest = (group.curves(measure) for group in results.groups if group not in named)
-    others = [np.array([c.problems, finite_mean(c.values)]).T for c in rest if c.has_values]
+    others = [np.array([c.moments, finite_mean(c.values)]).T for c in rest if c.has_values]
     entries = _named_entries(results, lines, named) + _draw_others(ax, others)
     entries += frame_curves([ax], measure, results.groups)
-    ax.set(xlabel=PROBLEMS, ylabel=measure_title(measure, results.groups))
+    ax.set(xlabel=time_title(results.groups), ylabel=measure_title(measure, results.groups))
     style.legend(ax, entries)
     return ax
 
@@ -68,9 +67,9 @@ def draw_curves(
 
 def smoothed(curves: Curves, points: int | None) -> Curves:
     """With at most so many points, each the mean of neighbouring ones."""
-    if not points or len(curves.problems) <= points:
+    if not points or len(curves.moments) <= points:
         return curves
-    starts = np.linspace(0, len(curves.problems), points, endpoint=False).astype(int)
+    starts = np.linspace(0, len(curves.moments), points, endpoint=False).astype(int)
 
     def means(values: Floats) -> Floats:
         known = np.isfinite(values)
@@ -78,7 +77,7 @@ def smoothed(curves: Curves, points: int | None) -> Curves:
         sums = np.add.reduceat(np.where(known, values, 0), starts, axis=-1)
         return np.asarray(sums / np.where(counts, counts, np.nan))
 
-    return Curves(means(curves.problems), curves.seeds, means(curves.values))
+    return Curves(means(curves.moments), curves.seeds, means(curves.values))
 
 
 def frame_curves(axes: Sequence[Axes], measure: str, groups: Sequence[Group]) -> Entries:
@@ -120,7 +119,7 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
     ax.set_ylim(-0.03, 1)
     style.keep_ends_whole(ax)
     _over_problems(ax, results.groups)
-    ax.set(xlabel=PROBLEMS, ylabel="Share of trials once solved")
+    ax.set(xlabel=time_title(results.groups), ylabel="Share of trials once solved")
     style.legend(ax, entries)
     return ax
 
@@ -144,6 +143,12 @@ def measure_title(measure: str, groups: Iterable[Group]) -> str:
             stacklevel=3,
         )
     return style.literal(" / ".join(titles))
+
+
+def time_title(groups: Iterable[Group]) -> str:
+    """The label of the axis along which learning goes."""
+    units = " / ".join(dict.fromkeys(group.unit for group in groups))
+    return f"{units.capitalize()} (explore and exploit)"
 
 
 def end_at_limits(ax: Axes, measure: str, groups: Iterable[Group], upright: bool = False) -> None:

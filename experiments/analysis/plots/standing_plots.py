@@ -67,9 +67,9 @@ def _named(standing: Standing) -> list[Row]:
 
 def _name(standing: Standing, row: Row) -> str:
     name = style.literal(row.label, _NAME_CHARACTERS)
-    is_unsaid = len(standing.budgets) > 1 and "problems=" not in row.label
+    is_unsaid = len(standing.budgets) > 1 and f"{standing.unit}=" not in row.label
     is_longer = is_unsaid and row.group.budget > standing.budgets[0]
-    return f"{name}\n({row.group.budget:,} problems)" if is_longer else name
+    return f"{name}\n({row.group.budget:,} {standing.unit})" if is_longer else name
 
 
 def _inches(standings: Sequence[Standing]) -> float:
@@ -92,7 +92,7 @@ def _draw(ax: Axes, standings: Sequence[Standing], has_headings: bool = False) -
             if row.group.budget > one.budgets[0] and row.group in earlier:
                 look: dict[str, Any] = {"color": style.COLOURS[1], "markerfacecolor": "none"}
                 (mark,) = ax.plot(earlier[row.group].value.value, len(lines), "D", **look)
-                key[f"after {one.budgets[0]:,} problems"] = mark
+                key[f"after {one.budgets[0]:,} {one.unit}"] = mark
             text = f"{wording.number(row.value.value, one.measure)}  {wording.of_row(one, row)}"
             lines.append((_name(one, row), text, {"color": _colour(row, "black")}))
         if rest := one.rows[len(_named(one)) :]:

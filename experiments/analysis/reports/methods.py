@@ -20,7 +20,7 @@ from experiments.analysis.tables.standings import Standing
 from experiments.text import counted
 from tracking.sweep import as_typed
 from xcs.goals import ONLINE, Goal
-from xcs.measures import TO_SOLVE, Measure
+from xcs.measures import TIMES_TO_SOLVE, Measure
 from xcs.presets import read
 
 # These are given even where they have their defaults. Any other goes by its name in an override.
@@ -202,7 +202,12 @@ def _training(study: _Study, target: float | None) -> Iterator[str]:
     yield from study.sentence(
         "A run lasted {}.", lambda cell: [counted(n, "problem") for n in cell.said("problems")]
     )
-    yield "A count of problems includes both explore and exploit problems."
+    yield from study.sentence(
+        "A run ended with the problem in which it reached {}.",
+        lambda cell: [counted(n, "step") for n in cell.said("steps")],
+    )
+    for unit in dict.fromkeys(group.unit for group in study.results.groups):
+        yield f"A count of {unit} includes both explore and exploit problems."
     yield from study.sentence("Each configuration was run with {}.", lambda c: c.said("seeds"))
     yield from study.sentence(
         "A run counted as solved at the first check with {}.", lambda cell: cell.said("goal")
@@ -316,7 +321,7 @@ def _meaning(measure: Measure) -> str:
         title = f"measure {measure.name}"
     if measure.source == "policy":
         return f"{title}, measured after training with a policy that neither explores nor learns"
-    if measure.name == TO_SOLVE:
+    if measure.name in TIMES_TO_SOLVE:
         return f"{title}, where an unsolved run counts as the smallest budget"
     if measure.name in ONLINE:
         return f"{title}, as the mean over its last {targets.WINDOW} exploit problems"

@@ -26,7 +26,7 @@ from tracking import Folder, Trial
 from tracking.mirroring import analysis
 from tracking.mirroring.analysis import Files, Link, Overview, Paragraph
 from xcs.environments import MEASURES
-from xcs.measures import TO_SOLVE
+from xcs.measures import TIMES_TO_SOLVE
 
 _REPORT, _LEARNT = Link("The report", "report.html"), Link("What it learnt", "learnt.html")
 # MLflow's table cuts a name after about so many letters, until its column is made wider.
@@ -65,7 +65,7 @@ def of_folder(folder: Folder) -> Overview:
         cells=_CELLS,
         measures=[
             *(_OPTIMUM if has_steps else ()),
-            *known(*judged, *tests, TO_SOLVE, *MEASURES.curves, *own),
+            *known(*judged, *tests, *TIMES_TO_SOLVE, *MEASURES.curves, *own),
         ],
         curves=known(*MEASURES.curves, *own),
         files={

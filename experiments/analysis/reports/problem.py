@@ -15,7 +15,7 @@ from experiments.analysis.tables import effects, summaries, wording
 from experiments.analysis.tables.standings import Row, Standing
 from experiments.text import listed
 from xcs.environments import MEASURES
-from xcs.measures import TO_SOLVE, WHOLE_RUN
+from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN
 
 _MOST_PORTRAYED = 3
 # Reading one more curve of so many configurations takes seconds.
@@ -87,14 +87,14 @@ class Problem:
             if one.soonest:
                 self._standing(one.soonest, "soonest", "Of those that end equal, who was first")
             if then := one.at_smallest_budget:
-                self._standing(then, "equal-budgets", f"After {one.budgets[0]:,} problems each")
+                self._standing(then, "equal-budgets", f"After {one.budgets[0]:,} {one.unit} each")
 
     def _standing(self, standing: Standing, name: str, title: str) -> None:
         is_final = name == "comparison"
         table = pd.DataFrame(_record(standing, row, is_final) for row in standing.rows)
         table = table.dropna(axis="columns", how="all")
         caption = f"{standing.measure.title}, with 95% intervals."
-        if standing.measure.name == TO_SOLVE:
+        if standing.measure.name in TIMES_TO_SOLVE:
             caption += " An unsolved trial counts as the smallest budget."
         if "p_corrected" in table:
             caption += " Each is tested against the first."

@@ -18,6 +18,7 @@ from experiments.errors import Refused
 from tracking import Configuration, Counts, FolderError, Trial
 from tracking.storage.blocks import Block
 from tracking.storage.inputs import table_hash
+from xcs.budgets import Budget
 from xcs.environments import Memory, measures_of
 from xcs.goals import Goal
 from xcs.mazes.optimum import Optimum
@@ -25,9 +26,12 @@ from xcs.measures import TO_SOLVE, WHOLE_RUN, Measure, Measures
 
 
 class Curves(NamedTuple):
-    """One measure during learning. A seed that has no value at some point has NaN there."""
+    """One measure during learning. A seed that has no value at some point has NaN there.
 
-    problems: Floats
+    The `moments` are problems or steps, as the budget is.
+    """
+
+    moments: Floats
     seeds: list[int]
     values: Floats
 
@@ -35,10 +39,10 @@ class Curves(NamedTuple):
     def has_values(self) -> bool:
         return not np.isnan(self.values).all()
 
-    def at(self, problems: Floats) -> Floats:
-        """Each seed's latest value at each of these problems."""
-        latest = pd.DataFrame(self.values.T, index=self.problems).ffill()
-        return latest.reindex(problems, method="ffill").to_numpy().T
+    def at(self, moments: Floats) -> Floats:
+        """Each seed's latest value at each of these moments."""
+        latest = pd.DataFrame(self.values.T, index=self.moments).ffill()
+        return latest.reindex(moments, method="ffill").to_numpy().T
 
 
 class Group:
@@ -50,6 +54,8 @@ class Group:
         self.folder = sources[0].folder
         self.settings: Mapping[str, Any] = self.folder.configurations[id].settings
         self._spec = self.folder.configurations[id].spec
+        self.budget, self.unit = specs.budget(self._spec)
+        self.to_solve = specs.to_solve(self._spec)
         # For each level of performance, what `solving.held` has worked out.
         self.times_held: dict[float, dict[int, float]] = {}
         # What `summaries` has worked out: each measure's mean, alone and with its interval.
@@ -75,8 +81,12 @@ class Group:
 
     @functools.cached_property
     def problem(self) -> str:
-        """The same for configurations that have the same environment, binned or not."""
-        return specs.fingerprint({k: v for k, v in self.identity().items() if k != "exact"})
+        """The same for configurations that have the same environment, binned or not.
+
+        Budgets in problems and in steps can't be set against each other, so those are apart too.
+        """
+        identity = {k: v for k, v in self.identity().items() if k != "exact"}
+        return specs.fingerprint(identity if self.unit == "problems" else [identity, self.unit])
 
     def identity(self) -> Mapping[str, Any]:
         """What sets its environment apart. That of a data set is the same without its rows."""
@@ -87,14 +97,10 @@ class Group:
             specs.with_effective_code(self.environment.identity()) if self.environment else stored
         )
 
-    @property
-    def budget(self) -> int:
-        return int(self._spec["problems"])
-
     @functools.cached_property
     def goal(self) -> Goal | None:
         """What counted as solved, if every finished trial was watched for it."""
-        watched = all(TO_SOLVE in block.columns + block.others for block in self.result_blocks)
+        watched = all(self.to_solve in one.columns + one.others for one in self.result_blocks)
         return specs.goal(self._spec) if watched else None
 
     @property
@@ -167,14 +173,14 @@ class Group:
     def measures(self) -> list[str]:
         """The final values that are numbers."""
         names = dict.fromkeys(name for block in self.result_blocks for name in block.columns)
-        names.pop(TO_SOLVE, None)
-        derived = {WHOLE_RUN: "performance" in names, TO_SOLVE: names and self.goal}
+        names.pop(self.to_solve, None)
+        derived = {WHOLE_RUN: "performance" in names, self.to_solve: names and self.goal}
         return [*names, *filter(derived.get, derived)]
 
     def stored(self, result: str) -> Floats:
         """A result as each finished trial recorded it, or NaN where that is no number."""
         values = self._column(result)
-        if result != TO_SOLVE or not self.goal:
+        if result != TO_SOLVE or self.unit == "steps" or not self.goal:
             return values
         ends_well = self.goal.is_met_by(cast("float", self._column(self.goal.measure)))
         if len(unsolved := np.flatnonzero(np.isnan(values) & ends_well)):
@@ -199,8 +205,8 @@ class Group:
         if measure == WHOLE_RUN:
             exploited = self.stored("exploit_problems")
             return self.stored("performance_total") / np.where(exploited, exploited, np.nan)
-        if measure == TO_SOLVE and self.goal:
-            return np.where(np.isnan(times := self.stored(TO_SOLVE)), self.budget, times)
+        if measure == self.to_solve and self.goal:
+            return np.where(np.isnan(times := self.stored(measure)), self.budget, times)
         return self.stored(measure)
 
     def final(self, measure: str) -> dict[int, float]:
@@ -214,6 +220,8 @@ class Group:
         """
         if not (blocks := self._blocks(measure)):
             return Curves(np.empty(0), [], np.empty((0, 0)))
+        if self.unit == "steps":
+            return self._over_steps(blocks)
         if len(blocks) == 1:
             _, seeds, points, values, _ = blocks[0]
             problems = np.array(points, float)
@@ -225,25 +233,37 @@ class Group:
                 rows = seeds.searchsorted(block.seeds)
                 values[rows[:, None], problems.searchsorted(block.columns)] = block.values
         found = Curves(problems, seeds.tolist(), values)
-        return found._replace(values=found.at(found.problems)) if self.stops else found
+        return found._replace(values=found.at(found.moments)) if self.stops else found
+
+    def _over_steps(self, blocks: list[Block]) -> Curves:
+        """At each mark, the values at the end of the problem in which it was reached."""
+        marks = np.array(Budget(self.budget, self.unit).marks, float)
+        rows, steps = (
+            {seed: row for one in some for seed, row in zip(one.seeds, one.values, strict=True)}
+            for some in (blocks, self._blocks("steps"))
+        )
+        seeds = sorted(rows)
+        values = [rows[seed][steps[seed][:-1].searchsorted(marks)] for seed in seeds]
+        return Curves(marks, list(map(int, seeds)), np.array(values))
 
     def recorded(self, start: int, stop: int) -> tuple[int, int]:
-        """The recorded problems that lie nearest to a window's ends."""
+        """The recorded moments that lie nearest to a window's ends."""
         if self.stops:
             raise Refused("These trials stopped when they were solved, so they share no window.")
         if not 0 <= start < stop <= self.budget:
-            raise Refused(f"The window {start}:{stop} doesn't lie within {self.budget:,} problems.")
-        points = np.append(0, self.curves("problems").problems)
+            whole = f"{self.budget:,} {self.unit}"
+            raise Refused(f"The window {start}:{stop} doesn't lie within {whole}.")
+        points = np.append(0, self.curves("problems").moments)
         if len(points) == 1:
             return start, stop
         first, last = (int(points[np.abs(points - end).argmin()]) for end in (start, stop))
         if first == last:
-            step = f"{points[1]:,.0f} problems"
+            step = f"{points[1]:,.0f} {self.unit}"
             raise Refused(f"The window {start}:{stop} is shorter than the curves' step of {step}.")
         return first, last
 
     def over(self, start: int, stop: int, measure: str = "performance") -> dict[int, float]:
-        """Each finished seed's mean over the problems after `start`, up to and including `stop`.
+        """Each finished seed's mean over the moments after `start`, up to and including `stop`.
 
         For performance that is the exact mean of the exploit problems. For any other measure it is
         the mean of the curve's points.

@@ -118,7 +118,7 @@ def _telling_keys(
 
 
 def _is_of_the_problem(key: str) -> bool:
-    return key.partition(".")[0] in ("env", "problems")
+    return key.partition(".")[0] in ("env", "problems", "steps")
 
 
 def _part(group: Group, key: str, swept: Iterable[str]) -> str:

@@ -25,6 +25,7 @@ from experiments.text import counted
 from tracking import Folder, Trial
 from tracking.sweep import as_typed, swept_keys
 from tracking.views import View
+from xcs.budgets import UNITS
 from xcs.settings.declare import suggestion
 
 if TYPE_CHECKING:
@@ -234,10 +235,13 @@ class Results:
             keys = [k for k in _OF_ANOTHER_PROBLEM if len({g.settings.get(k) for g in groups}) > 1]
             # One file's target may be classes for one algorithm, and a number for another.
             is_mixed = len({group.about("performance") for group in groups}) > 1
+            has_both_units = len({group.unit for group in groups}) > 1
             for group in groups:
                 parts = [name, *(f"{key[4:]}={shown(group.settings.get(key))}" for key in keys)]
                 if is_mixed and group.about("performance").unit == "target":
                     parts.append("regression")
+                if has_both_units:
+                    parts.append(f"budget in {group.unit}")
                 found[group] = ", ".join(self.renamings.get(part, part) for part in parts)
         return found
 
@@ -254,7 +258,7 @@ class Results:
             pairs = pd.MultiIndex.from_frame(part[["configuration", "seed"]])
             part = part[pairs.isin([(group.id, seed) for group, seed in mine])]
             # In `trials` the folder has put in its own swept keys, which may be other ones.
-            given = [key for key in self.swept if table == "trials" and key != "problems"]
+            given = [key for key in self.swept if table == "trials" and key not in UNITS]
             part = part.drop(columns=given, errors="ignore")
             for key in [*reversed(self.swept), "label"]:
                 values = {
@@ -277,7 +281,7 @@ def _free_name(key: str, columns: Collection[str]) -> str:
     """No setting takes the place of what was recorded: beside `problems`, the key is `budget`."""
     if key not in columns:
         return key
-    return "budget" if key == "problems" else f"configuration_{key}"
+    return "budget" if key in UNITS else f"configuration_{key}"
 
 
 def _is(value: Any, text: str) -> bool:

@@ -81,7 +81,7 @@ class Pool(Group):
         found = [one.curves(measure) for one in self.parts]
         if not (self.seeds and all(curves.seeds for curves in found)):
             return Curves(np.empty(0), [], np.empty((0, 0)))
-        problems = functools.reduce(np.union1d, (curves.problems for curves in found))
+        problems = functools.reduce(np.union1d, (curves.moments for curves in found))
         values = [curves.at(problems)[np.isin(curves.seeds, self.seeds)] for curves in found]
         return Curves(problems, self.seeds, np.mean(values, axis=0))
 

@@ -1,4 +1,4 @@
-"""How many problems each trial took to be solved. One that never was has infinity."""
+"""How many problems or steps each trial took to be solved. One that never was has infinity."""
 
 import contextlib
 import math
@@ -15,7 +15,6 @@ from experiments.analysis.statistics.means import Floats
 from experiments.errors import Refused
 from tracking import FolderError
 from xcs.goals import Goal, Stretch, checks, usual_hold
-from xcs.measures import TO_SOLVE
 
 _TOTALS = ("exploit_problems", "performance_total")
 
@@ -42,8 +41,8 @@ def times(group: Group, target: float | None = None) -> Times | None:
 
 
 def recorded(group: Group) -> dict[int, float]:
-    """Each finished seed's `problems_to_solve`."""
-    values = np.fmin(group.stored(TO_SOLVE), math.inf)
+    """Each finished seed's time to solve."""
+    values = np.fmin(group.stored(group.to_solve), math.inf)
     return dict(zip(group.seeds, values.tolist(), strict=True))
 
 
@@ -56,7 +55,7 @@ def ending_solved(group: Group) -> int:
         is_met = [group.goal.is_met_by(row[0]) for row in rows]
     else:
         is_met = [env.meets(group.goal, dict(zip(names, row, strict=True))) for row in rows]
-    return int(np.isfinite(group.stored(TO_SOLVE)[np.array(is_met, bool)]).sum())
+    return int(np.isfinite(group.stored(group.to_solve)[np.array(is_met, bool)]).sum())
 
 
 def held_goal(group: Group, level: float) -> Goal:
@@ -77,7 +76,8 @@ def held(group: Group, level: float) -> dict[int, float]:
         return group.times_held[level]
     goal, found = held_goal(group, level), {}
     (problems, seeds, counts), (_, _, totals) = map(group.curves, _TOTALS)
-    moments = list(checks(group.budget))
+    # A trial in steps isn't run again for this: it is checked wherever it was recorded.
+    moments = problems.tolist() if group.unit == "steps" else list(checks(group.budget))
     is_check = np.isin(problems, moments)
     recorded_checks = problems[is_check].tolist()
     for seed, row in zip(seeds, np.dstack([counts[:, is_check], totals[:, is_check]]), strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
-from xcs.measures import TO_SOLVE, Best
+from xcs.measures import TIMES_TO_SOLVE, Best
 from xcs.settings.declare import suggestion
 
 WINDOW = 50
@@ -49,7 +49,7 @@ def of_the_user(group: Group) -> list[str]:
 def check_known(measure: str, groups: Iterable[Group]) -> None:
     """Refuse a measure that no finished trial has."""
     known = dict.fromkeys(name for group in groups for name in group.measures)
-    if known and measure == TO_SOLVE and measure not in known:
+    if known and measure in TIMES_TO_SOLVE and not known.keys() & TIMES_TO_SOLVE:
         raise Refused(f"These trials have no {measure}. Run them with solved.level=... to get it.")
     if known and measure not in known:
         hint = suggestion(measure, known) or f"; they have {', '.join(known)}."

@@ -192,8 +192,8 @@ def comparison(found: Record) -> str:
     text = f"{start}, {arms[best].algorithm} {'; and '.join(parts)}."
     if len({tuple(one.budgets) for one in found.outcomes}) > 1:
         lengths = (f"{sum(one.budgets):,} for {one.algorithm}" for one in found.outcomes)
-        text += f" Their trials aren't equally long: a seed's problems are {', '.join(lengths)}."
-        text += " `problems=` makes them equal."
+        text += f" Their trials aren't equally long: a seed's budget is {', '.join(lengths)}."
+        text += " `problems=` or `steps=` makes them equal."
     return text
 
 

@@ -22,7 +22,7 @@ from experiments.analysis.tables.standings import Row, Standing, standing
 from experiments.errors import Refused
 from experiments.text import listed
 from xcs.inspection.notebook import html_of
-from xcs.measures import TO_SOLVE, WHOLE_RUN
+from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +71,8 @@ def answer(
     """Say which configuration is best in each problem, and which can't be told from it.
 
     By default it judges what was learnt: the frozen policy, on held-out rows where there are any.
-    `window` takes the mean of a learning curve over a range of problems.
+    `window` takes the mean of a learning curve over a range of problems, or of steps where the
+    budget is in steps.
     """
     if not 0.5 <= level < 1:
         raise Refused(f"The level must be at least 0.5 and under 1, such as 0.95, not {level}.")
@@ -82,7 +83,7 @@ def answer(
     for problem, groups in _problems(results).items():
         name = measure or _usual_measure(list(groups.values()))
         found = _standing(problem, groups, name, level, window)
-        standings.append(found if window or name == TO_SOLVE else _completed(found, level))
+        standings.append(found if window or name in TIMES_TO_SOLVE else _completed(found, level))
     return Answer(results, standings, notes)
 
 
@@ -90,7 +91,7 @@ def _usual_measure(groups: list[Group]) -> str:
     """Trials that stop when they are solved all end alike, so their time tells them apart."""
     finished = [group for group in groups if group.counts.done] or groups
     if all(group.stops and group.goal for group in finished):
-        return TO_SOLVE
+        return groups[0].to_solve
     test = groups[0].declared.of_policy[0]
     is_tested = all(test in group.measures or not group.counts.done for group in finished)
     return test if is_tested else "performance"
@@ -117,7 +118,7 @@ def _completed(found: Standing, level: float) -> Standing:
 def _measure_of_speed(rows: list[Row]) -> str | None:
     """The time to solve. Without one, the mean over all of training, if that was equally long."""
     if all(row.once_solved for row in rows):
-        return TO_SOLVE
+        return rows[0].group.to_solve
     groups = [row.group for row in rows]
     is_known = all(not one.stops and np.isfinite(one.values(WHOLE_RUN)).all() for one in groups)
     return WHOLE_RUN if is_known and len({one.budget for one in groups}) == 1 else None

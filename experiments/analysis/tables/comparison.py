@@ -21,7 +21,7 @@ from experiments.analysis.tables.samples import Sample, Window
 from experiments.errors import Refused
 from experiments.text import listed
 from xcs.inspection.notebook import html_of
-from xcs.measures import TO_SOLVE
+from xcs.measures import TIMES_TO_SOLVE
 
 TOO_FEW = "too few seeds to tell"
 NOT_SHOWN = "no difference shown"
@@ -142,7 +142,7 @@ def _row(results: Results, contrast: Contrast, level: float) -> dict[str, Any]:
         "design": "folds" if difference.held_out else "paired" if difference.paired else "unpaired",
         "n_a": len(first),
         "n_b": len(second),
-        **(censored if contrast.measure.name == TO_SOLVE else {}),
+        **(censored if contrast.measure.name in TIMES_TO_SOLVE else {}),
         "mean_a": first.mean() if len(first) else math.nan,
         "mean_b": second.mean() if len(second) else math.nan,
         "difference": difference.interval(level),
@@ -180,9 +180,10 @@ def _method(
     what = " / ".join(
         one.title if one.title == one.name else f"{one.title} ({one.name})" for one in measures
     )
-    when = "" if contrasts[0].measure.name == TO_SOLVE else " at the end"
+    when = "" if contrasts[0].measure.name in TIMES_TO_SOLVE else " at the end"
     if window:
-        when = f" over problems {window[0]:,} to {window[1]:,}"
+        units = " or ".join(dict.fromkeys(one.unit for each in contrasts for one in each.pair))
+        when = f" over {units} {window[0]:,} to {window[1]:,}"
     by_seed = [each for each in contrasts if not each.tested.held_out]
     tests = sum(not math.isnan(each.p) for each in contrasts)
     sentences = {
@@ -212,15 +213,16 @@ def _design_notes(results: Results, contrasts: list[Contrast], window: Window) -
     groups = dict.fromkeys(itertools.chain(*(each.pair for each in contrasts)))
     if unlike := [each for each in contrasts if not each.is_one_problem]:
         yield f"The problems differ, so neither side is better: {_named(results, unlike)}."
-    if measure != TO_SOLVE and any(group.stops for group in groups):
+    if measure not in TIMES_TO_SOLVE and any(group.stops for group in groups):
         yield "Trials stopped when they were solved, so each ends after its own number of problems."
-    if measure == TO_SOLVE and (
+    if measure in TIMES_TO_SOLVE and (
         unlike := [c for c in contrasts if c.pair[0].goal != c.pair[1].goal]
     ):
         yield f"What counts as solved differs: {_named(results, unlike)}."
     if window and (moved := {g.recorded(*window) for g in groups if g.counts.done} - {window}):
         ends = ", ".join(f"{start:,} to {stop:,}" for start, stop in sorted(moved))
-        yield f"The window was moved to the nearest recorded problems: {ends}."
+        units = " or ".join(dict.fromkeys(group.unit for group in groups))
+        yield f"The window was moved to the nearest recorded {units}: {ends}."
     if alone := [results.label(group) for group in results.groups if group not in groups]:
         yield f"Compared with nothing: {listed(alone)}."
 

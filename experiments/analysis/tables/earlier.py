@@ -12,6 +12,7 @@ from experiments.analysis.tables.samples import BySeed, Sample
 from experiments.analysis.tables.standings import Standing
 from experiments.errors import Refused
 from tracking import FolderError
+from xcs.budgets import UNITS, Budget
 
 # No trial records a test before its end, so that part is run again if it is no more than this.
 _MOST_SECONDS, _MOST_TRIALS = 30, 500
@@ -35,7 +36,8 @@ def at_smallest_budget(final: Standing) -> dict[str, Sample] | None:
         if part.budget == budget:
             return part.final(measure)
         spec = part.folder.spec(part.id)
-        learners = ((seed, trials.learner(spec, seed).train(budget)) for seed in part.seeds)
+        length = Budget(budget, part.unit).as_dict()
+        learners = ((seed, trials.learner(spec, seed).train(**length)) for seed in part.seeds)
         return {
             seed: (one.summary() | one.evaluate()).get(measure, math.nan) for seed, one in learners
         }
@@ -59,7 +61,7 @@ def _read(samples: dict[str, Sample]) -> dict[str, Sample] | None:
 
 
 def _apart_from_budget(group: Group) -> str:
-    return repr([item for item in group.settings.items() if item[0] not in ("problems", "variant")])
+    return repr([item for item in group.settings.items() if item[0] not in (*UNITS, "variant")])
 
 
 def _can_replay(groups: list[Group], budget: int) -> bool:

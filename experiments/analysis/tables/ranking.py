@@ -22,7 +22,7 @@ from experiments.errors import Refused
 from experiments.text import counted, listed
 from xcs.environments.regression import ERROR
 from xcs.inspection.notebook import html_of
-from xcs.measures import RETURN, TO_SOLVE
+from xcs.measures import RETURN, TIMES_TO_SOLVE
 
 ALPHA = round(1 - LEVEL, 9)
 MEANS = "Each algorithm's mean over seeds. An arrow points the better way, and * marks the best."
@@ -194,5 +194,5 @@ def _notes(groups: Sequence[Group], measures: set[str], problems: int, pairs: in
         yield f"The means leave out {counted(lost, 'trial')} that failed or didn't run yet."
     if len({(group.problem, group.budget) for group in groups}) > problems:
         yield "In some problems the algorithms have different budgets."
-    if TO_SOLVE in measures:
+    if measures.intersection(TIMES_TO_SOLVE):
         yield "An unsolved trial counts as the shortest budget, so the means are lower bounds."

@@ -14,7 +14,6 @@ from experiments.analysis.results.pools import Pool, Split
 from experiments.analysis.statistics.differences import Difference
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.errors import Refused
-from xcs.measures import TO_SOLVE
 
 Window = tuple[int, int] | None
 BySeed = Mapping[int, float]
@@ -34,7 +33,7 @@ class Sample:
         read: Callable[[Group], BySeed] | None = None,
     ) -> None:
         self.group, self.measure, self.horizon = group, measure, horizon
-        self._read = read or (self._capped if measure == TO_SOLVE else None)
+        self._read = read or (self._capped if measure == group.to_solve else None)
 
     @classmethod
     def of(cls, group: Group, measure: str, horizon: float, window: Window = None) -> "Sample":
@@ -78,7 +77,7 @@ class Sample:
     @property
     def censored(self) -> int:
         """For times to solve, how many trials weren't solved by the horizon."""
-        parts = self.group.parts if self.measure == TO_SOLVE else []
+        parts = self.group.parts if self.measure == self.group.to_solve else []
         return sum(t > self.horizon for part in parts for t in solving.recorded(part).values())
 
     def over_folds(self, level: float) -> Estimate | None:
@@ -114,4 +113,4 @@ class Sample:
         return float(1 / (self.group.settings["env.folds"] - 1))
 
     def _capped(self, group: Group) -> BySeed:
-        return {seed: min(time, self.horizon) for seed, time in group.final(TO_SOLVE).items()}
+        return {seed: min(time, self.horizon) for seed, time in group.final(self.measure).items()}

@@ -17,7 +17,7 @@ from experiments.analysis.statistics.intervals import Estimate, estimates
 from experiments.analysis.statistics.means import LEVEL
 from experiments.analysis.tables.samples import Sample, Window
 from experiments.analysis.tables.summaries import limits, order
-from xcs.measures import TO_SOLVE, Best, Measure
+from xcs.measures import Best, Measure
 
 
 class Verdict(NamedTuple):
@@ -71,7 +71,8 @@ class Row:
     @functools.cached_property
     def once_solved(self) -> int | None:
         """How many met it at any check."""
-        return int(np.isfinite(self.group.stored(TO_SOLVE)).sum()) if self.group.goal else None
+        group = self.group
+        return int(np.isfinite(group.stored(group.to_solve)).sum()) if group.goal else None
 
     @property
     def typical_seed(self) -> int:
@@ -91,7 +92,7 @@ class Standing:
     soonest: "Standing | None" = None
     # Where the budgets differ, the standing after the smallest of them.
     at_smallest_budget: "Standing | None" = None
-    # The problems over which each value is a mean, if the values aren't the final ones.
+    # The problems or steps over which each value is a mean, if the values aren't the final ones.
     window: Window = None
 
     @property
@@ -108,6 +109,11 @@ class Standing:
         """Those whose mean is the leader's."""
         best = self.leader.value.value
         return [row for row in self.rows if math.isclose(row.value.value, best, rel_tol=1e-12)]
+
+    @property
+    def unit(self) -> str:
+        """That of the budgets."""
+        return self.leader.group.unit
 
     @functools.cached_property
     def budgets(self) -> list[int]:

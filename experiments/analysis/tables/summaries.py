@@ -12,7 +12,7 @@ from experiments.analysis.results.loading import Results
 from experiments.analysis.statistics.intervals import Estimate, Statistic, estimates, proportion
 from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.tables.samples import Sample
-from xcs.measures import TO_SOLVE, WHOLE_RUN
+from xcs.measures import WHOLE_RUN
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
@@ -41,7 +41,7 @@ def ranked(results: Results, measure: str = "performance") -> list[Group]:
 
 def order(group: Group, measure: str, mean: float) -> tuple[float, ...]:
     """What sorts the best first: the mean, then the time to solve, then the whole run."""
-    means = {TO_SOLVE: final_mean(group, TO_SOLVE), WHOLE_RUN: final_mean(group, WHOLE_RUN)}
+    means = {name: final_mean(group, name) for name in (group.to_solve, WHOLE_RUN)}
     pairs = [(measure, float(f"{mean:.12g}")), *means.items()]
     costs = (value if group.about(name).lower_is_better else -value for name, value in pairs)
     return tuple(math.inf if math.isnan(cost) else cost for cost in costs)
@@ -82,7 +82,9 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
                 "censored": len(times) - reached,
                 "success_rate": proportion(reached, len(times)),
                 # Of a censored trial it is known only that it takes longer than its budget.
-                "median_problems": median._replace(low=float(np.minimum(median.low, group.budget))),
+                f"median_{group.unit}": median._replace(
+                    low=float(np.minimum(median.low, group.budget))
+                ),
                 "optimal_policy": None if solved is None else proportion(solved, len(times)),
             }
         )

@@ -11,7 +11,7 @@ from experiments.analysis.tables import formats
 from experiments.analysis.tables.standings import Row, Standing, Verdict
 from experiments.text import counted
 from xcs.environments.regression import ERROR
-from xcs.measures import TO_SOLVE, Measure
+from xcs.measures import TIMES_TO_SOLVE, Measure
 
 _MOST_NAMED, _LONGEST_LIST = 3, 90
 _ABOUT = {
@@ -121,7 +121,8 @@ def details(standing: Standing) -> list[str]:
     """By how much and how surely, who got there first, and what unequal budgets change."""
     sentences = list(_gaps(standing)) if standing.measure.lower_is_better is not None else []
     if any(row.sample.censored for row in standing.rows):
-        sentences.append(f"A trial that wasn't solved counts as {standing.budgets[0]:,} problems.")
+        horizon = f"{standing.budgets[0]:,} {standing.unit}"
+        sentences.append(f"A trial that wasn't solved counts as {horizon}.")
     if standing.soonest:
         sentences.append(_soonest(standing.soonest))
     return [*sentences, *_budgets(standing)]
@@ -138,7 +139,7 @@ def _lead(standing: Standing, is_named: bool) -> str:
     if measure.unit == ERROR.unit and (target := leader.group.settings.get("env.target")):
         title += f", for {target}"
     if standing.window:
-        title += " over problems {:,} to {:,}".format(*standing.window)
+        title += " over {} {:,} to {:,}".format(standing.unit, *standing.window)
     if is_named:
         value += f" ({title[0].lower() if title[1:2].islower() else title[0]}{title[1:]})"
     if not any(row.verdict for row in standing.rows):
@@ -182,16 +183,17 @@ def behind(one: Verdict, measure: Measure) -> str:
 
 def _soonest(standing: Standing) -> str:
     first, second, *_ = standing.rows
-    if standing.measure.name != TO_SOLVE:
+    if standing.measure.name not in TIMES_TO_SOLVE:
         return f"On the way there, {_lead(standing, is_named=True)}."
     times = [number(row.value.value, standing.measure) for row in (first, second)]
+    soonest = f"{times[0]} {standing.unit}"
     if len(standing.equals) > 1:
-        return f"{names(standing.equals)} also got there equally soon, after {times[0]} problems."
+        return f"{names(standing.equals)} also got there equally soon, after {soonest}."
     is_shown = (
         "which is more than chance" if len(standing.contenders) == 1 else "which may be chance"
     )
     return (
-        f"{first.label} got there first, after {times[0]} problems on average against {times[1]} "
+        f"{first.label} got there first, after {soonest} on average against {times[1]} "
         f"for {second.label}, {is_shown}."
     )
 
@@ -201,7 +203,8 @@ def _budgets(standing: Standing) -> Iterator[str]:
         return
     most = [row for row in standing.rows if row.group.budget == every[-1]]
     rest = "the rest" if len(every) == 2 else "the others as few as"
-    longest = counted(every[-1], "problem")
+    longest = counted(every[-1], standing.unit.removesuffix("s"))
     yield f"The budgets differ: {names(most)} had {longest}, and {rest} {every[0]:,}."
     if then := standing.at_smallest_budget:
-        yield f"After {every[0]:,} problems each, {_lead(then, then.measure != standing.measure)}."
+        lead = _lead(then, then.measure != standing.measure)
+        yield f"After {every[0]:,} {standing.unit} each, {lead}."

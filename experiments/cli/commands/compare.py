@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--measure", help="a column of `xcslab table` (default: the test of the frozen policy)"
     )
     parser.add_argument(
-        "--window", type=_window, metavar="FROM:TO", help="the mean over these problems"
+        "--window", type=_window, metavar="FROM:TO", help="the mean over these problems or steps"
     )
     parser.add_argument(
         "--margin", type=float, help="also test that the means differ by less than this"

@@ -9,8 +9,9 @@ import tracking
 from experiments.cli import options
 from experiments.trials import solved_at
 from tracking.records import last_line
+from xcs.budgets import UNITS
 from xcs.environments import MEASURES
-from xcs.measures import TO_SOLVE, WHOLE_RUN, whole_run
+from xcs.measures import TIMES_TO_SOLVE, TO_SOLVE, WHOLE_RUN, whole_run
 
 # Other programs rely on these names and their order.
 _MEASURES = (
@@ -25,7 +26,7 @@ _MEASURES = (
 _WHERE_MEASURED = (
     *MEASURES.of_policy,
     *(one.name for one in MEASURES.particular),
-    TO_SOLVE,
+    *TIMES_TO_SOLVE,
     *MEASURES.main,
 )
 _WHERE = ("node", "processor")
@@ -54,12 +55,14 @@ def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
         measures += [name for name in found if name not in measures] + [WHOLE_RUN, "error"]
         measures += [name for name in _WHERE if name not in measures]
     swept = [key for key in folder.swept if key not in measures]
+    if "steps" in folder.swept:  # A trial's own steps pass its budget by a few.
+        swept.append("budget")
     rows: dict[str, list[list[Any]]] = {key: [] for key in folder.configurations}
     for trial in folder.trials():
         settings = folder.configurations[trial.configuration].settings
         error = trial.error and last_line(trial.error)
-        values = {
-            "problems": settings.get("problems"),
+        values: dict[str, Any] = {
+            **{unit: settings.get(unit) for unit in UNITS},
             **(_where(trial) if everything else {}),
             **trial.results,
             "error": error,
@@ -67,6 +70,7 @@ def _rows(folder: tracking.Folder, everything: bool) -> Iterator[list[Any]]:
         if TO_SOLVE in values:
             values[TO_SOLVE] = solved_at(folder.configurations[trial.configuration].spec, values)
         values[WHOLE_RUN] = whole_run(trial.results)
+        settings = {**settings, "budget": settings.get("steps", "")}
         chosen = ["null" if (v := settings.get(key, "")) is None else v for key in swept]
         row = [trial.id, trial.seed, *chosen, trial.status, *map(values.get, measures)]
         rows[trial.configuration].append(row)

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 
 from experiments.execution.executors.nodes import Node
-from experiments.trials import Plan, trial_id
+from experiments.trials import Plan, budget, trial_id
 from tracking import Configuration
 
 # From the nodes that a job has failed on, to those that should get it next.
@@ -28,7 +28,8 @@ class Job:
 
     @property
     def problems(self) -> int:
-        return int(self.configuration.spec["problems"])
+        """Its budget. Throughout the executors, a budget's steps count as problems."""
+        return budget(self.configuration.spec).size
 
 
 class Backlog:
@@ -39,13 +40,15 @@ class Backlog:
             (configuration, [s for s in seeds if not is_done(trial_id(configuration.id, s))])
             for configuration, seeds in plan
         ]
-        missing.sort(key=lambda entry: -entry[0].spec["problems"])
+        missing.sort(key=lambda entry: -budget(entry[0].spec).size)
         self.size = self._waiting = sum(len(seeds) for _, seeds in missing)
         self.skipped = sum(len(seeds) for _, seeds in plan) - self.size
-        self.problems: int = sum(one.spec["problems"] * len(seeds) for one, seeds in missing)
+        self.problems: int = sum(budget(one.spec).size * len(seeds) for one, seeds in missing)
         # Those that will be trained on, however soon the trials are solved.
         self.sure_problems: int = sum(
-            one.spec["problems"] * len(seeds) for one, seeds in missing if not one.spec.get("stops")
+            budget(one.spec).size * len(seeds)
+            for one, seeds in missing
+            if not one.spec.get("stops")
         )
         self._fresh = (
             Job(trial_id(configuration.id, seed), configuration, seed)

@@ -5,6 +5,7 @@ short trials, or with how far a long one has come. So the main process, the driv
 it soon, and can give trials that it hasn't begun to another worker.
 """
 
+import bisect
 import contextlib
 import io
 import json
@@ -14,6 +15,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 import xcs
 from experiments import folds, trials
 from tracking import Trial
@@ -21,8 +24,8 @@ from tracking.origin import machine
 from tracking.records import Packed
 from tracking.storage import batches
 from xcs import user_code
+from xcs.budgets import Budget
 from xcs.installation.version import source_hash
-from xcs.measures import TO_SOLVE
 from xcs.user_code import module_state, observing
 from xcs.user_code.named_files import named_files
 from xcs.watch import Watch
@@ -90,7 +93,9 @@ class _Recipe:
     def __init__(self, spec: trials.Spec, files: Mapping[user_code.Code, str] = {}) -> None:
         user_code.trust(spec)  # the executor sends only what its user has allowed
         self.spec, self.files = spec, files
-        self.goal = trials.goal(spec)
+        self.goal, self.budget = trials.goal(spec), trials.budget(spec)
+        # A learner records its curves by problems, which would give each seed other steps.
+        self.marks = self.budget.marks if self.budget.unit == "steps" else []
         self.chunk = _FIRST_CHUNK
         self._parts: tuple[xcs.Environment, xcs.Parameters] | None = None
 
@@ -106,11 +111,12 @@ class _Run:
         self._clock = clock
         self.task = task._replace(checkpoint=None)
         self.recipe = recipe
-        start = _restore(task) or (self._new_learner(last), 0.0, None, ())
+        start = _restore(task) or (self._new_learner(last), 0.0, None, (), [])
         self.learner: xcs.Learner
-        self.learner, self.cpu_seconds, watched, earlier = start
+        self.rows: list[dict[str, float]]
+        self.learner, self.cpu_seconds, watched, earlier, self.rows = start
         self.machines = (*(each for each in earlier if each != machine()), machine())
-        self.watch = recipe.goal and Watch(self.learner, recipe.goal)
+        self.watch = recipe.goal and Watch(self.learner, recipe.goal, recipe.budget.unit)
         if self.watch and watched:
             self.watch.restore(watched)
         # The clock starts only now, so that compiling a user's operators doesn't count as training.
@@ -124,17 +130,27 @@ class _Run:
         return last.learner
 
     @property
+    def spent(self) -> int:
+        return min(self.recipe.budget.spent_by(self.learner), self.recipe.budget.size)
+
+    @property
     def left(self) -> int:
         if self.watch and self.watch.solved_at and self.recipe.spec.get("stops"):
             return 0
-        return int(self.recipe.spec["problems"] - self.learner.problems)
+        return self.recipe.budget.size - self.spent
 
     def advance(self) -> int:
-        before = self.learner.problems
+        before, marks = self.spent, self.recipe.marks
+        end = marks[bisect.bisect(marks, before)] if marks else self.recipe.budget.size
+        more = Budget(min(self.recipe.chunk, end - before), self.recipe.budget.unit)
         wall, cpu = self._clock.monotonic(), self._clock.thread_time()
-        trainer = self.watch if self.watch and not self.watch.solved_at else self.learner
-        trainer.train(min(self.recipe.chunk, self.left))
-        problems = self.learner.problems - before
+        if self.watch and not self.watch.solved_at:
+            self.watch.train(more.size)
+        else:
+            self.learner.train(**more.as_dict())
+        if marks and (self.spent >= end or not self.left):
+            self.rows.append(self.learner.summary())
+        problems = self.spent - before
         self.cpu_seconds += self._clock.thread_time() - cpu
         fitting = problems * _CHUNK_SECONDS / max(self._clock.monotonic() - wall, 1e-6)
         self.recipe.chunk = max(1, min(int(fitting), 4 * max(problems, self.recipe.chunk // 4)))
@@ -145,7 +161,9 @@ class _Run:
         self.learner.save(saved)
         self.saved = self._clock.monotonic()
         watched = self.watch and self.watch.state()
-        header = json.dumps([_stamp(self.task), self.cpu_seconds, watched, self.machines])
+        header = json.dumps(
+            [_stamp(self.task), self.cpu_seconds, watched, self.machines, self.rows]
+        )
         return header.encode() + b"\n" + saved.getvalue()
 
     def outcome(self) -> Trial:
@@ -156,10 +174,16 @@ class _Run:
         results |= folds.confusion_result(learner)
         results |= folds.resampled_result(learner, self.recipe.spec.get("resamples", 0))
         if self.watch:  # None says that the trial ended unsolved.
-            results[TO_SOLVE] = self.watch.finish(evaluation)
+            solved_at = self.watch.finish(evaluation)
+            results[trials.to_solve(self.recipe.spec)] = solved_at and min(solved_at, self.spent)
         results |= {"cpu_seconds": self.cpu_seconds, "digest": learner.digest()}
-        tables = learner.curves(), learner.rules()
-        return Trial(*self.task[:3], results, *tables, machines=self.machines)
+        curves = _as_columns(self.rows) if self.rows else learner.curves()
+        return Trial(*self.task[:3], results, curves, learner.rules(), machines=self.machines)
+
+
+def _as_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Any]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
 def _stamp(task: Task) -> str:
@@ -168,7 +192,7 @@ def _stamp(task: Task) -> str:
 
 
 def _restore(task: Task) -> tuple[Any, ...] | None:
-    """The learner, its CPU seconds, the state of its watch, and its machines so far."""
+    """The learner, its CPU seconds, the state of its watch, and its machines and rows so far."""
     if task.checkpoint:
         header, _, saved = task.checkpoint.partition(b"\n")
         # One that can't be read costs only time: the trial gives the same result from its start.
@@ -242,7 +266,7 @@ class Worker:
                 if isinstance(error, TimeLimitError):
                     overdue.add(task.trial)
             self._run = None
-        reached = self._run.learner.problems if self._run else None
+        reached = self._run.spent if self._run else None
         packed, loose = batches.pack(finished, order.packing)
         seconds = self._clock.monotonic() - began
         return Report(
@@ -290,7 +314,7 @@ class Worker:
             if run.left and order.time_limit and now - run.began > order.time_limit:
                 raise TimeLimitError(
                     f"executor.time_limit of {order.time_limit:g} s passed "
-                    f"after {run.learner.problems:,} problems"
+                    f"after {run.spent:,} {run.recipe.budget.unit}"
                 )
             if now > until:
                 break

@@ -182,7 +182,7 @@ def test_what_was_learnt_the_curves_and_the_report_are_a_click_away(served, page
         ".map(line => [line.marker.color, [...line.x]])"
     )
     assert len({colour for colour, _ in lines}) == len(standing.rows)
-    assert lines[0][1] == standing.leader.group.curves("performance").problems.tolist()
+    assert lines[0][1] == standing.leader.group.curves("performance").moments.tolist()
 
     # Without a #, a condition looks like a number.
     row = next(row for row in standing.rows if "p_hash=0," in row.label.replace("0.0", "0"))
