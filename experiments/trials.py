@@ -129,6 +129,6 @@ def changed_mechanisms(algorithm: str, env: str, taken: Mapping[str, Any]) -> st
     """Says that an algorithm isn't what its name suggests, from a spec's `from_environment`."""
     values = " ".join(f"{key}={as_typed(value)}" for key, value in taken.items())
     return (
-        f"{algorithm} runs on {env} with {values}, which that environment's defaults put in place "
-        "of its own; env_defaults=size keeps an algorithm's mechanisms"
+        f"To suit {env}, {algorithm} runs with {values}, unlike its usual form. Give "
+        "env_defaults=size to run it unchanged"
     )

@@ -43,7 +43,9 @@ def labels(configurations: Collection[Configuration], swept: Iterable[str]) -> d
 
 def as_typed(value: Any) -> str:
     """A value as one writes it in an override."""
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def _varies(key: str, group: Iterable[Mapping[str, Any]]) -> bool:

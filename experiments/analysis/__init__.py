@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from experiments.analysis.plots.sweep_plots import plot_sweep
     from experiments.analysis.reports.reporting import report
     from experiments.analysis.results.loading import Results, load
+    from experiments.analysis.rules.play import save_episode
     from experiments.analysis.statistics.intervals import Estimate, estimate
     from experiments.analysis.tables.answers import Answer, answer
     from experiments.analysis.tables.comparison import compare
@@ -43,6 +44,7 @@ __all__ = [
     "plot_target",
     "rank",
     "report",
+    "save_episode",
 ]
 
 # Matplotlib and SciPy take seconds to import, so each module is loaded when it is first asked for.
@@ -58,6 +60,7 @@ _MODULES = {
     "plots.register_plot": ["plot_registers"],
     "plots.sweep_plots": ["plot_sweep"],
     "reports.reporting": ["report"],
+    "rules.play": ["save_episode"],
     "results.loading": ["Results", "load"],
 }
 

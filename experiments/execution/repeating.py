@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from experiments import settings
 from experiments.sweep import config_groups
 from experiments.text import quoted
 from tracking import Folder, Trial
@@ -34,7 +35,10 @@ def command(folder: Folder, trials: Sequence[Trial], is_superseded: bool = False
     others = ["env_defaults"] if every[0].get("env_defaults", "all") != "all" else []
     for key in dict.fromkeys([*_GROUPS, *folder.named, *others, *UNITS]):
         if key in every[0] and key not in ("variant", "inputs", "version"):
-            words.append(f"{key}={','.join(dict.fromkeys(_typed(one[key]) for one in every))}")
+            # Settings hold a list as it is typed, so that needs no quotes.
+            takes_list = key in settings.declared() and settings.declared()[key].takes_list
+            values = map(as_typed if takes_list else _typed, (one[key] for one in every))
+            words.append(f"{key}={','.join(dict.fromkeys(values))}")
     seeds = sorted({trial.seed for trial in trials})
     is_range = len(seeds) > 2 and seeds[-1] - seeds[0] == len(seeds) - 1
     words.append(

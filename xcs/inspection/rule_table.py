@@ -44,7 +44,7 @@ def rule_columns(agent: Agent, env: Environment, slots: NDArray[Any] | None = No
         else packing.condition_texts(conditions, 0, settings.n_bits),
         "action": external + env.first_action,
     }
-    if env.action_names:
+    if env.action_names and not env.multi_step:
         columns["class"] = np.array(env.action_names)[external]
     if settings.memory_bits:
         columns["internal_condition"] = packing.condition_texts(

@@ -86,9 +86,9 @@ class Player:
 
     def __init__(self, env: Stepped, sensation: packing.Words) -> None:
         self.env, self.sensation = env, sensation
-        self._simulator, self._noise, self._limit = env.simulator(), random.Random(), env.step_limit
+        self.simulator, self._noise, self._limit = env.simulator(), random.Random(), env.step_limit
         # A simulator may hold a process or a licence, so it is closed even if nobody says so.
-        self.close = weakref.finalize(self, self._simulator.close)
+        self.close = weakref.finalize(self, self.simulator.close)
         self.total, self.steps = 0.0, 0
         self.mask: Mask = None
 
@@ -98,8 +98,8 @@ class Player:
         if self.env.action_noise:
             self._noise.seed(seed)
         self.total, self.steps = 0.0, 0
-        self._simulator.reset(seed, problem)
-        self.mask = self._simulator.sense(self.sensation)
+        self.simulator.reset(seed, problem)
+        self.mask = self.simulator.sense(self.sensation)
 
     def step(self, action: int) -> tuple[float, bool, bool]:
         env = self.env
@@ -107,13 +107,13 @@ class Player:
             others = ((action + ahead) % env.n_actions for ahead in range(1, env.n_actions))
             legal = [one for one in others if self.mask is None or self.mask[one]] or [action]
             action = legal[int(self._noise.random() * len(legal))]
-        reward, ended, cut = self._simulator.step(action)
+        reward, ended, cut = self.simulator.step(action)
         if not (math.isfinite(reward) and abs(reward) < LARGEST_REWARD):
             raise ValueError(f"{env.name} gave the reward {reward}")
         self.total += float(reward)
         self.steps += 1
         if not ended:  # nothing is decided in a terminal state, whose observation may be anything
-            self.mask = self._simulator.sense(self.sensation)
+            self.mask = self.simulator.sense(self.sensation)
         return float(reward), bool(ended), not ended and bool(cut or self.steps >= self._limit)
 
 

@@ -42,7 +42,17 @@ def until_precise(policy: FrozenPolicy, env: Stepped) -> Tested:
 
 
 def _episodes(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[float, int], None, None]:
-    """In the environment as it is after the policy's training."""
+    with contextlib.closing(moves(policy, env)) as every:
+        for player, move in every:
+            if move is None:
+                yield env.score(player.total, player.steps), player.steps
+
+
+def moves(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[Player, int | None], None, None]:
+    """Each move just before it is made, and None at an episode's end.
+
+    The environment is as it is after the policy's training.
+    """
     n_words, key = policy.settings.n_words, f"test {policy.trial.world_key}"
     places, bits = packing.places(env.sensed_bits, env.n_bits, n_words), np.random.PCG64(0)
     with contextlib.closing(Player(env, np.zeros(n_words, np.int64))) as player:
@@ -53,5 +63,6 @@ def _episodes(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[float, int]
                 if env.n_bits > env.sensed_bits:
                     sensation = packing.with_random_bits(player.sensation, places, bits)
                 move = policy.step(sensation, player.steps == 0, player.mask)
+                yield player, move
                 is_over = any(player.step(move)[1:])
-            yield env.score(player.total, player.steps), player.steps
+            yield player, None

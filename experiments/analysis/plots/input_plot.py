@@ -12,7 +12,9 @@ MOST_INPUTS = 20
 _GAPS = {"wspace": 0.08}
 
 
-def inputs_figure(shares: Mapping[str, Mapping[str, float]]) -> Figure:
+def inputs_figure(
+    shares: Mapping[str, Mapping[str, float]], what: str = "Share of the rules that test it"
+) -> Figure:
     """For each learner, a panel with a bar for each input. Of many inputs, the most used."""
     table = pd.DataFrame(shares).fillna(0.0)
     table = table[table.index.isin(table.max(axis=1).nlargest(MOST_INPUTS).index)]
@@ -29,5 +31,5 @@ def inputs_figure(shares: Mapping[str, Mapping[str, float]]) -> Figure:
         ax.grid(axis="x", color=style.FAINT)
     axes[0].set_yticks(range(len(table)), [style.literal(name, 48) for name in table.index])
     axes[0].set_ylim(len(table) - 0.4, -0.6)
-    figure.supxlabel("Share of the rules that test it", size="medium")
+    figure.supxlabel(what, size="medium")
     return figure

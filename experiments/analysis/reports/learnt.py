@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from experiments import data_files, folds
-from experiments.analysis.plots import fit_plot, input_plot, maze_plots, register_plot
+from experiments.analysis.plots import fit_plot, input_plot, maze_plots, play_plot, register_plot
 from experiments.analysis.reports.page import Page
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.replay import replay
-from experiments.analysis.rules import main_rules, walks
+from experiments.analysis.rules import main_rules, play, walks
 from experiments.analysis.tables import formats, wording
 from experiments.analysis.tables.standings import Row, Standing
 from tracking import Trial
@@ -50,7 +50,7 @@ class Replays:
 
 
 def add_learnt(page: Page, standing: Standing, replays: Replays) -> None:
-    """A maze's policy, a regression's errors, and otherwise the main rules and their inputs."""
+    """A policy where it can be drawn, a regression's errors, and otherwise the main rules."""
     leaders = standing.contenders[:_MOST_LEADERS]
     if len(standing.contenders) > len(leaders):
         who = f"The first {len(leaders)} of the {len(standing.contenders):,} that may be best are"
@@ -100,7 +100,28 @@ class _Portrait:
             table = pd.DataFrame(walks.corridor_walks(learners[0], env))
             caption = f"{self.result} Its steps under each cue, which names the right turn."
             self.page.table(self._name("walks"), table, caption, title=self.title)
+        elif play.is_played(env) and (
+            learners := self._replayed("Drawing the policy", "--policy policy.pdf")
+        ):
+            self._played(play.Play(learners[0]))
         return bool(learners)
+
+    def _played(self, played: play.Play) -> None:
+        picture = play_plot.PolicyMap(played)
+        caption = f"{self.result} {picture.caption()}"
+        self.page.figure(self._name("policy"), picture.figure(), caption, self.title)
+        if len(played.inputs) > 2:
+            shares = dict(zip((one[0] for one in played.inputs), played.importance, strict=True))
+            figure = input_plot.inputs_figure({"": shares}, "Share of decisions that change")
+            caption = "How much each input matters: it is taken from another visited state."
+            self.page.figure(self._name("inputs"), figure, caption)
+        rules, shares_of_rules = played.learner.rules(as_frame=True), played.shares_of_rules
+        table = main_rules.main_rules(rules, self.env, _MOST_RULES_IN_WORDS, shares_of_rules)
+        caption = (
+            f"Of its {len(rules):,} rules, {len(shares_of_rules):,} were at some step the fittest "
+            "for the action that it took. These were so most often."
+        )
+        self.page.table(self._name("rules"), table, caption)
 
     def _name(self, what: str) -> str:
         return f"{self.problem}-{what}-{self.row.place}"

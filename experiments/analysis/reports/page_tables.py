@@ -19,7 +19,7 @@ _LONGEST_WORD, _LONGEST_PHRASE = 40, 12
 # A line may end at a space, but not within an interval, beside a comparison, or after a sign.
 _BREAK = re.compile(r"(?<![<=>])(?<! [-+]) (?![<=>]|[−\d.,∞–e+]+\])")
 _INTERVAL = re.compile(r"(\[[−\d.,∞e+]+, [−\d.,∞e+]+\])")
-_IS_NUMBER = re.compile(r"[\d.,/]+")
+_IS_NUMBER = re.compile(r"[\d.,/]+%?")
 _IS_BITS = re.compile(r"[01# ]{2,}|#")
 
 

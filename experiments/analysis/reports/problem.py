@@ -15,7 +15,7 @@ from experiments.analysis.tables import effects, summaries, wording
 from experiments.analysis.tables.standings import Row, Standing
 from experiments.text import listed
 from xcs.environments import MEASURES
-from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN
+from xcs.measures import RETURN, TIMES_TO_SOLVE, WHOLE_RUN
 
 _MOST_PORTRAYED = 3
 # Reading one more curve of so many configurations takes seconds.
@@ -132,6 +132,8 @@ class Problem:
             "The curves are measured in training, while the rules still change, and neighbouring "
             "points are averaged."
         )
+        if self.finished[0].about("performance").unit == RETURN.unit:
+            text += f" A return is the mean of the last {targets.WINDOW} episodes that exploit."
         if any(group.stops for group in self.finished):
             text += " A trial stopped when it was solved, and keeps its last value from there on."
         if any(np.isnan(group.curves("problems").values).any() for group in self.finished):

@@ -79,7 +79,7 @@ def add_caveats(page: Page, results: Results) -> None:
             notes[changed_mechanisms(name, results.problem_name(group), taken)] = name
     if notes:
         names = listed(list(dict.fromkeys(notes.values())))
-        with page.fold(f"The environment's defaults changed mechanisms of {names}"):
+        with page.fold(f"Some settings of {names} were changed to suit the task"):
             for note in notes:
                 page.text(f"{note}.")
 

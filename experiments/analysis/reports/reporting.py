@@ -22,7 +22,7 @@ from experiments.text import counted
 # Of more problems than this, each is folded. A page without files gives them only their sentences.
 _MOST_OPEN = 3
 # The CPU seconds of the trials that may be run again, with files and without.
-_REPLAY_SECONDS, _QUICK_REPLAY_SECONDS = 30, 5
+_REPLAY_SECONDS, _QUICK_REPLAY_SECONDS = 90, 5
 
 
 def report(

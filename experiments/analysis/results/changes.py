@@ -23,7 +23,7 @@ def among(groups: Sequence[Group], problem: str) -> Iterator[str]:
     # Configurations of one kind have the same defaults, and a value for the same keys.
     kinds = {(g.problem, g.settings.get("env_defaults"), *g.settings): g for g in groups}
     for group in kinds.values():
-        if environment(group) != problem:
+        if environment(group) != problem and "env.id" not in group.settings:
             yield "env"
         yield from (key for key in _options(group) if group.settings[key] != problem)
         if group.settings.get("env_defaults") == "size":

@@ -12,15 +12,21 @@ from experiments.analysis.rules.listing import rule_frame
 _LONG_NUMBER = re.compile(r"(?<![\w.])\d+\.\d{3,}(?:e[-+]\d+)?")
 
 
-def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> pd.DataFrame:
-    """Those with the most say, as a table for people.
+def main_rules(
+    rules: pd.DataFrame,
+    env: xcs.Environment | None,
+    count: int,
+    decisions: "pd.Series[float] | None" = None,
+) -> pd.DataFrame:
+    """Those with the most say, or the largest share of `decisions`, as a table for people.
 
     Where one answer ends a problem, those with a low prediction are left out.
     """
     rules = rule_frame({str(name): column for name, column in rules.items()}, env)
     if is_about_answers(rules, env):
         rules = rules[rules["prediction"] > rules["prediction"].max() / 2]
-    top = rules.loc[_say(rules).nlargest(count).index]
+    say = _say(rules) if decisions is None else rules["rule"].map(decisions).dropna()
+    top = rules.loc[say.nlargest(count).index]
     table = pd.DataFrame({"if": top["condition"].map(env.spaced if env else str)})
     if "internal_condition" in top:
         table["register"] = top["internal_condition"]
@@ -35,6 +41,8 @@ def main_rules(rules: pd.DataFrame, env: xcs.Environment | None, count: int) -> 
         table["prediction"] = top["prediction"]
     table["error"] = top["prediction_error"].map("{:.3f}".format)
     table["fitness"], table["experience"] = top["fitness"], top["experience"]
+    if decisions is not None:
+        table["decisions"] = say[top.index].map("{:.1%}".format)
     if "optimal" in top:
         table["optimal"] = np.where(top["optimal"], "yes", "no")
     return table

@@ -11,7 +11,7 @@ from experiments.analysis.tables import formats
 from experiments.analysis.tables.standings import Row, Standing, Verdict
 from experiments.text import counted
 from xcs.environments.regression import ERROR
-from xcs.measures import TIMES_TO_SOLVE, Measure
+from xcs.measures import RETURN, TIMES_TO_SOLVE, Measure
 
 _MOST_NAMED, _LONGEST_LIST = 3, 90
 _ABOUT = {
@@ -41,11 +41,23 @@ def method(standings: Sequence[Standing]) -> str:
 
 def number(value: float, measure: Measure) -> str:
     """A value of a measure, with the digits that every table and figure gives it."""
-    return "" if math.isnan(value) else format(value, f"z,{measure.form}").replace("-", "−")
+    return _written(value, _form(measure, value))
+
+
+def _form(measure: Measure, *values: float) -> str:
+    """Rewards have any scale, so they get about four digits."""
+    size = max(filter(math.isfinite, map(abs, values)), default=0)
+    if measure.unit != RETURN.unit or size < 10:
+        return measure.form
+    return f".{max(3 - int(math.log10(size)), 0)}f"
+
+
+def _written(value: float, form: str) -> str:
+    return "" if math.isnan(value) else format(value, f"z,{form}").replace("-", "−")
 
 
 def with_interval(value: Estimate, measure: Measure) -> str:
-    mean, low, high = (number(one, measure) for one in value)
+    mean, low, high = (_written(one, _form(measure, *value)) for one in value)
     return f"{mean} [{low}, {high}]" if low != high else mean
 
 

@@ -6,21 +6,24 @@ xcslab rules results/mux6 --compact
 xcslab rules results/maze7 --where algorithm=xcsmh --at 5000 --trace
 xcslab rules results/maze7 --policy policy.pdf --predictions predictions.pdf
 xcslab rules results/maze7 --registers registers.pdf
+xcslab rules results/pole --policy policy.pdf --episode episode.gif
 """
 
 import argparse
 import json
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 from experiments.cli import chosen_trial
 from experiments.errors import Refused
+from experiments.text import counted
 
 if TYPE_CHECKING:
     from xcs import Learner
 
 _LISTING_OPTIONS = ("sort", "ascending", "filter", "top", "input", "csv")
-_PICTURES = ("policy", "predictions", "registers", "fit")
+_PICTURES = ("policy", "predictions", "registers", "fit", "episode")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compact", action="store_true", help="a compacted set, with its measured loss")
     add = parser.add_argument_group("in place of the list").add_argument
     add("--trace", action="store_true", help="the problem that comes next, step by step")
-    add("--policy", metavar="FILE", help="draw a maze's greedy policy as PDF, PNG or SVG")
+    add("--policy", metavar="FILE", help="draw a maze's or Gymnasium's policy as PDF, PNG or SVG")
     add("--predictions", metavar="FILE", help="draw Wilson's map of predictions likewise")
     add("--registers", metavar="FILE", help="draw the register's values in each cell likewise")
     add("--fit", metavar="FILE", help="draw a regression's predictions and intervals likewise")
+    add("--episode", metavar="FILE", help="save an episode in Gymnasium as an animated GIF")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--csv", action="store_true", help="print CSV")
     formats.add_argument("--json", action="store_true", help="print JSON")
@@ -179,7 +183,8 @@ class _View:
         self.words += listing.trace_text(steps, learner.environment)
 
     def pictures(self, learner: "Learner") -> None:
-        from experiments.analysis.plots import fit_plot, maze_plots, register_plot, style
+        from experiments.analysis.plots import fit_plot, maze_plots, play_plot, register_plot, style
+        from experiments.analysis.rules import play
 
         draw = {
             "policy": maze_plots.policy_figure,
@@ -188,6 +193,16 @@ class _View:
             "fit": fit_plot.fit_figure,
         }
         for name in _given(self.arguments, _PICTURES):
+            path, about = getattr(self.arguments, name), ""
             with style.for_paper():
-                style.save(draw[name](learner), path := getattr(self.arguments, name))
-            self.say(f"Wrote {path}")
+                if name == "episode":
+                    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # pygame needs no display
+                    total, steps = play.save_episode(learner, path)
+                    about = f": a return of {total:g} in {counted(steps, 'step')}"
+                elif name == "policy" and play.is_played(learner.environment):
+                    picture = play_plot.PolicyMap(play.Play(learner))
+                    style.save(picture.figure(), path)
+                    about = f". {picture.caption()}"
+                else:
+                    style.save(draw[name](learner), path)
+            self.say(f"Wrote {path}{about}")

@@ -45,6 +45,8 @@ VALUES = {f"algorithm.{name}": [value] for name, value in OTHER_VALUES.items()} 
     "env.points": [77],
     "env.arguments": ["'{\"sutton_barto_reward\":true}'"],
     "env.limit": [7],
+    "env.input_names": ["[a,b,c,d]"],
+    "env.action_names": ["[left,right]"],
     "env.return_range": [70],
     "env.low": [-1],
     "env.high": [2],

@@ -115,9 +115,9 @@ def test_the_run_and_the_report_say_when_an_environment_changes_a_mechanism(shel
     err = shell(f"run env=mux37,maze4,mux6 problems=50 output={tmp_path}")[2]
     shell(f"report {tmp_path}")
     for text in (err, (tmp_path / "report.html").read_text("utf-8")):
-        assert "xcs runs on mux37 with selection=tournament" in text
-        assert "xcs runs on maze4 with gradient_descent=true" in text
-        assert "runs on mux6" not in text
+        assert "To suit mux37, xcs runs with selection=tournament" in text
+        assert "To suit maze4, xcs runs with gradient_descent=true" in text
+        assert "To suit mux6" not in text
 
 
 def test_env_defaults_size_keeps_the_algorithms_mechanisms():

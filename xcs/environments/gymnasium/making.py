@@ -56,24 +56,24 @@ class Instance:
         inputs: Sequence[observations.Input],
         encoder: Encoder,
     ) -> None:
-        self._env, self._inputs, self._encoder = make(maker, arguments), inputs, encoder
-        self._space, self._first = self._env.observation_space, int(self._env.action_space.start)
-        self._n_actions = int(self._env.action_space.n)
+        self.env, self._inputs, self._encoder = make(maker, arguments), inputs, encoder
+        self._space, self._first = self.env.observation_space, int(self.env.action_space.start)
+        self._n_actions = int(self.env.action_space.n)
 
     def reset(self, seed: int, problem: int) -> None:
-        self._observation, self._info = self._env.reset(seed=seed)
+        self._observation, self._info = self.env.reset(seed=seed)
 
     def step(self, action: int) -> tuple[float, bool, bool]:
-        self._observation, reward, ended, cut, self._info = self._env.step(action + self._first)
+        self._observation, reward, ended, cut, self._info = self.env.step(action + self._first)
         return reward if type(reward) is float else observations.reward_of(reward), ended, cut
 
     def sense(self, sensation: Words) -> Any:
-        numbers = observations.flattened(self._space, self._observation)
+        self.numbers = numbers = observations.flattened(self._space, self._observation)
         self._encoder.sense(observations.feature_values(self._inputs, numbers), sensation)
         return observations.mask_of(self._info, self._n_actions)
 
     def close(self) -> None:
-        self._env.close()
+        self.env.close()
 
 
 def inspected(maker: str | Code, arguments: str) -> dict[str, Any]:

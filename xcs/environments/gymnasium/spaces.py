@@ -57,6 +57,12 @@ class Spaces(BuiltIn):
         above=0,
         high=1e30,
     )
+    input_names: str | tuple[str, ...] | None = setting(
+        None, "What rules and pictures call each number of the observation.", takes_list=True
+    )
+    action_names: str | tuple[str, ...] | None = setting(  # type: ignore[assignment]
+        None, "What they call each action.", takes_list=True
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,14 +70,35 @@ class Spaces(BuiltIn):
             object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))
         if not (self.inputs and 1 <= self.actions <= 10**6 and self.seen_range > 0):
             raise SettingError("id", "needs an observation, and from 1 to a million actions")
+        self._check_names("input_names", len(self.inputs), "numbers in an observation")
+        self._check_names("action_names", self.actions, "actions")
         self.encoder  # noqa: B018  (refuses an observation without bounds)
+
+    def _check_names(self, key: str, count: int, what: str) -> None:
+        if (given := getattr(self, key)) is None:
+            return
+        object.__setattr__(self, key, names := (given,) if isinstance(given, str) else given)
+        if len(names) != count:
+            raise SettingError(key, f"needs a name for each of {count} {what}, not {len(names)}")
+        if len({name.strip() for name in names if name} - {""}) < count:
+            raise SettingError(key, f"must all differ, and none may be empty: {list(names)}")
+
+    @property
+    def named_inputs(self) -> tuple[tuple[Any, ...], ...]:
+        """Its `inputs`, under any names that the user gave."""
+        names = self.input_names or [one[0] for one in self.inputs]
+        return tuple((name, *one[1:]) for name, one in zip(names, self.inputs, strict=True))
+
+    def action_text(self, action: int) -> str:
+        names = self.action_names
+        return f"{action} {names[action - self.actions_from]}" if names else str(action)
 
     @functools.cached_property
     def encoder(self) -> "Encoder":
         from xcs.environments.gymnasium import features
 
         bins = None if self.exact else self.bins
-        return features.encoder(self.inputs, self.seen, bins, self.limit)
+        return features.encoder(self.named_inputs, self.seen, bins, self.limit)
 
     @property
     def n_actions(self) -> int:
@@ -136,13 +163,15 @@ def spaces(
     """A task for `Learner.act` and `Learner.learn`, from Gymnasium's spaces for it.
 
     `return_range` is how far the discounted returns can range. `examples` are some observations,
-    from which an input without bounds gets its range. `bins`, `exact` and `limit` are as for
-    `env=gymnasium`.
+    from which an input without bounds gets its range. `bins`, `exact`, `limit`, `input_names` and
+    `action_names` are as for `env=gymnasium`.
     """
     from xcs.environments.gymnasium import observations as reading
     from xcs.environments.gymnasium import probing
 
-    refuse_unknown(options, ("bins", "exact", "limit"), "option of spaces")
+    refuse_unknown(
+        options, ("bins", "exact", "limit", "input_names", "action_names"), "option of spaces"
+    )
     shape: Mapping[str, Any] = reading.shape_of(observations, actions, "actions")
     rows = [reading.numbers_of(shape["inputs"], one) for one in examples]
     seen = probing.ranges(shape["inputs"], rows) if rows else ()
