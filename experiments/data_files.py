@@ -12,8 +12,6 @@ from tracking.storage import inputs
 from xcs.environments.class_data import ClassData
 from xcs.environments.numeric_data import NumericData
 
-_HOW_IT_WAS_READ = ("target", "ignore", "categories", "header", "decimal", "encoding")
-
 
 def supply(folders: Iterable[Folder], files: Sequence[str | os.PathLike[str]]) -> None:
     """Read each file as the trials did, and refuse one that gives none of their tables."""
@@ -47,7 +45,9 @@ def is_whole(folder: Folder, configuration: str) -> bool:
 
 
 def _read(one: Configuration, path: str, test_path: str | None = None) -> dict[str, Any]:
-    options = {key: one.settings.get(f"env.{key}") for key in _HOW_IT_WAS_READ}
+    from xcs.data.options import Options
+
+    options = {key: one.settings.get(f"env.{key}") for key in Options._fields}
     given = {key: value for key, value in options.items() if value is not None}
     data = ClassData.create(path=path, test_path=test_path, fold=None, **given)
     is_numeric = one.spec["environment"]["kind"] == NumericData.kind

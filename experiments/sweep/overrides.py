@@ -140,7 +140,10 @@ def _axis(key: str, text: str, options: Options) -> Axis:
     if isinstance(value, IntervalSweep):
         return _interval(key, value)
     if not override.is_sweep_override():
-        return (typed if is_text and isinstance(value, int | float) else value,)
+        # A name such as 007 or true stays as it was typed, in a list too.
+        parts = value if isinstance(value, list) else [value]
+        is_changed = value is not None and not all(isinstance(part, str) for part in parts)
+        return (typed if is_text and is_changed and not isinstance(value, dict) else value,)
     values = _listed(key, override, options)
     if not values:
         raise Refused(f"{key}: {typed} holds no value")

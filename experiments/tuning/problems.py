@@ -30,7 +30,7 @@ def of(space: Space, metric: str | None, direction: str | None) -> list[Problem]
 
 def _test_rows(configuration: Configuration, measure: Measure) -> int:
     is_tested = has_test_rows(configuration) and measure.source == "policy"
-    return int(data_set(configuration).held_out.sum()) if is_tested else 0
+    return data_set(configuration).independent_tests if is_tested else 0
 
 
 def _names(configurations: Sequence[Configuration], named: list[str]) -> list[str]:

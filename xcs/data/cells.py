@@ -2,8 +2,9 @@
 
 import dataclasses
 import itertools
+import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -29,6 +30,8 @@ class Cells:
     notes: list[str] = dataclasses.field(default_factory=list)
     # Whether the file has no header, so that the names are 1, 2, 3 and so on.
     is_numbered: bool = False
+    # The numbers of the rows that hold no data, such as those of bare separators.
+    left_out: list[int] = dataclasses.field(default_factory=list)
     # A file that declares its columns' kinds also has its own mark for a missing value, here null.
     kinds: dict[str, Kind] = dataclasses.field(default_factory=dict)
     # The columns that the file names as those to learn from, and as those to predict.
@@ -43,9 +46,19 @@ def refusal(problem: str) -> SettingError:
     return SettingError("path", problem)
 
 
+def listed(texts: Sequence[str], shown: Callable[[str], str] = repr) -> str:
+    more = f" and {len(texts) - 5:,} more" if len(texts) > 5 else ""
+    return ", ".join(map(shown, texts[:5])) + more
+
+
 def composed(text: str) -> str:
     """One spelling for texts that look the same."""
     return unicodedata.normalize("NFC", " ".join(text.replace("\u200b", "").split()))
+
+
+def loosely(name: str) -> str:
+    """The same for names that differ only in letter case, or in what joins their words."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def gathered(

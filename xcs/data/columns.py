@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 
 from xcs.data import dates
 from xcs.data.cells import Cells, Kind, composed, refusal
-from xcs.data.numerals import Numerals, decimal_mark
+from xcs.data.identifiers import suits_codes
+from xcs.data.numerals import NO_NUMBER, Numerals, decimal_mark
+from xcs.data.options import Options
 from xcs.data.table import Column, label
 
 # In a column that is known to hold categories, these are categories like any other.
@@ -40,30 +42,34 @@ def cleaned(cells: Cells, column: pa.ChunkedArray, kept_words: Collection[str] =
 
 
 def typed(
-    cells: Cells, texts: Mapping[str, pa.Array], kinds: Mapping[str, Kind], decimal: str | None
+    cells: Cells, texts: Mapping[str, pa.Array], kinds: Mapping[str, Kind], options: Options
 ) -> tuple[list[Column], str | None]:
     """The columns, and their decimal mark if it is known. Any that `kinds` omits shows its kind."""
     numerals: dict[str, Numerals] = {}
     for name in texts:
         if kinds.get(name, "number") == "number" and pa.types.is_string(texts[name].type):
             column = Numerals(name, texts[name])
-            numerals |= {name: column} if name in kinds or column.are_most else {}
+            are_enough = column.are_all_present if suits_codes(name) else column.are_most
+            numerals |= {name: column} if name in kinds or are_enough else {}
     free = {name: one for name, one in numerals.items() if cells.kinds.get(name) != "number"}
-    mark = decimal or decimal_mark(list(free.values()), cells)
+    mark = options.decimal or decimal_mark(list(free.values()), cells)
     if mark == "comma" and not cells.kinds:
         cells.notes.append("its numbers have decimal commas")
     columns = []
     for name in texts:
         if name in numerals:
             own_mark = mark if free.pop(name, None) and mark else "point"
-            columns.append(Column(name, numerals.pop(name).values(cells, own_mark)))
+            is_percent = numerals[name].are_percentages
+            values = numerals.pop(name).values(cells, own_mark)
+            columns.append(Column(name, values, is_percent=is_percent))
         elif kinds.get(name) == "number":
             columns.append(Column(name, texts[name].to_numpy(zero_copy_only=False).astype(float)))
         elif kinds.get(name) == "category":
             columns.append(categories(name, texts[name]))
+        elif name in kinds or _are_dates(texts[name]):
+            columns.append(_dates(cells, name, texts[name].cast(pa.string()), options.date_order))
         else:
-            found = _dates(cells, name, texts[name].cast(pa.string()), is_due=name in kinds)
-            columns.append(found or categories(name, texts[name]))
+            columns.append(categories(name, texts[name]))
     return columns, mark
 
 
@@ -74,18 +80,24 @@ def categories(name: str, texts: pa.Array) -> Column:
     return column.rows(coded.indices.fill_null(-1).to_numpy())
 
 
-def _dates(cells: Cells, name: str, texts: pa.Array, is_due: bool) -> Column | None:
-    if not is_due and pc.mean(pc.match_substring_regex(texts, f"^{dates.WRITTEN}$")).as_py() <= 0.5:
-        return None
-    coded = texts.dictionary_encode()
+def _are_dates(texts: pa.Array) -> bool:
+    def share(pattern: str) -> float:
+        return float(pc.mean(pc.match_substring_regex(texts, f"^{pattern}$")).as_py())
+
+    # A season, such as 2011-12, looks like a month.
+    return share(dates.WRITTEN) > 0.5 or share(dates.MONTH) == 1
+
+
+def _dates(cells: Cells, name: str, texts: pa.Array, order: str | None) -> Column:
+    coded = pc.if_else(pc.is_in(texts, NO_NUMBER), None, texts).dictionary_encode()
     try:
-        days = dates.days(coded.dictionary.to_pylist())
+        days = dates.days(coded.dictionary.to_pylist(), order)
     except dates.Unreadable as error:
         place = cells.place(pc.index(texts, error.text).as_py())
-        problem = f"{error.text!r} in {place}, column {name!r}, {error.problem}"
-        if is_due:
-            raise refusal(problem) from None
-        cells.notes.append(f"{problem}, so the column holds categories, which have no order")
-        return None
+        advice = "correct it, or name the column in `categories` or `ignore`"
+        if isinstance(error, dates.Ambiguous):
+            advice = "set `date_order` to day_first or month_first"
+        problem = f"{error.text!r} in {place}, column {name!r}, {error.problem}: {advice}"
+        raise refusal(problem) from None
     values = np.array([*days, np.nan])[coded.indices.fill_null(-1).to_numpy()]
     return Column(name, values, is_date=True)

@@ -14,6 +14,8 @@ _IN_WORDS = rf"(\d\d?\.?[- /]?{_MONTH}|{_MONTH} \d\d?),?[- /]?\d{{4}}"
 _TIME = r"((T|,? )\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?( ?(Z|UTC|[+-]\d\d(:?\d\d)?))?)?"
 _UNAMBIGUOUS = rf"(\d{{4}}[-/.](0?[1-9]|1[0-2])[-/.]\d\d?|{_IN_WORDS}){_TIME}"
 WRITTEN = rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_YEAR_LAST}|{_IN_WORDS}){_TIME}"
+MONTH = r"\d{4}-(0[1-9]|1[0-2])"
+_ORDERS = {"day_first": r"\3-\2-\1", "month_first": r"\3-\1-\2"}
 
 # Java's letters for the parts of a date, as `strptime` writes them.
 _PARTS = {
@@ -30,15 +32,18 @@ class Unreadable(ValueError):
         self.text, self.problem = text, problem
 
 
-def days(texts: Sequence[str]) -> NDArray[np.float64]:
-    """A time without a zone counts as UTC. The texts must show if days come before months."""
-    day_first, month_first = (_days(texts, order) for order in (r"\3-\2-\1", r"\3-\1-\2"))
-    best = min(day_first, month_first, key=lambda found: np.isnan(found).sum())
+class Ambiguous(Unreadable):
+    pass
+
+
+def days(texts: Sequence[str], order: str | None = None) -> NDArray[np.float64]:
+    """A time without a zone counts as UTC. Without an `order`, the texts must show theirs."""
+    readings = [_days(texts, moved) for name, moved in _ORDERS.items() if order in (name, None)]
+    best = min(readings, key=lambda found: np.isnan(found).sum())
     if np.isnan(best).any():
-        raise Unreadable(texts[np.isnan(best).argmax()], "is no date such as 2024-12-31")
-    if not np.isnan(day_first + month_first).any() and (differs := day_first != month_first).any():
-        problem = "may have the day or the month first (write it as in 2024-12-31)"
-        raise Unreadable(texts[differs.argmax()], problem)
+        raise Unreadable(texts[int(np.isnan(best).argmax())], "is no date such as 2024-12-31")
+    if not np.isnan(readings).any() and (differs := readings[0] != readings[-1]).any():
+        raise Ambiguous(texts[differs.argmax()], "may have the day or the month first")
     return best
 
 
@@ -47,6 +52,7 @@ def _days(texts: Sequence[str], order: str) -> NDArray[np.float64]:
     import pandas as pd
 
     written = pd.Series(texts, dtype="str").str.replace(f"^{_YEAR_LAST}", order, regex=True)
+    written = written.str.replace(f"^({MONTH})$", r"\1-01", regex=True)
     # Nanoseconds would leave room only for the years 1678 to 2261.
     written = written.str.replace(r"(:\d\d)[.,](\d{1,6})\d*", r"\1.\2", regex=True)
     whole = written.where(written.str.fullmatch(_UNAMBIGUOUS))

@@ -174,7 +174,7 @@ class Encoder:
             known = feature.positions if isinstance(feature, Feature) else {}
             is_category = isinstance(feature, Feature) and feature.cuts is None
             plain = _days(some) if feature.is_date else some
-            columns.append(Column.of_objects(feature.name, plain, is_category))
+            columns.append(Column.of_objects(feature.name, plain, is_category).spelt_as(known))
             if (given := columns[-1].labels) and not known.keys() & {*given, OTHER}:
                 assert isinstance(feature, Feature)
                 warnings.warn(

@@ -1,4 +1,4 @@
-"""Which rows are held out, and the features that follow from the others."""
+"""The features that follow from the training rows."""
 
 import math
 
@@ -12,15 +12,6 @@ from xcs.encoding.shape import MOST_VALUES
 
 # How far a range may reach beyond the middle nine tenths of the values, in widths of those.
 _MOST_REACH = 3
-
-
-def fold_numbers(answers: NDArray[np.int64], folds: int, seed: int) -> NDArray[np.int64]:
-    """Each row's fold. Each class is shuffled and dealt out in turn, so folds are stratified."""
-    # NumPy promises that the raw stream stays the same in every version.
-    lots = np.random.PCG64(seed).random_raw(len(answers))
-    numbers = np.empty(len(answers), np.int64)
-    numbers[np.lexsort((lots, answers))] = np.arange(len(answers)) % folds
-    return numbers
 
 
 def fitted(column: Column, bins: int | None) -> Feature | Real:

@@ -1,10 +1,13 @@
 """A further file, of test rows or of rows to predict, read with the columns of a known table."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from xcs.data import columns
-from xcs.data.cells import Cells, Kind, refusal
+from xcs.data.cells import Cells, Kind, listed, loosely, refusal
 from xcs.data.formats.layout import Wanted
 from xcs.data.formats.opening import cells_of
 from xcs.data.options import Options
@@ -16,20 +19,34 @@ class FurtherRows:
     """Columns are found by their names, in any order. The target's may be absent."""
 
     def __init__(self, data: bytes, known: Table, options: Options) -> None:
-        self._known, self._options = known, options
-        wanted = Wanted(known.inputs[0].name, options.header, len(known.inputs) == 1)
-        self.cells = cells_of(data, wanted, options.encoding)
+        names = [column.name for column in (*known.inputs, known.target)]
+        self._known, self._options = known, options.among(names)
+        self.cells = cells_of(data, Wanted(names[:-1], options.header, True), options.encoding)
         if self.cells.is_numbered:
             _renumber(self.cells, known, options)
         self.written = columns.by_name(self.cells)
 
+    def name_of(self, like: Column) -> str | None:
+        """Its name in this file, where letter case and what joins words may differ."""
+        alike = [name for name in self.written if loosely(name) == loosely(like.name)]
+        known = {column.name for column in (*self._known.inputs, self._known.target)}
+        if like.name in alike:
+            return like.name
+        return alike[0] if len(alike) == 1 and alike[0] not in known else None
+
     def texts(self, like: Column) -> pa.Array:
-        if like.name not in self.written:
-            hint = "" if self.cells.is_numbered else suggestion(like.name, self.written, 0.8)
-            raise refusal(f"lacks the training file's column {like.name!r}{hint}")
+        self._require([like])
         is_listed = like.name in self._options.categories
         kept_words = columns.MISSING_WORDS if is_listed else like.labels or ()
-        return columns.cleaned(self.cells, self.written[like.name], kept_words)
+        texts = columns.cleaned(self.cells, self.written[self.name_of(like) or ""], kept_words)
+        return _respelt(texts, like)
+
+    def _require(self, wanted: Sequence[Column]) -> None:
+        if lacking := [like.name for like in wanted if not self.name_of(like)]:
+            others = self.written.keys() - {like.name for like in self._known.inputs}
+            hint = "" if self.cells.is_numbered else suggestion(lacking[0], others, 0.8)
+            noun = "columns" if len(lacking) > 1 else "column"
+            raise refusal(f"lacks the training file's {noun} {listed(lacking)}{hint}")
 
     def keep(self, rows: pa.Array) -> None:
         self.written = {name: column.filter(rows) for name, column in self.written.items()}
@@ -37,18 +54,36 @@ class FurtherRows:
     def inputs(self) -> tuple[list[Column], str | None]:
         """The columns in the table's order, and the decimal mark if it is known."""
         known = self._known.inputs
-        texts = {like.name: respelt(self.texts(like), like) for like in known}
+        self._require(known)
+        texts = {like.name: self.texts(like) for like in known}
         kinds = {like.name: _kind(like) for like in known}
-        found, mark = columns.typed(self.cells, texts, kinds, self._options.decimal)
+        found, mark = columns.typed(self.cells, texts, kinds, self._options)
+        found = [one.spelt_as(like.labels or ()) for one, like in zip(found, known, strict=True)]
         for column, like in zip(found, known, strict=True):
+            self._check_percent(column, like)
             if new := unseen(column, like):
                 self.cells.notes.append(
                     f"column {like.name!r} has categories that training lacked: {listed(new)}"
                 )
         return found, mark
 
+    def _check_percent(self, column: Column, like: Column) -> None:
+        """If only one has percent signs, the other may hold shares, a hundredth as large."""
+        (present,) = np.nonzero(~np.isnan(column.values))
+        if column.is_percent == like.is_percent or not len(present):
+            return
+        bare = like if column.is_percent else column
+        is_within = np.nanmin(like.values) <= np.nanmedian(column.values) <= np.nanmax(like.values)
+        if np.nanmax(abs(bare.values)) <= 1 or not is_within:
+            cell = self.texts(like)[present[0]].as_py()
+            problem = "has a %, and the training file has none: write it as that does"
+            if like.is_percent:
+                problem = "lacks the % that the training file has: write 65% for a share of 0.65"
+            place = self.cells.place(present[0])
+            raise refusal(f"{cell!r} in {place}, column {like.name!r}, {problem}")
 
-def respelt(texts: pa.Array, like: Column) -> pa.Array:
+
+def _respelt(texts: pa.Array, like: Column) -> pa.Array:
     """With 1 for 1.0, where only that is a category. pandas writes whole numbers so beside gaps."""
     if not like.labels:
         return texts
@@ -66,11 +101,6 @@ def unseen(column: Column, known: Column) -> list[str]:
 
     seen = set(present(known))
     return [text for text in present(column) if text not in seen]
-
-
-def listed(texts: list[str]) -> str:
-    more = f" and {len(texts) - 5:,} more" if len(texts) > 5 else ""
-    return ", ".join(map(repr, texts[:5])) + more
 
 
 def _kind(column: Column) -> Kind:

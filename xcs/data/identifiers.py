@@ -10,14 +10,18 @@ import numpy as np
 from xcs.data.table import Column
 
 _FEWEST_ROWS = 10
-_SUBJECT = (
-    "patient|pat|pt|subject|subj|usubj|participant|person|individual|respondent|volunteer|donor"
-    "|customer|cust|client|user|member|account|household|family|student|pupil|employee|worker"
-    "|player|speaker|writer|child|mother|animal|mouse|rat|dog|cow|bird|chick|firm|company"
+_PERSON = (
+    "patient|participant|person|individual|respondent|volunteer|donor|customer|client|user|student"
+    "|pupil|employee|player|speaker|writer"
 )
+# These also have kinds, such as maths or a cat, which are categories.
+_BEING = "subject|subj|family|firm|company|animal|mouse|rat|dog|cow|bird|chick|account|member"
+# Alone, the others may be anything, such as the size of a household.
+_SUBJECT = f"{_PERSON}|{_BEING}|pat|pt|usubj|cust|fam|hh|household"
 _ROW = "row|record|obs|observation|case|sample|serial|line|order|encounter|visit"
 _ID = "id|uid|uuid|guid|identifier"
-_NUMBER = "no|nr|nbr|num|number|key|code|index|idx|name"
+_ORDINARY_ID = "(a|ac|val|sol|liqu|flu|lip|hum|rap|res|o|gr|m|k|b|w|cov|hybr)id"
+_NUMBER = "no|nr|nbr|num|number|key|code|index|idx"
 # What such a word identifies is a category, as in `admission_type_id`.
 _KIND = "type|kind|category|class|status|source|disposition|group|level|label|code|method|mode"
 _MEASURE = "age|year|yr|quarter|month|week|day|date|hour|minute|second|time|t|period|rank|dose"
@@ -29,21 +33,22 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def names_rows(column: Column) -> bool:
+def names_rows(column: Column, is_only_input: bool = False) -> bool:
     """Whether it gives nearly each row a name or a number of its own."""
     known, name = _whole_values(column), words(column.name)
     distinct = len(np.unique(known))
     if len(known) < _FEWEST_ROWS or distinct < 0.9 * len(known):
         return False
-    if column.labels or _is_id(name) or re.fullmatch(rf"({_SUBJECT}|{_ROW}) ?({_NUMBER})", name):
+    if column.labels or _is_id(name) or _is_numbered(name):
         return True
     if distinct < len(column.values) or re.search(rf"\b({_MEASURE})s?\b", name):
         return False
-    is_dense, is_rising = np.ptp(known) == distinct - 1, np.all(np.diff(known) > 0)
+    is_dense, is_sorted = np.ptp(known) == distinct - 1, len(set(np.sign(np.diff(known)))) == 1
     if re.fullmatch(rf"{_SUBJECT}|{_ROW}|{_NUMBER}|.* (no|nr|nbr|number|key)|unnamed 0", name):
-        return bool(is_dense or is_rising)
-    # Under any other name, it must count the rows.
-    return bool(is_dense and (known.min() in (0, 1) or distinct >= 100))
+        return bool(is_dense or (is_sorted and known[0] < known[-1]))
+    # Under any other name it must count the rows, which a rank doesn't. Alone, it is a curve's x.
+    counts_rows = is_sorted if known.min() in (0, 1) else distinct >= 100
+    return bool(is_dense and counts_rows and not is_only_input)
 
 
 def names_subjects(column: Column) -> int:
@@ -57,18 +62,32 @@ def names_subjects(column: Column) -> int:
     # A count, such as the number of a family's children, has a few values that most rows share.
     if len(counts) < 5 or counts.max() > len(known) / 4:
         return 0
-    if re.fullmatch(rf"({_SUBJECT}) ?({_NUMBER})?", name):
+    are_codes = all(len(text) < 3 or re.search(r"\d", text) for text in column.labels or ())
+    noun = f"{_PERSON}|{_BEING}" if are_codes else _PERSON
+    if re.fullmatch(rf"({noun})( ?name)?|({_SUBJECT}) ?({_NUMBER})", name):
         return 3
     if re.fullmatch(_ID, name):
         return 2
     return int(_is_id(name) and len(counts) >= 20 and not re.search(rf"\b({_KIND})\b", name))
 
 
+def suits_codes(name: str) -> bool:
+    """Whether a column's name suits codes, such as 136 and 136A."""
+    name = words(name)
+    return _is_id(name) or _is_numbered(name) or bool(re.fullmatch(f"{_PERSON}|{_BEING}", name))
+
+
 def _is_id(name: str) -> bool:
-    return bool(re.search(rf"(\b|\b({_SUBJECT}|{_ROW}))({_ID})$|^({_ID}) ", name))
+    if re.search(rf"(\b|\b({_SUBJECT}|{_ROW}))({_ID})$|^({_ID}) ", name):
+        return True
+    return name.endswith("id") and not re.search(f"{_ORDINARY_ID}$", name)
+
+
+def _is_numbered(name: str) -> bool:
+    return bool(re.fullmatch(rf"({_SUBJECT}|{_ROW}) ?({_NUMBER})", name))
 
 
 def _whole_values(column: Column) -> np.ndarray:
     """Those that are present, or none unless all are categories or whole numbers."""
     known = column.values[~np.isnan(column.values)]
-    return known[:0] if column.is_date or np.any(known % 1) else known
+    return known[:0] if column.is_date or column.is_percent or np.any(known % 1) else known

@@ -26,8 +26,8 @@ _DRESS = [
     ("^−", "-"),
     (r"^\((\d.*)\)$", r"-\1"),
 ]
-# In a column of numbers these mean "missing". In a column of words they are categories.
-_NO_NUMBER = pa.array(["-", "–", "—", "--", ".", "None", "none", "missing"])
+# In a column of numbers or dates these mean "missing". In a column of words they are categories.
+NO_NUMBER = pa.array(["-", "–", "—", "--", ".", "None", "none", "missing"])
 
 
 class Numerals:
@@ -43,11 +43,15 @@ class Numerals:
             for mark, pattern in _PATTERNS.items()
         }
         self._is_number = self.fits["point"] | self.fits["comma"]
-        self._is_present = _holds(texts.is_valid()) & ~_holds(pc.is_in(texts, _NO_NUMBER))
+        self._is_present = _holds(texts.is_valid()) & ~_holds(pc.is_in(texts, NO_NUMBER))
 
     @property
     def are_most(self) -> bool:
         return bool(2 * self._is_number.sum() > self._is_present.sum())
+
+    @property
+    def are_all_present(self) -> bool:
+        return bool(self._is_number.any() and np.all(self._is_number == self._is_present))
 
     @property
     def are_all(self) -> bool:
@@ -56,6 +60,10 @@ class Numerals:
     @property
     def are_bare(self) -> bool:
         return bool(self._bare.equals(self.texts))
+
+    @property
+    def are_percentages(self) -> bool:
+        return bool(_holds(pc.match_substring(self.texts, "%")).any())
 
     def ambiguous(self) -> NDArray[np.bool_]:
         """Cells such as 1,234 and 1.234."""
@@ -76,12 +84,16 @@ class Numerals:
             )
         if self._bare is not self.texts:
             self._check_units(cells, fits)
-        plain = pc.replace_substring(self._bare, "," if mark == "point" else ".", "")
-        plain = pc.if_else(fits, pc.replace_substring(plain, ",", "."), None)
-        values = np.array(pc.cast(plain, pa.float64()).to_numpy(zero_copy_only=False))
+        values = self.parsed(mark)
         if (huge := np.isinf(values)).any():
             raise refusal(f"{self.quoted(cells, huge)} is too large a number")
         return values
+
+    def parsed(self, mark: str) -> NDArray[np.float64]:
+        """With NaN for each cell that is no number with this mark."""
+        plain = pc.replace_substring(self._bare, "," if mark == "point" else ".", "")
+        plain = pc.if_else(self.fits[mark], pc.replace_substring(plain, ",", "."), None)
+        return np.array(pc.cast(plain, pa.float64()).to_numpy(zero_copy_only=False))
 
     def _check_units(self, cells: Cells, fits: NDArray[np.bool_]) -> None:
         for unit in _UNITS:

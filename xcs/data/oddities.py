@@ -1,7 +1,6 @@
 """What looks wrong in a table, though it could be read."""
 
 import re
-import shlex
 import unicodedata
 
 import numpy as np
@@ -12,15 +11,10 @@ FEW = 20
 
 
 def warnings_about(table: Table, target_is_numeric: bool) -> list[str]:
-    warnings = [
-        f"column {column.name!r} looks like an identifier: leave it out with "
-        + shlex.quote(f"env.ignore=[{column.name}]")
-        for column in table.inputs
-        if _is_identifier(column)
-    ]
+    warnings = []
     lone = np.array(table.classes)[np.bincount(table.answers) == 1].tolist()
     is_measured = target_is_numeric and len(table.classes) > FEW
-    if lone and not is_measured:  # a row of totals, perhaps
+    if lone and not is_measured:
         more = f", and so have {len(lone) - 1:,} more" if len(lone) > 1 else ""
         warnings.append(f"class {lone[0]!r} has only one row{more}")
     for column in table.inputs if is_measured else (*table.inputs, table.target):
@@ -29,12 +23,10 @@ def warnings_about(table: Table, target_is_numeric: bool) -> list[str]:
             if (first := spellings.setdefault(_bare(text), text)) != text:
                 warnings.append(f"column {column.name!r} has both {first!r} and {text!r}")
                 break
-        if column is not table.target:
-            warnings += _lost_order(column)
     return warnings
 
 
-def _lost_order(column: Column) -> list[str]:
+def lost_order(column: Column) -> list[str]:
     labels = column.labels or ()
     found = [text for text in labels if re.match(r"[+-]?\d", text)]
     if len(labels) > FEW and len(found) > len(labels) / 2:
@@ -49,16 +41,3 @@ def _bare(text: str) -> str | float:
     if re.fullmatch(r"[+-]?[0-9]+([.,][0-9]+)?", text):
         return float(text.replace(",", "."))
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
-
-
-def _is_identifier(column: Column) -> bool:
-    known = column.values[~np.isnan(column.values)]
-    if column.is_date or len(known) < FEW / 2 or len(np.unique(known)) < 0.9 * len(known):
-        return False
-    if column.labels or re.search(
-        r"(?i:(^|[\W_])(id|no|nr|key|index)\.?$)|[a-z]I[Dd]$", column.name
-    ):
-        return True
-    steps = np.diff(known)
-    is_dense = np.ptp(known) < 1.05 * len(known)
-    return bool(np.all(known % 1 == 0) and (is_dense or np.all(steps > 0) or np.all(steps < 0)))

@@ -1,12 +1,13 @@
 """A table of examples, whatever it was read from."""
 
 import base64
+import collections
 import dataclasses
 import functools
 import hashlib
 import json
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,18 +18,21 @@ MOST_CELLS = 20_000_000
 
 # Whole numbers below 255 take a byte each, and 255 stands for a missing one.
 _NO_BYTE = 255
+_FLAGS = ("is_date", "is_percent")
 
 
 class Column(NamedTuple):
     """Numbers, or with `labels` the positions of categories among them. NaN is missing.
 
-    The numbers of a column that `is_date` are days since 1970.
+    The numbers of a column that `is_date` are days since 1970. Those of one that `is_percent`
+    were written with a percent sign.
     """
 
     name: str
     values: NDArray[np.float64]
     labels: tuple[str, ...] | None = None
     is_date: bool = False
+    is_percent: bool = False
 
     @classmethod
     def of_texts(cls, name: str, texts: Sequence[str | None]) -> Self:
@@ -58,6 +62,16 @@ class Column(NamedTuple):
 
     def rows(self, which: NDArray[Any]) -> Self:
         return self._replace(values=self.values[which])
+
+    def spelt_as(self, known: Collection[str]) -> Self:
+        """With the known categories' letter case, wherever they have just one."""
+        counts = collections.Counter(map(str.casefold, known))
+        usual = {text.casefold(): text for text in known if counts[text.casefold()] == 1}
+        labels = [usual.get(text.casefold(), text) for text in self.labels or ()]
+        if labels == list(self.labels or ()):
+            return self
+        positions = np.nan_to_num(self.values, nan=-1).astype(np.int64)
+        return self.of_texts(self.name, [*labels, None]).rows(positions)
 
     def joined(self, other: Self) -> Self:
         """With the other's rows below its own."""
@@ -95,6 +109,10 @@ def _natural(text: str) -> tuple[int, str]:
 class Table:
     inputs: tuple[Column, ...]
     target: Column
+    # Rows with the same number here stay together. It has the name of any column of subjects.
+    groups: Column | None = None
+    # When each row was taken, if they are a series in time.
+    times: Column | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self.digest == other.digest
@@ -115,8 +133,10 @@ class Table:
 
     @functools.cached_property
     def packed(self) -> list[dict[str, Any]]:
-        """As plain data, with the target last."""
-        return [_pack(column) for column in (*self.inputs, self.target)]
+        """As plain data, with the target after the inputs, and then any column that has a role."""
+        roles = {"groups": self.groups, "times": self.times}
+        further = [_pack(column) | {"role": role} for role, column in roles.items() if column]
+        return [*map(_pack, (*self.inputs, self.target)), *further]
 
     @functools.cached_property
     def digest(self) -> str:
@@ -127,11 +147,12 @@ class Table:
 
     @classmethod
     def unpacked(cls, packed: Sequence[Mapping[str, Any]]) -> Self:
-        *inputs, target = columns = [_unpack(column) for column in packed]
-        is_whole = len({len(column.values) for column in columns}) == 1
+        *inputs, target = (_unpack(column) for column in packed if "role" not in column)
+        roles = {column["role"]: _unpack(column) for column in packed if "role" in column}
+        is_whole = len({len(column.values) for column in (*inputs, target, *roles.values())}) == 1
         if not (is_whole and inputs) or np.isnan(target.values).any():
             raise ValueError("its table is damaged")
-        return cls(tuple(inputs), target)
+        return cls(tuple(inputs), target, **roles)
 
 
 def _pack(column: Column) -> dict[str, Any]:
@@ -146,7 +167,7 @@ def _pack(column: Column) -> dict[str, Any]:
         "labels": None if column.labels is None else list(column.labels),
         "type": "byte" if stored.itemsize == 1 else "double",
         "values": base64.b64encode(stored.tobytes()).decode(),
-    } | ({"is_date": True} if column.is_date else {})
+    } | {flag: True for flag in _FLAGS if getattr(column, flag)}
 
 
 def _unpack(packed: Mapping[str, Any]) -> Column:
@@ -157,4 +178,4 @@ def _unpack(packed: Mapping[str, Any]) -> Column:
     labels = None if packed["labels"] is None else tuple(map(str, packed["labels"]))
     if labels is not None and np.any((values < 0) | (values >= len(labels))):
         raise ValueError("its table is damaged")
-    return Column(str(packed["name"]), values, labels, bool(packed.get("is_date")))
+    return Column(str(packed["name"]), values, labels, *(flag in packed for flag in _FLAGS))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
-from xcs.environments.base import Environment
+from xcs.environments.base import Environment, Memory
 from xcs.environments.data_set import DataSet
 from xcs.environments.numeric_data import NumericData
 from xcs.goals import ANSWER_COST, Finding, Goal
@@ -31,7 +31,7 @@ _NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ClassData(DataSet):
-    """A CSV, ARFF, KEEL or Parquet file of yours, with a class or a number to predict per row."""
+    """A CSV, Excel, ARFF, KEEL or Parquet file of yours, with a class or a number to predict."""
 
     kind = "csv"
     measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, BALANCED_ACCURACY)
@@ -53,7 +53,33 @@ class ClassData(DataSet):
         return super().restored({"balance": False, **values})
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in super().to_dict().items() if key != "balance" or value}
+        """It has a `balance` only if there is a rare class, or the user asked for it."""
+        return {k: v for k, v in super().to_dict().items() if k != "balance" or v is not None}
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            key: value for key, value in super().identity().items() if key != "balance" or value
+        }
+
+    @classmethod
+    def measures_of(cls, values: Mapping[str, Any]) -> Measures:
+        """Never to name a rare class gives a fine accuracy, so the balanced one comes first."""
+        if "balance" not in values:
+            return cls.measures
+        tests = dict.fromkeys([BALANCED_ACCURACY, *cls.measures.particular])
+        return Measures(FRACTION_CORRECT, *tests)
+
+    def goal_measures(self, memory: Memory) -> list[str]:
+        names = super().goal_measures(memory)
+        if self.balance is None:
+            return names
+        return sorted(names, key=lambda name: name != BALANCED_ACCURACY.name)
+
+    def notes(self) -> list[str]:
+        if not (self.balance and self.path):
+            return super().notes()
+        drawn = "a class is rare, so training draws all classes equally often"
+        return [*super().notes(), f"{self.path}: {drawn}, and balanced_accuracy is what counts"]
 
     @functools.cached_property
     def has_rare_class(self) -> bool:

@@ -24,8 +24,9 @@ if TYPE_CHECKING:
     from xcs.data.table import Column, Table
 
     Numbers = NDArray[np.float64]
+    Rows = NDArray[np.bool_]
 else:  # NumPy is imported only once there are data.
-    Table = Numbers = Outline = Any
+    Table = Numbers = Outline = Rows = Any
 
 ONE_FILE = Need("no test file", lambda env: not env.test_rows)
 HELD_OUT = Need("a fold", lambda env: env.fold is not None)
@@ -58,6 +59,7 @@ class DataSet(Compiled):
         "auto", "Whether a target of numbers is taken as classes. With auto, only `xcsf` regresses."
     )
     ignore: str = source("", "Columns to leave out: `[id,date]`.")
+    keep: str | None = source(None, "Columns to learn from, though they look like identifiers.")
     categories: str = source("", "Columns of categories, though they hold numbers, dates or `NA`.")
     header: bool | None = source(
         None,
@@ -65,7 +67,19 @@ class DataSet(Compiled):
         "Null is true, but refuses a header that looks like a row.",
     )
     decimal: Literal["auto", "point", "comma"] = source("auto", "The decimal mark.")
+    date_order: Literal["day_first", "month_first"] | None = source(
+        None, "How to read `01/02/2024`. Null leaves it to the column's other dates."
+    )
     encoding: str | None = source(None, "The file's encoding. Null is Unicode, or Windows-1252.")
+    groups: str | None = source(
+        None, "A column of subjects, whose rows stay together. Null looks for one by its name."
+    )
+    time: str | None = source(
+        None, "A column of times, of which the later are held out. Null looks for a series in time."
+    )
+    split: Literal["random"] | None = source(
+        None, "With random, rows are dealt out singly, whatever their subjects, copies and times."
+    )
 
     fold: int | None = setting(
         0,
@@ -119,30 +133,41 @@ class DataSet(Compiled):
             return
         if self.fold >= self.folds:
             raise SettingError("fold", f"is {self.fold}, but {self.folds} folds count from 0")
-        if self.folds > len(self.table.answers) and not self.test_rows:
-            raise SettingError("folds", f"is {self.folds}, for {len(self.table.answers)} rows")
-        if self.validation_fold is not None and (~self._is_test_row).sum() < VALIDATION_FOLDS:
-            raise SettingError("validation_fold", f"needs {VALIDATION_FOLDS} training rows")
+        if self.table.times and self.split_seed:
+            problem = "has no effect, since later rows are held out (see env.split)"
+            raise SettingError("split_seed", problem)
+        if not self.test_rows:
+            self._require_parts("folds", self.folds, self._every_row)
+        if self.validation_fold is not None:
+            self._require_parts("validation_fold", VALIDATION_FOLDS, self._test_split[0])
+
+    def _require_parts(self, key: str, folds: int, rows: Rows) -> None:
+        from xcs.data import splitting
+
+        most, limit = splitting.n_parts(self.table, rows)
+        if folds > most:
+            way_out = "; env.split=random deals out single rows" if most < rows.sum() else ""
+            raise SettingError(key, f"{folds} folds can't be cut from {limit}{way_out}")
 
     @classmethod
     def create(cls, **options: Any) -> Self:
-        from xcs.data.options import Options, listed_names
+        from xcs.data.options import LISTS, SINGLES, Options, listed_names
         from xcs.data.reading import read_table
 
-        lists = {key: listed_names(options.get(key, "")) for key in ("ignore", "categories")}
-        options |= {key: ",".join(names) for key, names in lists.items()}
-        if isinstance(options.get("target"), int):
-            options["target"] = str(options["target"])
+        lists = {key: listed_names(options.pop(key, None) or "") for key in LISTS}
+        options |= {key: str(options[key]) for key in SINGLES if isinstance(options.get(key), int)}
         given = cls.sources(options, required=("path",))
         reading = read_table(given["path"], Options.of(given | lists), given["test_path"])
+        settled = reading.options._asdict()
         read: dict[str, Any] = {
             "table": reading.table,
             "remarks": reading.notes,
             "target_numbers": reading.target.numbers,
             "test_rows": reading.test_rows,
-            "target": given["target"] or reading.target.name,
             "header": given["header"] is not False,
             "label": Path(given["path"].removesuffix(".gz")).stem,
+            **{key: settled[key] for key in SINGLES},
+            **{key: ",".join(settled[key]) for key in LISTS if settled[key]},
         }
         return cls(**options | given | read)
 
@@ -200,44 +225,59 @@ class DataSet(Compiled):
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"table": self.table.digest}
 
-    @functools.cached_property
-    def held_out(self) -> "NDArray[np.bool_]":
-        """Whether the policy is tested on each row."""
-        from xcs.data.fitting import fold_numbers
-
-        if self.validation_fold is None or self.fold is None:
-            return self._is_test_row
-        rows = ~self._is_test_row
-        strata = self._strata(rows, VALIDATION_FOLDS)
-        rows[rows.copy()] = fold_numbers(strata, VALIDATION_FOLDS, 0) == self.validation_fold
-        return rows
-
-    @functools.cached_property
-    def training(self) -> "NDArray[np.bool_]":
+    @property
+    def training(self) -> Rows:
         """Whether each row is learnt from."""
-        return ~(self.held_out | self._is_test_row)
+        return self._split[0]
+
+    @property
+    def held_out(self) -> Rows:
+        """Whether the policy is tested on each row."""
+        return self._split[1]
 
     @functools.cached_property
-    def _is_test_row(self) -> "NDArray[np.bool_]":
+    def _split(self) -> tuple[Rows, Rows]:
+        if self.validation_fold is None or self.fold is None:
+            return self._test_split
+        return self.validation_split(self._test_split[0], self.validation_fold)
+
+    def validation_split(self, rows: Rows, fold: int) -> tuple[Rows, Rows]:
+        """Of these rows, those to train on and those to hold out, in one of `VALIDATION_FOLDS`."""
+        from xcs.data import splitting
+
+        if self.table.times:  # Short periods leave at least half of the rows for training.
+            return splitting.in_time(self.table, rows, fold, 2 * VALIDATION_FOLDS)
+        return splitting.dealt(self.table, rows, fold, VALIDATION_FOLDS, 0)
+
+    @functools.cached_property
+    def _test_split(self) -> tuple[Rows, Rows]:
+        from xcs.data import splitting
+
+        rows = self._every_row
+        if self.test_rows or self.fold is None:
+            rows[len(rows) - self.test_rows :] = False
+            return rows, ~rows
+        if self.table.times:
+            return splitting.in_time(self.table, rows, self.fold, self.folds + 1)
+        return splitting.dealt(self.table, rows, self.fold, self.folds, self.split_seed)
+
+    @property
+    def _every_row(self) -> Rows:
         import numpy as np
 
-        from xcs.data.fitting import fold_numbers
+        return np.ones(len(self.table.answers), bool)
 
-        if self.test_rows:
-            return np.arange(len(self.table.answers))[::-1] < self.test_rows
-        numbers = fold_numbers(self._strata(slice(None), self.folds), self.folds, self.split_seed)
-        return numbers == (-1 if self.fold is None else self.fold)  # type: ignore[no-any-return]
+    @property
+    def independent_tests(self) -> int:
+        """How many of the held-out rows, or of their groups or periods, are independent."""
+        from xcs.data import splitting
 
-    def _strata(self, rows: Any, folds: int) -> "NDArray[np.int64]":
-        """Of these rows, those with the same number are spread evenly over the folds."""
-        return self.table.answers[rows]  # type: ignore[no-any-return]
+        return int(splitting.units(self.table, self.held_out).max()) + 1
 
     def _resamples(self, count: int) -> "Iterator[NDArray[np.int64]]":
-        """Draws from the held-out rows, with replacement. Every trial gets the same."""
-        import numpy as np
+        from xcs.data import splitting
 
-        size, stream = int(self.held_out.sum()), np.random.PCG64(0)
-        return ((stream.random_raw(size) % size).astype(np.int64) for _ in range(count))
+        return splitting.resamples(self.table, self.held_out, count)
 
     @functools.cached_property
     def encoder(self) -> "Encoder":
@@ -325,7 +365,33 @@ class DataSet(Compiled):
         for kind, texts in kinds.items():
             listed = f"{kind}: {', '.join(texts)}"
             lines.append(textwrap.fill(listed, 100, initial_indent="  ", subsequent_indent="    "))
-        return ["\n".join(lines), *(f"{self.path}: {remark}" for remark in self.remarks)]
+        remarks = (*self.remarks, *self._split_notes())
+        return ["\n".join(lines), *(f"{self.path}: {remark}" for remark in remarks)]
+
+    def _split_notes(self) -> list[str]:
+        """They are the same for every fold."""
+        import numpy as np
+
+        groups, times = self.table.groups, self.table.times
+        if self.test_rows and groups:
+            shared = np.isin(groups.values[-self.test_rows :], groups.values[: -self.test_rows])
+            alike = f"have the same {groups.name!r} as" if groups.name else "are copies of"
+            flattering = (
+                f"{shared.sum():,} test rows {alike} training rows, which flatters the score"
+            )
+            return [flattering] if shared.any() else []
+        if self.test_rows or self.fold is None:
+            return []
+        if times:
+            return [f"the rows are a series in {times.name!r}, so later ones are held out"]
+        if not groups:
+            return []
+        n_groups, n_rows = len(np.unique(groups.values)), len(groups.values)
+        if groups.name:
+            return [
+                f"rows with the same {groups.name!r} are held out together: {n_groups:,} groups"
+            ]
+        return [f"copies of a row are held out together: {n_rows:,} rows are {n_groups:,} groups"]
 
 
 def _rows(columns: "Iterator[Column]") -> list[Any]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
@@ -11,9 +11,6 @@ from xcs.environments.regression import Examples, Regression
 from xcs.settings.declare import SettingError
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from xcs.simulation.frozen import FrozenPolicy
 
 
@@ -24,13 +21,13 @@ class NumericData(Regression, DataSet):
     @classmethod
     def of(cls, data: DataSet) -> Self:
         """The same rows, with the target as numbers and not as classes."""
-        from xcs.data.table import Column, Table
+        from xcs.data.table import Column
 
         name = data.table.target.name
         if data.target_numbers is None:
             raise SettingError("task", f"regression needs numbers, and {name!r} holds categories")
         values = {field.name: getattr(data, field.name) for field in dataclasses.fields(cls)}
-        table = Table(data.table.inputs, Column(name, data.target_numbers))
+        table = dataclasses.replace(data.table, target=Column(name, data.target_numbers))
         values.update(table=table, task="regression")
         return cls(**values)
 
@@ -46,11 +43,6 @@ class NumericData(Regression, DataSet):
     def resampled(self, policy: "FrozenPolicy", count: int) -> list[dict[str, float]]:
         misses, targets = self._outcomes(policy)
         return [self._judged(misses[rows], targets[rows]) for rows in self._resamples(count)]
-
-    def _strata(self, rows: Any, folds: int) -> "NDArray[np.int64]":
-        """Rows with like targets are dealt out to different folds."""
-        ranks: NDArray[np.int64] = self.table.target.values[rows].argsort(kind="stable").argsort()
-        return ranks // folds
 
     @functools.cached_property
     def _target_outline(self) -> tuple[float, ...]:

@@ -251,7 +251,12 @@ def _split(group: Group) -> dict[str, str]:
     tests = (
         f"{folds} held out for testing (split_seed = {_all(some)})" for folds, some in seeds.items()
     )
-    return {"split": f"{first['env.folds']} stratified folds, with {_all(tests)}"}
+    kind = "stratified folds"
+    if time := first.get("env.time"):
+        kind = f"folds that are each tested on later values of {time} than they were trained on"
+    elif subjects := first.get("env.groups"):
+        kind += f" that keep the rows of each {subjects} together"
+    return {"split": f"{first['env.folds']} {kind}, with {_all(tests)}"}
 
 
 def _goal(goal: Goal) -> str:

@@ -90,3 +90,70 @@ def test_a_single_input_needs_no_separator(train, predict):
 def test_a_trial_without_a_data_set_is_refused(shell, real_sweep):
     status, _, err = shell(f"predict {real_sweep} new.csv")
     assert status == 2 and "has no data set" in err
+
+
+def test_letter_case_does_not_matter_and_a_filled_value_is_told(train, predict):
+    train()
+    rows = [["Height", "COLOUR", "thorny", "weight"]]
+    rows += [["5", colour, "no", ""] for colour in ("red", "Red", "RED", "", "pink")]
+    *red, blank, pink = predict(rows)
+    assert {(row["prediction"], row["rule"], row["note"]) for row in red} == {
+        ("rose", red[0]["rule"], "")
+    }
+    usual = pd.read_csv("data.csv").colour[analysis.load("out").learner().environment.training]
+    assert blank["note"] == f"colour is missing, and was taken as {usual.mode()[0]}"
+    assert pink["note"] == f"colour 'pink' is new, and was taken as {usual.mode()[0]}"
+
+
+def test_spellings_that_training_tells_apart_stay_apart(train, predict):
+    train("env.target=y", [["gene", "y"], *[["A", "on"], ["a", "off"], ["b", "off"]] * 20])
+    found = predict([["gene"], ["A"], ["a"], [""], ["B"]])
+    assert [row["prediction"] for row in found] == ["on", "off", "", "off"]
+
+
+def test_the_output_lines_up_with_the_input(train, predict):
+    train()
+    rows = [*NEW[:3], [""] * 5, NEW[3], NEW[0], NEW[4]]
+    found = predict(rows)
+    assert [row["height"] for row in found] == [NEW[1][0], NEW[2][0], "", NEW[3][0], "", NEW[4][0]]
+    assert (found[2]["prediction"], found[2]["note"]) == ("", "no data to predict from")
+
+
+@pytest.mark.parametrize(
+    ("text", "lacking"),
+    [
+        ("height\n5\n", "columns 'colour', 'thorny', 'weight'"),
+        ("colour,thorny,weight\nred,no,1\n", "column 'height'"),
+    ],
+)
+def test_a_missing_column_is_named(train, shell, text, lacking):
+    train()
+    status, _, err = shell(f"predict out {write('new.csv', text)}")
+    assert status == 2 and f"lacks the training file's {lacking}" in err
+
+
+@pytest.mark.parametrize(
+    ("form", "same", "message"),
+    [
+        ("{}%", ["71%", "71"], "'0.71' in line 2, column 'load', lacks the %"),
+        ("0.{}", ["0.71"], "'71%' in line 2, column 'load', has a %"),
+    ],
+)
+def test_a_share_is_never_taken_for_a_percentage(train, predict, shell, form, same, message):
+    rows = [[form.format(n), "high" if n > 50 else "low"] for n in range(10, 90, 2)]
+    train("env.target=y", [["load", "y"], *rows])
+    assert {predict([["load"], [cell]])[0]["prediction"] for cell in same} == {"high"}
+    other = message.split("'")[1]
+    status, _, err = shell(f"predict out {write('new.csv', text_of([['load'], [other]]))}")
+    assert status == 2 and message in err
+
+
+def test_a_doubtful_date_is_settled_by_the_option_that_the_refusal_names(train, predict, shell):
+    days = pd.date_range("2024-01-01", periods=120)
+    rows = [[f"{day:%d/%m/%Y}", "late" if day.month > 2 else "early"] for day in days]
+    train("env.target=y", [["day", "y"], *rows])
+    status, _, err = shell(f"predict out {write('new.csv', text_of([['day'], ['01/04/2024']]))}")
+    assert status == 2 and "set --date-order to day_first or month_first" in err
+    for order, answer in (("day_first", "late"), ("month_first", "early")):
+        (row,) = predict([["day"], ["01/04/2024"]], f"--date-order {order}")
+        assert row["prediction"] == answer

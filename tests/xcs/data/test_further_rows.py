@@ -61,7 +61,7 @@ def test_a_target_of_numbers_spans_both_files():
 @pytest.mark.parametrize(
     ("test", "message"),
     [
-        ("x,Code,species\n1,7,a\n", "lacks the training file's column 'code'"),
+        ("x,codes,species\n1,7,a\n", "lacks the training file's column 'code'; did you mean codes"),
         ("x,code\n1,7\n", "lacks the training file's column 'species'"),
         ("x,code,species\nlow,7,a\n", "'low' in line 2, column 'x', is no number"),
         ("x,code,species\n1,7,a.\n2,7,b.\n", "has classes .* lacks: 'a.', 'b.'. That has 'a', 'b'"),

@@ -44,6 +44,7 @@ SAVED = {
     "remark": (CLEAN + "\nSource: the garden\n", "utf-8"),
     "two files joined": (text_of(ROWS[:50]) + text_of(ROWS[:1] + ROWS[50:]), "utf-8"),
     "row numbers": (pd.read_csv(io.StringIO(CLEAN)).to_csv(), "utf-8"),
+    "totals": (CLEAN + "Total,,,12345.5,120\nMean,,,102.9,1\n", "utf-8"),
     "row without a class": (CLEAN + "Total,,,12345.5,\n", "utf-8"),
 }
 
@@ -115,7 +116,7 @@ def test_numbers(cells, options, values):
         ("x,species\n", "has no rows"),
         ("", "holds no table"),
         ("x,species\n1,a\n2,a\n", "just one class"),
-        ("PK\x03\x04", "is a workbook"),
+        ("PK\x03\x04", "is an archive, but no sound .xlsx workbook"),
         ("PAR1\x15 nothing", "no sound Parquet"),
         (",".join(map(str, range(2000))) + ",species\n", "2,001 columns, and the most is 2,000"),
     ],
@@ -227,8 +228,9 @@ def test_iso_dates_are_ordered_values():
     assert "date: day (1969-12-31T12:00 to 1970-01-11, 1 missing)" in env.notes()[0]
     assert from_dict(env.to_dict()).table.inputs[0].is_date
     assert data_set(text, fold=None, categories="day").table.inputs[0].labels
-    spoilt = data_set(text + "2023-02-29,a\n", fold=None)
-    assert "'2023-02-29' in line 6, column 'day', is no date" in spoilt.notes()[1]
+    assert data_set(text.replace("\n,a", "\n-,a"), fold=None) == env
+    with pytest.raises(xcs.SettingError, match="'2023-02-29' in line 6, column 'day', is no date"):
+        data_set(text + "2023-02-29,a\n", fold=None)
 
 
 def with_dates(*cells, **options):
@@ -260,13 +262,24 @@ def test_other_spellings_of_dates_give_the_same_environment(form):
         ),
         (["2024-01-02", "2024-13-01"], "'2024-13-01' in line 4, column 'day', is no date"),
         (["2024-01-02", "2024-01-03", "today"], "'today' in line 6, column 'day', is no date"),
-        (["May", "June"], "binary: day"),
-        (["1.2.3", "1.2.4"], "binary: day"),
     ],
 )
 def test_a_date_is_never_guessed(cells, note):
-    env = with_dates(*cells)
-    assert not env.table.inputs[0].is_date and note in " ".join(env.notes())
+    with pytest.raises(xcs.SettingError, match=note):
+        with_dates(*cells)
+    assert with_dates(*cells, categories="day").table.inputs[0].labels
+
+
+@pytest.mark.parametrize("cells", [["May", "June"], ["1.2.3", "1.2.4"], ["2011-12", "2012-13"]])
+def test_what_only_resembles_a_date_is_a_category(cells):
+    assert with_dates(*cells).table.inputs[0].labels
+
+
+def test_months_are_dates_and_an_option_says_what_comes_first():
+    months = with_dates("2024-01-01", "2024-02-01")
+    assert with_dates("2024-01", "2024-02") == months
+    assert with_dates("1/1/2024", "1/2/2024", date_order="day_first") == months
+    assert with_dates("1/1/2024", "2/1/2024", date_order="month_first") == months
 
 
 def test_a_test_file_whose_dates_could_be_read_in_two_ways_is_refused():
@@ -298,11 +311,10 @@ def test_what_was_read_is_told_with_what_is_doubtful():
     rows[5][-1] = "Rose"
     read, *warnings = data_set(text_of(rows)).notes()
     assert read.startswith("data.csv has 120 rows")
-    for words in ("binary: thorny", "colour (3 values)", "14 missing)", "real: number (1 to 120)"):
+    for words in ("binary: thorny", "colour (3 values)", "14 missing)", "real: height (1.1 to"):
         assert words in read
     assert [warning.removeprefix("data.csv: ").partition(":")[0] for warning in warnings] == [
-        "column 'number' looks like an identifier",
-        "column 'tag' looks like an identifier",
+        "what only names rows or subjects is left out",
         "class 'Rose' has only one row",
         "column 'species' has both 'Rose' and 'rose'",
     ]

@@ -13,7 +13,9 @@ from xcs.data.formats.layout import BLANKS, SEPARATORS, Wanted, layout, tidied
 
 def cells(text: Text, wanted: Wanted) -> Cells:
     separator, above = layout(text, wanted)
-    rows = _rows(itertools.islice(text, above, None), separator, above)
+    bare: list[int] = []
+    blank: list[int] = []
+    rows = _rows(itertools.islice(text, above, None), separator, above, bare, blank)
     _, first = head = next(rows)
     notes = [f"the table begins at line {above + 1}"] if above else []
     if is_numbered := wanted.header is False:
@@ -24,13 +26,21 @@ def cells(text: Text, wanted: Wanted) -> Cells:
     n_separators = 0 if separator == BLANKS else text.data.count(separator.encode())
     check_size(len(names), math.ceil(n_separators / 2))
     rows = _even(rows, names, separator, notes)
-    columns, numbers = gathered(rows if is_numbered else _once(rows, names, notes), len(names))
+    rows = rows if is_numbered else _once(rows, names, notes, bare)
+    columns, numbers = gathered(rows, len(names))
     names = list(map(composed, names))
-    return Cells(names, columns, "line", numbers, separator, notes, is_numbered)
+    # In a single column, a line with nothing on it is an empty cell.
+    left_out = bare + blank if len(names) == 1 else bare
+    return Cells(names, columns, "line", numbers, separator, notes, is_numbered, left_out)
 
 
-def _rows(lines: Iterator[str], separator: str, above: int) -> Iterator[tuple[int, list[str]]]:
-    """The rows that aren't empty, each with its first line's number."""
+def _rows(
+    lines: Iterator[str], separator: str, above: int, bare: list[int], blank: list[int]
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that aren't empty, each with its first line's number.
+
+    The others' numbers go to `bare` if they have separators, and else to `blank`.
+    """
     padded = re.compile(rf'" +(?=[{separator}\r\n]|$)')
     lines = (tidied(line, separator) for line in lines)
     tidy = (padded.sub('"', line) if '" ' in line else line for line in lines)
@@ -40,6 +50,8 @@ def _rows(lines: Iterator[str], separator: str, above: int) -> Iterator[tuple[in
         for cells in reader:
             if any(map(str.strip, cells)):
                 yield number, cells
+            else:
+                (bare if len(cells) > 1 else blank).append(number)
             number = above + reader.line_num + 1
     except csv.Error as error:
         raise refusal(f"line {number} has a stray or unclosed quote ({error})") from None
@@ -68,11 +80,12 @@ def _even(
 
 
 def _once(
-    rows: Iterator[tuple[int, list[str]]], names: list[str], notes: list[str]
+    rows: Iterator[tuple[int, list[str]]], names: list[str], notes: list[str], left_out: list[int]
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows without the further headers of files that were joined."""
     for number, cells in rows:
         if cells[0].strip() == names[0] and [cell.strip() for cell in cells] == names:
             notes.append(f"line {number} repeats the header, and is left out")
+            left_out.append(number)
         else:
             yield number, cells

@@ -7,10 +7,10 @@ commas from those between cells, so each separator is tried here against the tar
 import csv
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from xcs.data.cells import composed, refusal
+from xcs.data.cells import composed, loosely, refusal
 from xcs.settings.declare import SettingError, suggestion
 
 BLANKS = " "  # any run of spaces and tabs
@@ -25,12 +25,17 @@ _SEVERAL_NUMBERS = re.compile(rf"(?![+-]?\d{{1,3}}( \d{{3}})+([.,]\d+)?$){_NUMBE
 class Wanted(NamedTuple):
     """What is known of a table before it is read."""
 
-    # A column that the header must name.
-    column: str | None
+    # The header must name one of these.
+    columns: Sequence[str]
     # None is true, unless that line looks like a row.
     header: bool | None
-    # Whether a single column, which shows no separator, will do.
-    may_be_one_column: bool = False
+    # Whether the table follows another. It may then spell names loosely, or have a single column.
+    is_further: bool = False
+
+    def named_in(self, cells: Iterable[str]) -> list[str]:
+        spelt = loosely if self.is_further else str
+        names = set(map(spelt, self.columns))
+        return [cell for cell in cells if spelt(cell) in names]
 
 
 class Layout(NamedTuple):
@@ -46,10 +51,10 @@ def layout(text: Iterable[str], wanted: Wanted) -> Layout:
         separators = [BLANKS] if found is None else separators
         if found is None or _is_better_with_blanks(text, found, wanted):
             found = _best(lines, [BLANKS], wanted) or found
-    if found is None and wanted.may_be_one_column:
+    if found is None and wanted.is_further:
         found = _one_column(lines, wanted)
     if found is None:
-        raise _not_found(lines, separators, wanted.column)
+        raise _not_found(lines, separators, next(iter(wanted.columns), None))
     if wanted.header is None:
         _check_header([_split(line, found.separator) for line in lines[found.above :]], wanted)
     return found
@@ -90,7 +95,9 @@ def _best(lines: list[str], separators: list[str], wanted: Wanted) -> Layout | N
         else:
             rows = list(map(_filled, rows))
             usual, count = _usual_width(rows)
-            begins = [len(cells) >= max(usual / 2, 2) and wanted.column in cells for cells in rows]
+            begins = [
+                len(cells) >= max(usual / 2, 2) and any(wanted.named_in(cells)) for cells in rows
+            ]
         if any(begins):
             # Decimal commas split a line into more cells than its true separator does.
             found.append(((count, separator != ","), Layout(separator, begins.index(True))))
@@ -122,7 +129,8 @@ def _is_better_with_blanks(text: Iterable[str], found: Layout, wanted: Wanted) -
 
 def _one_column(lines: list[str], wanted: Wanted) -> Layout | None:
     for above, line in enumerate(lines):
-        if (cells := _split(line, "\t")) == [wanted.column] or (cells and wanted.header is False):
+        cells = _split(line, "\t")
+        if (len(cells) == 1 and wanted.named_in(cells)) or (cells and wanted.header is False):
             return Layout("\t", above)
     return None
 
@@ -157,10 +165,11 @@ def _check_header(rows: list[list[str]], wanted: Wanted) -> None:
         are_values.append(name in ("", "?", "NA", *cells) or (has_numbers and _is_number(name)))
         if has_numbers and not are_values[-1]:
             return
-    if all(are_values) or wanted.column in [str(n + 1) for n in range(len(names))]:
+    found = wanted.named_in(names)[0]
+    if all(are_values) or found in [str(n + 1) for n in range(len(names))]:
         raise SettingError(
             "header",
-            f"the line that has {wanted.column!r} looks like a row, and not like a header: "
+            f"the line that has {found!r} looks like a row, and not like a header: "
             f"{', '.join(names[:20])}. Set `header` to false, or to true if it is one",
         )
 

@@ -4,13 +4,14 @@ import gzip
 import zlib
 from pathlib import Path
 
+from xcs.data import totals
 from xcs.data.cells import Cells, refusal
 from xcs.data.formats import arff, delimited, parquet
 from xcs.data.formats.decoding import Text
 from xcs.data.formats.layout import Wanted
 
 MOST_BYTES = 500 * 10**6
-_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
+_ZIP, _OLD_WORKBOOK, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 
 def contents(path: str) -> bytes:
@@ -32,11 +33,20 @@ def contents(path: str) -> bytes:
 def cells_of(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     if data.startswith(b"PAR1") and not data[4:5].isalnum():
         return parquet.cells(data)
-    if data.startswith(_ARCHIVES):
-        raise refusal("is a workbook or an archive: save it as CSV or, if it's gzipped, as FILE.gz")
+    if data.startswith(_ZIP):
+        from xcs.data.formats import workbook
+
+        return totals.without(workbook.cells(data, wanted, MOST_BYTES))
+    if data.startswith(_OLD_WORKBOOK):
+        raise refusal("is a workbook that is old or has a password: save it as .xlsx or as CSV")
+    if data.startswith(_GZIP):
+        raise refusal("is gzipped, so its name must end in .gz")
     text = Text(data, encoding)
     above = arff.start(text)
-    cells = delimited.cells(text, wanted) if above is None else arff.cells(text, above)
+    if above is None:
+        cells = totals.without(delimited.cells(text, wanted))
+    else:
+        cells = arff.cells(text, above)
     if not (encoding or text.encoding.startswith("utf")):
         cells.notes.insert(0, f"it isn't UTF-8, and was read as {text.encoding} (see `encoding`)")
     return cells

@@ -1,0 +1,93 @@
+"""Rows of totals, which a spreadsheet has below its data, and sometimes above or among them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from xcs.data.cells import Cells, listed
+from xcs.data.numerals import Numerals
+
+_TOTAL = r"(?i)^\s*((sub[ -]?)?totals?\b.*|.*\btotals?:?)\s*$"
+_SUMMARY = (
+    r"(?i)^\s*((grand |sub[ -]?)?(totals?|sums?)|overall|average|avg|mean|median|summe|gesamt"
+    r"|totale|totaal|somme|suma|合计|合計|итого)\s*:?\s*$"
+)
+_FEWEST_ADDENDS = 5
+_MOST_BELOW = 4
+
+
+def without(cells: Cells) -> Cells:
+    rows = _labelled_sums(cells)
+    first, last = 0, len(cells.numbers) - 1
+    if last > _FEWEST_ADDENDS:
+        labelled = _summaries(cells)
+        while last in rows | labelled and last >= len(cells.numbers) - _MOST_BELOW:
+            rows.add(last)
+            last -= 1
+        if last == len(cells.numbers) - 1 and _are_sums(cells, last, slice(last)):
+            rows.add(last)
+        if first in labelled and _are_sums(cells, first, slice(1, last + 1)):
+            rows.add(first)
+    if rows:
+        places = listed([cells.place(row) for row in sorted(rows)], str)
+        cells.notes.append(f"what sums up other rows is left out: {places}")
+        is_kept = ~np.isin(np.arange(len(cells.numbers)), list(rows))
+        cells.left_out += cells.numbers[~is_kept].tolist()
+        cells.columns = [column.filter(is_kept) for column in cells.columns]
+        cells.numbers = cells.numbers[is_kept]
+    return cells
+
+
+def _summaries(cells: Cells) -> set[int]:
+    """The rows at either end that are called a total or the like, as no other row is."""
+    found, size = set(), len(cells.numbers)
+    ends = np.array([0, *range(size - _MOST_BELOW, size)])
+    for column in cells.columns:
+        texts = column.take(ends)
+        for row in ends[pc.match_substring_regex(texts, _SUMMARY).to_numpy()].tolist():
+            if pc.sum(pc.equal(column, column[row])).as_py() == 1:
+                found.add(row)
+    return found
+
+
+def _labelled_sums(cells: Cells) -> set[int]:
+    """Rows that are called totals, if each sums up those since the last one, or else all above."""
+    is_labelled = np.zeros(len(cells.numbers), bool)
+    for column in cells.columns:
+        is_labelled |= pc.match_substring_regex(column, _TOTAL).to_numpy()
+    rows = np.flatnonzero(is_labelled)
+    for values in _numbers(cells) if len(rows) else ():
+        above = np.nancumsum(np.where(is_labelled, 0, values))[rows]
+        fits = _is_near(values[rows], np.diff(above, prepend=0)) | _is_near(values[rows], above)
+        if fits.all() and above[-1]:
+            return set(rows.tolist())
+    return set()
+
+
+def _are_sums(cells: Cells, row: int, others: slice) -> bool:
+    """Whether a row has numbers, and each is the sum of many others in its column."""
+    has_sum = False
+    for values in _numbers(cells):
+        if not np.isnan(values[row]):
+            addends = np.nan_to_num(values[others])
+            if not _is_near(values[row], addends.sum()):
+                return False
+            are_many = np.count_nonzero(addends) >= _FEWEST_ADDENDS
+            has_sum |= bool(are_many and values[row] > addends.max())
+    return has_sum
+
+
+def _is_near(written: NDArray[np.float64], sums: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Cells may be shown with fewer digits than were summed."""
+    return np.isclose(written, sums, rtol=1e-3, atol=0)
+
+
+def _numbers(cells: Cells) -> Iterator[NDArray[np.float64]]:
+    """The columns of numbers, with NaN for any other cell. Each is read once it is asked for."""
+    for column in cells.columns:
+        numerals = Numerals("", pc.utf8_trim_whitespace(column.combine_chunks()))
+        mark = max(numerals.fits, key=lambda mark: numerals.fits[mark].sum())
+        if 2 * numerals.fits[mark].sum() > len(column):
+            yield numerals.parsed(mark)
