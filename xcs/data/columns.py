@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from xcs.data import dates
 from xcs.data.cells import Cells, Kind, composed, refusal
-from xcs.data.identifiers import suits_codes
+from xcs.data.identifiers import suits_codes, words
 from xcs.data.numerals import NO_NUMBER, Numerals, decimal_mark
 from xcs.data.options import Options
 from xcs.data.table import Column, label
@@ -18,6 +18,10 @@ from xcs.data.table import Column, label
 MISSING_WORDS = frozenset(
     ["NA", "na", "N/A", "n/a", "n.a.", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
 )
+# So few different numbers with a word, such as "36 months", serve as categories.
+_FEW_AMOUNTS = 5
+# A spreadsheet's numbers for 1 January 1970, and for about 1980 and 2060.
+_SERIAL_EPOCH, _EARLY_SERIAL, _LATE_SERIAL = 25_569, 29_000, 59_000
 
 
 def by_name(cells: Cells) -> dict[str, pa.ChunkedArray]:
@@ -47,10 +51,11 @@ def typed(
     """The columns, and their decimal mark if it is known. Any that `kinds` omits shows its kind."""
     numerals: dict[str, Numerals] = {}
     for name in texts:
-        if kinds.get(name, "number") == "number" and pa.types.is_string(texts[name].type):
-            column = Numerals(name, texts[name])
+        if kinds.get(name) != "category" and pa.types.is_string(texts[name].type):
+            has_many = name in kinds or pc.count_distinct(texts[name]).as_py() > _FEW_AMOUNTS
+            column = Numerals(name, texts[name], may_have_word=has_many)
             are_enough = column.are_all_present if suits_codes(name) else column.are_most
-            numerals |= {name: column} if name in kinds or are_enough else {}
+            numerals |= {name: column} if kinds.get(name) == "number" or are_enough else {}
     free = {name: one for name, one in numerals.items() if cells.kinds.get(name) != "number"}
     mark = options.decimal or decimal_mark(list(free.values()), cells)
     if mark == "comma" and not cells.kinds:
@@ -59,9 +64,9 @@ def typed(
     for name in texts:
         if name in numerals:
             own_mark = mark if free.pop(name, None) and mark else "point"
-            is_percent = numerals[name].are_percentages
-            values = numerals.pop(name).values(cells, own_mark)
-            columns.append(Column(name, values, is_percent=is_percent))
+            unit = numerals[name].unit
+            found = Column(name, numerals.pop(name).values(cells, own_mark), unit=unit)
+            columns.append(_with_serial_dates(cells, found, kinds.get(name)))
         elif kinds.get(name) == "number":
             columns.append(Column(name, texts[name].to_numpy(zero_copy_only=False).astype(float)))
         elif kinds.get(name) == "category":
@@ -78,6 +83,20 @@ def categories(name: str, texts: pa.Array) -> Column:
     distinct = [label(composed(text)) for text in coded.dictionary.to_pylist()]
     column = Column.of_texts(name, [*distinct, None])
     return column.rows(coded.indices.fill_null(-1).to_numpy())
+
+
+def _with_serial_dates(cells: Cells, column: Column, kind: Kind | None) -> Column:
+    """A spreadsheet's dates become its numbers of days if they lose their format."""
+    if kind == "number" or not (kind or "date" in words(column.name).split()):
+        return column
+    is_odd = (column.values < _EARLY_SERIAL) | (column.values > _LATE_SERIAL)
+    if is_odd.any():
+        if kind:
+            place = cells.place(int(is_odd.argmax()))
+            raise refusal(f"{place}, column {column.name!r}, has a number where a date should be")
+        return column
+    cells.notes.append(f"column {column.name!r} is read as a spreadsheet's numbers for dates")
+    return Column(column.name, column.values - _SERIAL_EPOCH, is_date=True)
 
 
 def _are_dates(texts: pa.Array) -> bool:

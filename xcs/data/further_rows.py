@@ -60,26 +60,26 @@ class FurtherRows:
         found, mark = columns.typed(self.cells, texts, kinds, self._options)
         found = [one.spelt_as(like.labels or ()) for one, like in zip(found, known, strict=True)]
         for column, like in zip(found, known, strict=True):
-            self._check_percent(column, like)
+            self._check_unit(column, like)
             if new := unseen(column, like):
                 self.cells.notes.append(
                     f"column {like.name!r} has categories that training lacked: {listed(new)}"
                 )
         return found, mark
 
-    def _check_percent(self, column: Column, like: Column) -> None:
-        """If only one has percent signs, the other may hold shares, a hundredth as large."""
+    def _check_unit(self, column: Column, like: Column) -> None:
+        """Bare numbers beside percentages may be shares, which are a hundredth as large."""
         (present,) = np.nonzero(~np.isnan(column.values))
-        if column.is_percent == like.is_percent or not len(present):
+        if column.unit == like.unit or not len(present):
             return
-        bare = like if column.is_percent else column
+        bare, unit = (like, column.unit) if column.unit else (column, like.unit)
         is_within = np.nanmin(like.values) <= np.nanmedian(column.values) <= np.nanmax(like.values)
-        if np.nanmax(abs(bare.values)) <= 1 or not is_within:
-            cell = self.texts(like)[present[0]].as_py()
-            problem = "has a %, and the training file has none: write it as that does"
-            if like.is_percent:
-                problem = "lacks the % that the training file has: write 65% for a share of 0.65"
-            place = self.cells.place(present[0])
+        if bare.unit or (unit == "%" and (np.nanmax(abs(bare.values)) <= 1 or not is_within)):
+            problem = f"has a {unit}, and the training file has none: write it as that does"
+            if like.unit:
+                problem = f"lacks the {like.unit} that the training file has"
+                problem += ": write 65% for a share of 0.65" if like.unit == "%" else ""
+            cell, place = self.texts(like)[present[0]].as_py(), self.cells.place(present[0])
             raise refusal(f"{cell!r} in {place}, column {like.name!r}, {problem}")
 
 

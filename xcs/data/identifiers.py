@@ -90,4 +90,4 @@ def _is_numbered(name: str) -> bool:
 def _whole_values(column: Column) -> np.ndarray:
     """Those that are present, or none unless all are categories or whole numbers."""
     known = column.values[~np.isnan(column.values)]
-    return known[:0] if column.is_date or column.is_percent or np.any(known % 1) else known
+    return known[:0] if column.is_date or column.unit or np.any(known % 1) else known

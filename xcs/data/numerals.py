@@ -3,6 +3,7 @@
 pandas doesn't check where a mark stands: among decimal commas, it would silently read 1.5 as 15.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,8 @@ _PATTERNS = {
     "comma": _NUMBER.replace("G", r"\.").replace("D", ","),
 }
 _UNITS = "%$€£¥"
+# A single letter right after a number, as in 7B, more often makes a code.
+_WITH_WORD = r"[+\-−]?[\d.,]*\d(\s(?:°|[^\W\d_])[\w/]*|(?:°|[^\W\d_])(?:[^\W\d_]|/)+)"
 # Patterns that take off units and spaces between thousands, and turn (5) and −5 into -5.
 _DRESS = [
     (rf"^([+\-−]?)[{_UNITS}]\p{{Zs}}?|\p{{Zs}}?[{_UNITS}]$", r"\1"),
@@ -33,9 +36,11 @@ NO_NUMBER = pa.array(["-", "–", "—", "--", ".", "None", "none", "missing"])
 class Numerals:
     """A column's cells, tried as numbers with either decimal mark."""
 
-    def __init__(self, name: str, texts: pa.Array) -> None:
-        self.name, self.texts, self._bare = name, texts, texts
+    def __init__(self, name: str, texts: pa.Array, may_have_word: bool = False) -> None:
+        self.name, self.texts, self._bare, self._word = name, texts, texts, ""
         if _holds(pc.match_substring_regex(texts, r"[^0-9.,eE+\-]")).any():
+            if may_have_word:
+                self._take_off_word()
             for pattern, replacement in _DRESS:
                 self._bare = pc.replace_substring_regex(self._bare, pattern, replacement)
         self.fits = {
@@ -44,6 +49,14 @@ class Numerals:
         }
         self._is_number = self.fits["point"] | self.fits["comma"]
         self._is_present = _holds(texts.is_valid()) & ~_holds(pc.is_in(texts, NO_NUMBER))
+
+    def _take_off_word(self) -> None:
+        """A unit such as kg, if all numbers have the same."""
+        present = self.texts.filter(pc.invert(pc.is_in(self.texts, NO_NUMBER))).drop_null()
+        found = len(present) and re.fullmatch(_WITH_WORD, present[0].as_py())
+        if found and pc.all(pc.ends_with(present, word := found[1].strip())).as_py():
+            bare = pc.replace_substring_regex(self.texts, rf"(\d)\p{{Zs}}?\Q{word}\E$", r"\1")
+            self._bare, self._word = bare, word
 
     @property
     def are_most(self) -> bool:
@@ -62,8 +75,8 @@ class Numerals:
         return bool(self._bare.equals(self.texts))
 
     @property
-    def are_percentages(self) -> bool:
-        return bool(_holds(pc.match_substring(self.texts, "%")).any())
+    def unit(self) -> str:
+        return "%" if _holds(pc.match_substring(self.texts, "%")).any() else self._word
 
     def ambiguous(self) -> NDArray[np.bool_]:
         """Cells such as 1,234 and 1.234."""

@@ -1,5 +1,6 @@
 """What a user can say about how a data file is to be read."""
 
+import collections
 import contextlib
 import json
 import re
@@ -7,7 +8,7 @@ import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from xcs.data.cells import composed
+from xcs.data.cells import composed, loosely
 from xcs.settings.declare import SettingError
 
 LISTS = ("ignore", "categories", "keep")
@@ -36,9 +37,10 @@ class Options(NamedTuple):
         return cls(**values | {"decimal": None} if values["decimal"] == "auto" else values)
 
     def among(self, names: Collection[str]) -> Self:
-        """With each list's names as these columns have them."""
-        lists: dict[str, Any] = {key: _mended(getattr(self, key), names) for key in LISTS}
-        return self._replace(**lists)
+        """With the names as these columns have them."""
+        found: dict[str, Any] = {key: _mended(getattr(self, key), names) for key in LISTS}
+        found |= {key: _mended([one], names)[0] for key in SINGLES if (one := getattr(self, key))}
+        return self._replace(**found)
 
 
 def listed_names(given: Any) -> tuple[str, ...]:
@@ -50,16 +52,17 @@ def _mended(pieces: Sequence[str], names: Collection[str]) -> tuple[str, ...]:
     """A list that Hydra can't read comes as it was typed, and is cut at any comma in a name too."""
 
     def bare(text: str) -> str:
-        return re.sub(r"""[]['"\\]|(?<=,) """, "", text).strip()
+        return re.sub(r"""[]['"\\]""", "", loosely(text))
 
+    counts = collections.Counter(map(bare, names))
+    known = {bare(name): name for name in names if counts[bare(name)] == 1}
     if all(piece in names for piece in pieces):
         return tuple(pieces)
-    known = {bare(name): name for name in names}
     found, start = [], 0
     while start < len(pieces):
-        runs = {end: bare(",".join(pieces[start:end])) for end in range(start + 1, len(pieces) + 1)}
-        end = max((end for end, text in runs.items() if text in known), default=start + 1)
-        found.append(known.get(runs[end], runs[end]))
+        runs = {end: ",".join(pieces[start:end]) for end in range(start + 1, len(pieces) + 1)}
+        end = max((end for end, text in runs.items() if bare(text) in known), default=start + 1)
+        found.append(known.get(bare(runs[end]), runs[end].strip("[]")))
         start = end
     return tuple(found)
 

@@ -57,9 +57,9 @@ def read_table(path: str, options: Options, test_path: str | None = None) -> Rea
 
 
 def _interpreted(cells: Cells, options: Options) -> Reading:
-    name = options.target or _output(cells)
     written = columns.by_name(cells)
-    options = options._replace(target=name).among(written)
+    options = options.among(written)
+    options = options._replace(target=(name := options.target or _output(cells)))
     _check_names(cells, list(written), options)
     texts, aside = _chosen(cells, written, name, options)
     kinds: dict[str, Kind] = cells.kinds | dict.fromkeys(options.categories, "category")

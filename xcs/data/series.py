@@ -14,7 +14,7 @@ _FEWEST_TIMES = 8
 _CYCLIC = "quarter|month|week|day|hour|minute|second"
 _CLOCK = (
     rf"((time|date|year) ?)?(t|time|stamp|ts|epoch|step|tick|period|date|year|yr|{_CYCLIC})s?"
-    r"( (no|number|index|utc|s|ms|min|h))?"
+    r"( (no|number|index|utc|s|ms|min|h))?|.* (date|timestamp)"
 )
 _BIRTH = r"birth|\bborn\b|\bdob\b"
 

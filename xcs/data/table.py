@@ -18,21 +18,20 @@ MOST_CELLS = 20_000_000
 
 # Whole numbers below 255 take a byte each, and 255 stands for a missing one.
 _NO_BYTE = 255
-_FLAGS = ("is_date", "is_percent")
 
 
 class Column(NamedTuple):
     """Numbers, or with `labels` the positions of categories among them. NaN is missing.
 
-    The numbers of a column that `is_date` are days since 1970. Those of one that `is_percent`
-    were written with a percent sign.
+    The numbers of a column that `is_date` are days since 1970. A `unit`, such as % or kg, is
+    what stood after each number.
     """
 
     name: str
     values: NDArray[np.float64]
     labels: tuple[str, ...] | None = None
     is_date: bool = False
-    is_percent: bool = False
+    unit: str = ""
 
     @classmethod
     def of_texts(cls, name: str, texts: Sequence[str | None]) -> Self:
@@ -167,7 +166,7 @@ def _pack(column: Column) -> dict[str, Any]:
         "labels": None if column.labels is None else list(column.labels),
         "type": "byte" if stored.itemsize == 1 else "double",
         "values": base64.b64encode(stored.tobytes()).decode(),
-    } | {flag: True for flag in _FLAGS if getattr(column, flag)}
+    } | {key: value for key in ("is_date", "unit") if (value := getattr(column, key))}
 
 
 def _unpack(packed: Mapping[str, Any]) -> Column:
@@ -178,4 +177,5 @@ def _unpack(packed: Mapping[str, Any]) -> Column:
     labels = None if packed["labels"] is None else tuple(map(str, packed["labels"]))
     if labels is not None and np.any((values < 0) | (values >= len(labels))):
         raise ValueError("its table is damaged")
-    return Column(str(packed["name"]), values, labels, *(flag in packed for flag in _FLAGS))
+    is_date, unit = bool(packed.get("is_date")), str(packed.get("unit", ""))
+    return Column(str(packed["name"]), values, labels, is_date, unit)

@@ -111,7 +111,7 @@ def test_numbers(cells, options, values):
         ("x,y,species\n1,2,a\nb\n3,4,a\n", "line 3 has 1 cells"),
         ('x,species\n1,"a\n2,b\n', "line 2 has a stray or unclosed quote"),
         ("x,x,species\n1,2,a\n", "2 columns named 'x'"),
-        ("x,Species\n1,a\n", "no column 'species' among 'x', 'Species'; did you mean Species"),
+        ("x,specie\n1,a\n", "no column 'species' among 'x', 'specie'; did you mean specie"),
         ("1,2\n3,4\n", "set `header` to false"),
         ("x,species\n", "has no rows"),
         ("", "holds no table"),
@@ -286,6 +286,16 @@ def test_a_test_file_whose_dates_could_be_read_in_two_ways_is_refused():
     Path("test.csv").write_text("day,species\n01/02/2024,a\n")
     with pytest.raises(xcs.SettingError, match=r"'01/02/2024' in line 2, .* day or the month"):
         data_set("day,species\n31/01/2024,a\n01/03/2024,b\n", test_path="test.csv")
+
+
+def test_numbers_may_have_a_unit_and_dates_may_be_a_spreadsheets_numbers():
+    text = "mass,due date,Species\n" + "".join(f"{n}.5 kg,{45292 + n},{n % 2}\n" for n in range(30))
+    mass, due = data_set(text).table.inputs
+    assert (mass.values[:2].tolist(), mass.unit) == ([0.5, 1.5], "kg")
+    assert due.is_date and due.values[0] == (pd.Timestamp("2024") - pd.Timestamp("1970")).days
+    Path("test.csv").write_text("mass,due date,species\n3 lb,2024-01-01,1\n")
+    with pytest.raises(xcs.SettingError, match=r"'3 lb' in line 2, column 'mass', lacks the kg"):
+        data_set(text, test_path="test.csv")
 
 
 def test_a_huge_file_is_refused_unread():

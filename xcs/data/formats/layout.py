@@ -29,13 +29,12 @@ class Wanted(NamedTuple):
     columns: Sequence[str]
     # None is true, unless that line looks like a row.
     header: bool | None
-    # Whether the table follows another. It may then spell names loosely, or have a single column.
-    is_further: bool = False
+    # Whether a single column, which shows no separator, will do.
+    may_be_one_column: bool = False
 
     def named_in(self, cells: Iterable[str]) -> list[str]:
-        spelt = loosely if self.is_further else str
-        names = set(map(spelt, self.columns))
-        return [cell for cell in cells if spelt(cell) in names]
+        names = set(map(loosely, self.columns))
+        return [cell for cell in cells if loosely(cell) in names]
 
 
 class Layout(NamedTuple):
@@ -51,7 +50,7 @@ def layout(text: Iterable[str], wanted: Wanted) -> Layout:
         separators = [BLANKS] if found is None else separators
         if found is None or _is_better_with_blanks(text, found, wanted):
             found = _best(lines, [BLANKS], wanted) or found
-    if found is None and wanted.is_further:
+    if found is None and wanted.may_be_one_column:
         found = _one_column(lines, wanted)
     if found is None:
         raise _not_found(lines, separators, next(iter(wanted.columns), None))
@@ -145,8 +144,7 @@ def _not_found(lines: list[str], separators: list[str], column: str | None) -> S
     listed = ", ".join(map(repr, widest[:20])) + (", ..." if len(widest) > 20 else "")
     if column is None:
         return SettingError("target", f"is needed to say which column to predict: {listed}")
-    alike = [name for name in widest if name.casefold() == column.casefold()]
-    hint = "" if column.isdecimal() else suggestion(column, alike or widest, 0 if alike else 0.5)
+    hint = "" if column.isdecimal() else suggestion(column, widest)
     hint = hint or ". Without a header, set `header` to false"
     return SettingError("target", f"there is no column {column!r} among {listed}{hint}")
 
