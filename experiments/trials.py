@@ -13,7 +13,7 @@ from xcs import environments, user_code
 from xcs.budgets import Budget
 from xcs.environments.maze import ARRIVALS
 from xcs.goals import Goal
-from xcs.measures import STEPS_TO_SOLVE, TO_SOLVE
+from xcs.measures import STEPS_TO_SOLVE, TO_RECOVER, TO_SOLVE
 from xcs.user_code import Code
 from xcs.user_code.effective_source import effective_source
 
@@ -46,6 +46,8 @@ def functions(configuration: Configuration) -> dict[str, Any]:
         for name, value in configuration.spec.get(part, {}).items():
             if user_code.is_stored(value):
                 found[_KEYS.get(name, f"{group}.{name}")] = value
+    if second := configuration.spec.get("environment", {}).get("after", {}).get("function"):
+        found["env.switch_to"] = second
     return found
 
 
@@ -65,7 +67,7 @@ def code_files(configuration: Configuration) -> dict[Code, str]:
     found = {}
     for key, stored in functions(configuration).items():
         code, file = Code.from_dict(stored), str(configuration.settings.get(key)).rpartition(":")[0]
-        found[code] = file if file.endswith(".py") else code.file
+        found[code] = file if file.endswith(".py") and key != "env.switch_to" else code.file
     return found
 
 
@@ -102,19 +104,35 @@ def budget(spec: Spec) -> Budget:
     return Budget(spec["steps"], "steps") if "steps" in spec else Budget(spec["problems"])
 
 
+def switch_at(spec: Spec) -> int:
+    """After how many problems its task changes, or 0."""
+    return int(spec.get("environment", {}).get("switch_at", 0))
+
+
+def horizons(spec: Spec) -> dict[str, int]:
+    """The names of its times to solve, each with the time at which it is censored."""
+    size, unit = budget(spec)
+    if at := switch_at(spec):
+        return {TO_SOLVE: at, TO_RECOVER: size - at}
+    return {STEPS_TO_SOLVE if unit == "steps" else TO_SOLVE: size}
+
+
 def to_solve(spec: Spec) -> str:
-    """The name of its time to solve, which has the unit of its budget."""
-    return STEPS_TO_SOLVE if "steps" in spec else TO_SOLVE
+    """The name of the time to its `goal`."""
+    return [*horizons(spec)][-1]
 
 
-def goal(spec: Spec) -> Goal | None:
-    """What counts as solved, if anything does. Folders of xcslab 0.1.0 don't say."""
-    return Goal(**spec["goal"]) if "goal" in spec else None
+def goal(spec: Spec, key: str = "goal") -> Goal | None:
+    """What counts as solved, if anything does. Folders of xcslab 0.1.0 don't say.
+
+    A task that comes before a switch has its `first_goal`.
+    """
+    return Goal(**spec[key]) if key in spec else None
 
 
 def solved_at(spec: Spec, results: Mapping[str, Any]) -> Any:
     """A finished trial's `problems_to_solve`. Up to xcslab 0.2.0 a trial's end was no check."""
-    wanted = goal(spec) if results[TO_SOLVE] is None else None
+    wanted = goal(spec) if results[TO_SOLVE] is None and not switch_at(spec) else None
     if not (wanted and not wanted.hold and wanted.is_met_by(results[wanted.measure])):
         return results[TO_SOLVE]
     return results["problems"] if results.get(ARRIVALS.name, 1) == 1 else None

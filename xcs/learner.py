@@ -3,6 +3,7 @@
 import copy
 import functools
 import io
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, Self, overload
 
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from xcs import environments, presets
 from xcs.budgets import Budget
 from xcs.encoding import packing
-from xcs.environments import Environment, own_class
+from xcs.environments import Environment, own_class, switching
 from xcs.environments.gymnasium import observations
 from xcs.inspection import notebook, rule_table, tracing
 from xcs.inspection.rule_table import as_table
@@ -55,22 +56,32 @@ class Learner:
             if isinstance(env, Environment)
             else environments.environment(env)
         )
-        self.environment = env.encoded(as_numbers=chosen.computes)
-        self.parameters = chosen.parameters(self.environment)
-        for name, why in self.parameters.unused(self.environment).items() if overrides else ():
+        self._task = env = env.encoded(as_numbers=chosen.computes)
+        self.parameters = chosen.parameters(env)
+        for name, why in self.parameters.unused(env).items() if overrides else ():
             if name.partition(".")[0] in overrides:  # `own.tau` is given as own={"tau": ...}
                 raise SettingError(name, why)
         self.seed = arguments.checked("seed", seed)
         self._require_trust()
-        self._begin(building.new_trial(self.parameters, self.environment, self.seed))
+        self._begin(building.new_trial(self.parameters, env, self.seed))
 
     def _begin(self, trial: loop.TrialState) -> None:
         if trial is not vars(self).get("_trial"):
             self._trial, self.frozen = trial, FrozenPolicy(trial)
+        #: The task that posed the last problem.
+        self.environment = self._task
+        self._pose(self.problems - 1)
         self._measured: own_measure.Measured = {}
         self._error: Exception | None = None  # why it can't learn any further
         for name in ("_own_measure", "_own_loop"):
             vars(self).pop(name, None)
+
+    def _pose(self, problem: int) -> Environment:
+        """Give the kernel the task that is in force at this problem."""
+        if (env := switching.in_force(self._task, problem)) is not self.environment:
+            self._trial.world, self.environment = env.world(self.frozen.settings.n_words), env
+            vars(self).pop("_recycler", None)
+        return env
 
     def __repr__(self) -> str:
         rules = self.latest()["macroclassifiers"]
@@ -111,7 +122,7 @@ class Learner:
         training by returning true. `progress` shows a bar. Neither changes what is learnt.
         """
         given = Budget.among({"problems": problems, "steps": steps})
-        size, unit = budget = given or presets.budget(self.parameters, self.environment)
+        size, unit = budget = given or presets.budget(self.parameters, self._task)
         until = Budget(budget.spent_by(self) + arguments.checked(unit, size), unit)
         every = arguments.checked("every", every)
         if not (callback is None or callable(callback)):
@@ -136,9 +147,10 @@ class Learner:
 
     def _train_until(self, until: Budget, last: int = 2**62) -> Self:
         driver = self._driver if until.spent_by(self) < until.size else None
-        longest = self.environment.step_limit if until.unit == "steps" else 1
         try:
             while (left := until.size - until.spent_by(self)) > 0 and self.problems < last:
+                env = self._pose(self.problems)
+                longest = env.step_limit if until.unit == "steps" else 1
                 # So many problems can't pass the end, however long they turn out.
                 self._train_towards(min(self.problems + max(left // longest, 1), last), driver)
         except Exception as error:
@@ -152,6 +164,8 @@ class Learner:
         kept = self._trial.curves
         next_row = curves.next_row_at(kept)
         until = min(until, next_row) if self.parameters.own_measure else until
+        if switch := switching.switch_of(self.environment):
+            until = min(until, switch.at)
         try:
             if driver:
                 driver.run(until)
@@ -243,7 +257,7 @@ class Learner:
     @functools.cached_property
     def _columns(self) -> dict[str, tuple[int, type[float]]]:
         """The built-in curves that this learner has, each with its place in a row and its type."""
-        known = self.environment.recorded(environments.Memory(self.parameters.memory_bits))
+        known = self._task.recorded(environments.Memory(self.parameters.memory_bits))
         places = ((at, name) for at, name in enumerate(curves.COLUMNS) if name in known)
         return {name: (at, int if known[name].is_count else float) for at, name in places}
 
@@ -364,12 +378,14 @@ class Learner:
         """
         if self._error:
             raise self._error
-        return tracing.next_problem(copy.copy(self)._trial, self.environment)
+        twin = copy.copy(self)
+        return tracing.next_problem(twin._trial, twin._pose(self.problems))
 
     def visits(self, problems: int) -> dict[tuple[int, int], int]:
         """How many decisions a copy of this learner makes in each blank, over the next problems."""
         problems = arguments.checked("problems", problems)
-        return tracing.visits(copy.copy(self)._trial, self.environment, problems)
+        twin = copy.copy(self)
+        return tracing.visits(twin._trial, twin._pose(self.problems), problems)
 
     def subset(self, positions: ArrayLike) -> Self:
         """A copy that holds only the rules at these positions of `rules()`."""
@@ -386,7 +402,7 @@ class Learner:
 
     def save(self, file: saving.File) -> None:
         """Write the learner to a path or a binary file."""
-        parts = self._trial, self.parameters, self.environment, self.seed, self._measured
+        parts = self._trial, self.parameters, self._task, self.seed, self._measured
         saving.save(file, saving.Saved(*parts))
 
     @classmethod
@@ -398,7 +414,7 @@ class Learner:
         """
         learner = cls.__new__(cls)
         saved = saving.load(file, run_code)
-        learner.parameters, learner.environment, learner.seed = saved[1:4]
+        learner.parameters, learner._task, learner.seed = saved[1:4]
         learner._begin(saved.trial)
         learner._measured = saved.measured
         try:
@@ -415,7 +431,7 @@ class Learner:
 
     @functools.cached_property
     def _recycler(self) -> building.Recycler:
-        return building.Recycler(self.parameters, self.environment)
+        return building.Recycler(self.parameters, self._task)
 
     @functools.cached_property
     def nbytes(self) -> int:
@@ -430,11 +446,12 @@ class Learner:
         if shapes[0] != shapes[1] or type(env) is not type(self.environment):
             raise ValueError(f"{env.name} has other inputs or actions than {self.environment.name}")
         self.close()
-        self._trial.world, self.environment = env.world(self.frozen.settings.n_words), env
-        vars(self).pop("_recycler", None)
+        self._task = env
+        self._pose(self.problems - 1)
 
     def _require_trust(self) -> None:
-        for key, code in self.parameters.own_code(self.environment).items():
+        for key, code in self.parameters.own_code(self._task).items():
             code.require_trust(key)
-        if self.environment.code:
-            self.environment.code.require_trust("env")
+        for env in (self._task, switching.in_force(self._task, math.inf)):
+            if env.code:
+                env.code.require_trust("env")

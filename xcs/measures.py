@@ -86,7 +86,10 @@ def _count(name: str, label: str, unit: str, **traits: Any) -> Measure:
 WHOLE_RUN = "mean_performance"
 # When a trial first met its goal. One that never did is censored: it would take longer than it ran.
 # It is counted in the unit of the trial's budget.
-TO_SOLVE, STEPS_TO_SOLVE = TIMES_TO_SOLVE = "problems_to_solve", "steps_to_solve"
+TO_SOLVE, STEPS_TO_SOLVE = "problems_to_solve", "steps_to_solve"
+# The same for the task that follows a switch, counted from there.
+TO_RECOVER = "problems_to_recover"
+TIMES_TO_SOLVE = (TO_SOLVE, STEPS_TO_SOLVE, TO_RECOVER)
 
 # What `performance` can be, and the tests of the frozen policy that go with that.
 FRACTION_CORRECT = share("performance", "Fraction correct", is_main=True)
@@ -107,6 +110,7 @@ OF_EVERY_TRIAL = (
     _count("capped_problems", "Problems that were cut off", "problems", lower_is_better=True),
     _count(TO_SOLVE, "Problems to solve", "problems", lower_is_better=True),
     _count(STEPS_TO_SOLVE, "Steps to solve", "steps", lower_is_better=True),
+    _count(TO_RECOVER, "Problems to recover", "problems", lower_is_better=True),
     _count("steps", "Steps", "steps", lower_is_better=True),
     _count("coverings", "Coverings", "times"),
     _count("ga_runs", "Runs of the GA", "times"),

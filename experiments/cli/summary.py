@@ -63,8 +63,8 @@ def _cells(standing: Standing, row: Row) -> dict[str, str]:
     ).items():
         if name != measure.name and name in group.measures:
             cells[heading] = wording.number(final_mean(group, name), declared[name])
-    for heading, count in (("ends solved", row.ends_solved), ("once solved", row.once_solved)):
-        cells[heading] = "" if count is None else f"{count:,}"
+    for name, count in row.solved.items():
+        cells[name.replace("_", " ")] = "" if count is None else f"{count:,}"
     return cells | {"verdict": wording.of_row(standing, row)}
 
 

@@ -99,7 +99,9 @@ def of_curve(name: str) -> Gauge:
 MEASURES |= {name: of_curve(name) for name in COLUMNS}
 MEASURES |= {name: _final(name, _recording(name)) for name in environments.MEASURES.of_policy}
 MEASURES[WHOLE_RUN] = _final(WHOLE_RUN)
-MEASURES[TO_SOLVE] = Gauge(solving.recorded, "group", statistic="median")
+MEASURES[TO_SOLVE] = Gauge(
+    lambda group: solving.recorded(group, TO_SOLVE), "group", statistic="median"
+)
 
 
 def _require_rows(group: Group, curve: str, wanted: Sequence[int]) -> Curves:

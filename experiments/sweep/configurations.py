@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 import xcs
 from experiments import settings, trials
+from experiments.errors import Refused
 from experiments.sweep import goals
 from experiments.sweep.composition import interpolated, refers
 from tracking import Configuration
 from tracking.sweep import as_typed
 from xcs import environments, presets, user_code
 from xcs.budgets import UNITS, Budget
+from xcs.environments import switching
 from xcs.settings import declare
 from xcs.user_code import Code, observing
 from xcs.user_code.effective_source import effective_source
@@ -137,7 +139,12 @@ def _budget(values: Mapping[str, Any], parameters: xcs.Parameters, env: xcs.Envi
     with settings.within(""):
         given = Budget.among({k: settings.declared()[k].checked(values.get(k)) for k in UNITS})
     budget = given or presets.budget(parameters, env)
-    return budget if env.multi_step else Budget(budget.size)
+    budget = budget if env.multi_step else Budget(budget.size)
+    if (switch := switching.switch_of(env)) and budget.unit == "steps":
+        raise Refused("steps: env.switch_at counts problems, so give the budget in problems too")
+    if switch and budget.size <= switch.at:
+        raise Refused(f"problems: trials of {budget.size:,} end before the switch at {switch.at:,}")
+    return budget
 
 
 def _bases(values: Mapping[str, Any]) -> dict[str, str]:
@@ -170,11 +177,12 @@ def _build(name: str, given: dict[str, Any], computes: bool) -> _Problem:
     unused |= {key: why for key, one in declared.items() if (why := one.unmet(env))}
     identity = env.identity()
     read = {key: value for key, value in identity.items() if key not in declared}
+    has_file = ("path" in given and "path" in declared) or '"path"' in str(given.get("switch_to"))
     return _Problem(
         env,
         env.to_dict(),
         trials.fingerprint(identity),
-        [trials.fingerprint(read)] if "path" in given and "path" in declared else [],
+        [trials.fingerprint(read)] if has_file else [],
         {f"env.{key}": _shown(getattr(env, key)) for key in declared if key not in unused},
         {f"env.{key}": why for key, why in unused.items() if key in given},
         observer.files,

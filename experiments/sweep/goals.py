@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import xcs
 from experiments.settings import SolvedSettings
-from xcs.environments import Memory
+from xcs.environments import Memory, switching
 from xcs.goals import ONLINE, Goal, usual_hold
 from xcs.settings.declare import SettingError
 
@@ -20,7 +20,21 @@ class Solved(NamedTuple):
 
 
 def resolve(values: Mapping[str, Any], env: xcs.Environment, parameters: xcs.Parameters) -> Solved:
-    """In a sweep of unlike problems, one that lacks the given measure keeps its own default."""
+    """In a sweep of unlike problems, one that lacks the given measure keeps its own default.
+
+    Where the task changes, the goal is that of the second, and the first has a `first_goal`.
+    """
+    if not (switch := switching.switch_of(env)):
+        return _of_one(values, env, parameters)
+    first, second = (_of_one(values, one, parameters) for one in (switch.before, switch.after))
+    if "goal" not in second.spec:
+        return second
+    if first.settings.get("solved.measure") != second.settings["solved.measure"]:
+        raise SettingError("measure", "and its level must apply both before and after the switch")
+    return second._replace(spec=second.spec | {"first_goal": first.spec["goal"]})
+
+
+def _of_one(values: Mapping[str, Any], env: xcs.Environment, parameters: xcs.Parameters) -> Solved:
     given, unused, memory = SolvedSettings(**values), {}, Memory.of(vars(parameters))
     if given.measure and given.measure not in (known := env.goal_measures(memory)):
         why = f"{env.name} has no {given.measure}, only {', '.join(known)}"

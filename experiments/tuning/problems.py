@@ -43,22 +43,22 @@ def _names(configurations: Sequence[Configuration], named: list[str]) -> list[st
 def _measure(configuration: Configuration, metric: str | None, direction: str | None) -> Measure:
     spec = configuration.spec
     declared = measures_of(spec["environment"])
-    to_solve = trials.to_solve(spec)
-    if metric == to_solve and not trials.goal(spec):
+    times = trials.horizons(spec)
+    if metric in times and not trials.goal(spec):
         raise Refused(f"--metric: {metric} needs solved.level, since this problem has no usual one")
-    if metric and metric not in (WHOLE_RUN, to_solve):
+    if metric and metric not in (WHOLE_RUN, *times):
         learner = trials.learner(spec, 0).train(1)  # a user's measure needs a population
         results = learner.summary() | learner.evaluate() | {"cpu_seconds": 0.0}
         learner.close()
         known = [name for name, value in results.items() if isinstance(value, int | float)]
         if metric not in known:
-            hint = declare.suggestion(metric, [*known, WHOLE_RUN, to_solve], cutoff=0)
+            hint = declare.suggestion(metric, [*known, WHOLE_RUN, *times], cutoff=0)
             raise Refused(f"--metric: {learner.environment.name} has no {metric!r}{hint}")
     # A score on the rows that were learnt from would reward learning them by heart.
     if not metric and configuration.settings.get("env.fold", 0) is None:
         raise Refused("env.fold: a tuning needs held-out rows, on which to confirm its winner")
     usual = declared.of_policy[0] if has_test_rows(configuration) else WHOLE_RUN
-    measure = declared[metric or (to_solve if spec.get("stops") else usual)]
+    measure = declared[metric or (trials.to_solve(spec) if spec.get("stops") else usual)]
     if direction:
         return measure._replace(lower_is_better=direction == "minimize")
     if measure.lower_is_better is None:

@@ -89,7 +89,7 @@ class Runner:
 
     def _of(self, entrant: Entrant, turn: int) -> list[Mapping[str, Any]]:
         return [
-            {**self._results[one.id, seed], "budget": trials.budget(one.spec).size}
+            {**self._results[one.id, seed], "horizons": trials.horizons(one.spec)}
             for one, seed in self._jobs(entrant, turn)
         ]
 
@@ -122,5 +122,5 @@ def _signed(problem: Problem, results: Mapping[str, Any]) -> float:
     name = problem.measure.name
     value = whole_run(results) if name == WHOLE_RUN else results.get(name)
     if name in TIMES_TO_SOLVE and results.get(name, 0) is None:
-        value = results["budget"]
+        value = results["horizons"][name]
     return problem.sign * value if value is not None and math.isfinite(value) else -math.inf

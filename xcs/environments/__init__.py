@@ -1,11 +1,13 @@
 """The environments, by name."""
 
+import dataclasses
+import json
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from xcs import user_code
-from xcs.environments import own_class
+from xcs.environments import own_class, switching
 from xcs.environments.base import Environment, Memory
 from xcs.environments.boolean import Carry, Majority, Multiplexer, Parity
 from xcs.environments.built_in import BuiltIn
@@ -64,6 +66,8 @@ def environment(name: str, /, **options: Any) -> Environment:
     """
     cls, values = entry(name)
     declare.refuse_unknown(options, declare.declarations(cls), f"option of {name}")
+    if not cls.definition and any(options.get(key) is not None for key in switching.KEYS):
+        return _switching(name, options)
     if not cls.definition:
         return cls.create(**{**values, **options})
     options = {key: declare.declarations(cls)[key].checked(options[key]) for key in options}
@@ -71,9 +75,29 @@ def environment(name: str, /, **options: Any) -> Environment:
         return own_class.checked(cls.create(**options))
 
 
+def _switching(name: str, options: Mapping[str, Any]) -> Environment:
+    """The second task has those of the first one's options that apply to it, unless they change."""
+    own = {key: value for key, value in options.items() if key not in switching.KEYS}
+    first, given = environment(name, **own), options.get("switch_to")
+    changes = switching.changes(given)
+    text = given if isinstance(given, str) else json.dumps(changes, default=str)
+    try:
+        cls, values = entry(name := changes.pop("env", name))
+        kept = {k: v for k, v in own.items() if k in declare.declarations(cls) and k not in values}
+        after = environment(name, **kept | changes)
+    except SettingError as error:
+        problem = error.problem if error.key == "env" else error
+        raise SettingError("switch_to", str(problem)) from None
+    assert isinstance(first, switching.Switchable)
+    return dataclasses.replace(
+        first, switch_at=options.get("switch_at"), switch_to=text, after=after
+    )
+
+
 def from_dict(data: Mapping[str, Any]) -> Environment:
     """The environment that gave this `to_dict()`."""
-    return _class_of(data).restored({key: data[key] for key in data if key != "kind"})
+    values = {key: from_dict(data[key]) if key == "after" else data[key] for key in data}
+    return _class_of(data).restored({key: values[key] for key in values if key != "kind"})
 
 
 def measures_of(data: Mapping[str, Any]) -> Measures:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from xcs import defaults
 from xcs.defaults import Defaults
 from xcs.environments.base import MOST_BITS, REWARD, Memory
-from xcs.environments.built_in import Compiled, with_gaps
+from xcs.environments.built_in import with_gaps
+from xcs.environments.switching import Switchable
 from xcs.goals import ANSWER_COST, USUAL_ACCURACY, Finding, Goal
 from xcs.measures import FRACTION_CORRECT, TEST_ACCURACY, Measure, Measures, share
 from xcs.settings.declare import Need, SettingError, setting
@@ -35,7 +36,7 @@ _ORDER_MATTERS = Need(
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class BooleanFunction(Compiled):
+class BooleanFunction(Switchable):
     n_actions = 2
     measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, OPTIMAL_SHARE)
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 from xcs import defaults
 from xcs.defaults import Defaults
 from xcs.environments.base import Memory
-from xcs.environments.built_in import Compiled, source, with_gaps
+from xcs.environments.built_in import source, with_gaps
+from xcs.environments.switching import Switchable
 from xcs.goals import ANSWER_COST, MOVE_COST, USUAL_EXCESS, Finding, Goal
 from xcs.mazes import facts
 from xcs.mazes.generator import aliased_maze
@@ -46,7 +47,7 @@ def _is_map(rows: Any) -> bool:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Maze(Compiled):
+class Maze(Switchable):
     """The animat senses its eight neighbours, and moves to one. Food pays 1000."""
 
     kind = "maze"
@@ -104,7 +105,8 @@ class Maze(Compiled):
 
     @property
     def n_sensations(self) -> int:
-        return len(set(self.grid.sensations)) << self.irrelevant_bits
+        later = self.after.n_sensations if self.after else 0
+        return (len(set(self.grid.sensations)) << self.irrelevant_bits) + later
 
     def defaults(self) -> Defaults:
         return defaults.maze(self.rows)

@@ -7,7 +7,7 @@ from typing import Any
 
 from xcs import user_code
 from xcs.budgets import Budget
-from xcs.environments import Environment
+from xcs.environments import Environment, switching
 from xcs.parameters import OWN, Parameters
 from xcs.presets.files import Filling, read
 from xcs.presets.suitability import MOST_PLACES, check_fit, places
@@ -107,6 +107,8 @@ def resolve(
 
 def budget(parameters: Parameters, env: Environment) -> Budget:
     """The default: the task's. One in problems lasts at least until `p_random_until`."""
+    if switch := switching.switch_of(env):
+        return Budget(switch.at + budget(parameters, switch.after).size)
     task = env.defaults()
     usual = task.problems_with_evidence if parameters.weighs_evidence(env) else None
     least = parameters.p_random_until if task.unit == "problems" else None

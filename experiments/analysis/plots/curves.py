@@ -116,7 +116,9 @@ def _each_apart(results: Results, measure: str, panels: Panels) -> Figure:
 
 
 def _by_values(results: Results, measure: str, design: Design) -> Figure:
-    curves = {g: over_seeds.smoothed(g.curves(measure), _POINTS[1]) for g in results.groups}
+    curves = {
+        g: over_seeds.smoothed(g.curves(measure), _POINTS[1], g.switch_at) for g in results.groups
+    }
     means = {g: (c.moments, over_seeds.finite_mean(c.values)) for g, c in curves.items() if c.seeds}
     keys = design.keys[:_MOST_PANELS]
     figure, axes = _frame(len(keys), len(keys) if len(keys) < 4 else 2 if len(keys) == 4 else 3, 4)

@@ -51,7 +51,9 @@ def draw_curves(
     """The mean and the band of each of these configurations, in the look with that number."""
     every = {group: group.curves(measure) for group in looks}
     drawn = {
-        group: smoothed(curves, points) for group, curves in every.items() if curves.has_values
+        group: smoothed(curves, points, group.switch_at)
+        for group, curves in every.items()
+        if curves.has_values
     }
     bands = _bands({group: curves.values for group, curves in drawn.items()})
     lines: dict[Group, Artist] = {}
@@ -65,11 +67,12 @@ def draw_curves(
     return lines
 
 
-def smoothed(curves: Curves, points: int | None) -> Curves:
-    """With at most so many points, each the mean of neighbouring ones."""
+def smoothed(curves: Curves, points: int | None, switch_at: int = 0) -> Curves:
+    """With about so many points, each the mean of neighbours on the same side of any switch."""
     if not points or len(curves.moments) <= points:
         return curves
     starts = np.linspace(0, len(curves.moments), points, endpoint=False).astype(int)
+    starts = np.union1d(starts, curves.moments[:-1].searchsorted(switch_at, "right"))
 
     def means(values: Floats) -> Floats:
         known = np.isfinite(values)
@@ -87,7 +90,10 @@ def frame_curves(axes: Sequence[Axes], measure: str, groups: Sequence[Group]) ->
     if needs_log(measure, groups, least, most):
         axes[0].set_yscale("log")
         axes[0].set_ylim(0.8 * _lowest(measure, groups, least), 1.25 * most)
-    entries = [draw_references(ax, measure, groups) for ax in axes]
+    steady = [group for group in groups if not group.switch_at]
+    entries = [
+        draw_references(ax, measure, steady) + _draw_switches(ax, measure, groups) for ax in axes
+    ]
     for ax in axes:
         end_at_limits(ax, measure, groups)
         _over_problems(ax, groups, 6 if len(axes) == 1 else 3)
@@ -107,7 +113,7 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
         if not (group.tried and (found := solving.times(group, target))):
             continue
         times = found.values
-        problems = np.unique([0, *times[np.isfinite(times)], group.budget])
+        problems = np.unique([0, *times[np.isfinite(times)], group.horizon(group.to_solve)])
         shares = np.searchsorted(np.sort(times), problems, side="right") / len(times)
         if group in named:
             look = style.line(named.index(group), markevery=[-1])
@@ -120,6 +126,9 @@ def plot_target(results: Results, target: float | None = None, ax: Axes | None =
     style.keep_ends_whole(ax)
     _over_problems(ax, results.groups)
     ax.set(xlabel=time_title(results.groups), ylabel="Share of trials once solved")
+    if all(group.switch_at for group in results.groups):
+        ax.set_xlim(0, max(group.horizon(group.to_solve) for group in results.groups))
+        ax.set(xlabel="Problems since the switch", ylabel="Share of trials that recovered")
     style.legend(ax, entries)
     return ax
 
@@ -178,6 +187,22 @@ def draw_references(
     ]
 
 
+def _draw_switches(ax: Axes, measure: str, groups: Sequence[Group]) -> Entries:
+    """Mark where the task changes, and draw the optimum of the task that is in force."""
+    groups = [group for group in groups if group.switch_at]
+    look: dict[str, Any] = {"color": style.INK, "linewidth": 0.7, "zorder": 1.5}
+    lines = [ax.axvline(at, linestyle=":", **look) for at in {group.switch_at for group in groups}]
+    entries: Entries = [(line, "the task changes") for line in lines[:1]]
+    end = max((group.budget for group in groups), default=0)
+    found = {(group.switch_at, tuple(targets.references(measure, group))) for group in groups}
+    known = sorted((at, bests) for at, bests in found if len(bests) == 2)
+    for at, (before, after) in known if len(known) <= _MOST_REFERENCES else ():
+        values = np.repeat([before.value, after.value], 2)
+        (line,) = ax.plot([0, at, at, end], values, linestyle=(0, (6, 3)), **look)
+        entries.append((line, ", then ".join(dict.fromkeys([before.name, after.name]))))
+    return entries
+
+
 def needs_log(measure: str, groups: Iterable[Group], least: float, most: float) -> bool:
     """Whether the steps of lost animats would flatten all the rest."""
     abouts = [group.about(measure) for group in groups]
@@ -185,7 +210,7 @@ def needs_log(measure: str, groups: Iterable[Group], least: float, most: float) 
 
 
 def _lowest(measure: str, groups: Iterable[Group], least: float) -> float:
-    return min([least, *(best.value for g in groups if (best := targets.reference(measure, g)))])
+    return min([least, *(best.value for g in groups for best in targets.references(measure, g))])
 
 
 def _look(index: int, count: int, curve: Floats) -> dict[str, Any]:

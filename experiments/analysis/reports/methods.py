@@ -20,7 +20,7 @@ from experiments.analysis.tables.standings import Standing
 from experiments.text import counted
 from tracking.sweep import as_typed
 from xcs.goals import ONLINE, Goal
-from xcs.measures import TIMES_TO_SOLVE, Measure
+from xcs.measures import TIMES_TO_SOLVE, TO_RECOVER, Measure
 from xcs.presets import read
 
 # These are given even where they have their defaults. Any other goes by its name in an override.
@@ -326,6 +326,8 @@ def _meaning(measure: Measure) -> str:
         title = f"measure {measure.name}"
     if measure.source == "policy":
         return f"{title}, measured after training with a policy that neither explores nor learns"
+    if measure.name == TO_RECOVER:
+        return f"{title} from the switch, where a run that never did counts as all that were left"
     if measure.name in TIMES_TO_SOLVE:
         return f"{title}, where an unsolved run counts as the smallest budget"
     if measure.name in ONLINE:

@@ -71,7 +71,8 @@ class Problem:
         self.page.heading("How did learning go?", self.level)
         self._curves()
         if target is None and self.page.has_files:
-            with self.page.fold("How soon it was solved"):
+            has_switch = any(group.switch_at for group in self.finished)
+            with self.page.fold(f"How soon it {'recovered' if has_switch else 'was solved'}"):
                 self._solved(None)
         tell("the other measures")
         with self.page.fold("Every measure: mean, median and interquartile mean"):
@@ -95,7 +96,7 @@ class Problem:
         table = table.dropna(axis="columns", how="all")
         caption = f"{standing.measure.title}, with 95% intervals."
         if standing.measure.name in TIMES_TO_SOLVE:
-            caption += " An unsolved trial counts as the smallest budget."
+            caption += f" An unsolved trial counts as {standing.leader.sample.horizon:,}."
         if "p_corrected" in table:
             caption += " Each is tested against the first."
         if "ends_solved" in table:
@@ -171,6 +172,8 @@ class Problem:
             "Trials that never do, or that failed, are censored at the budget: they stay in the "
             "count, and ∞ stands for a time beyond it."
         )
+        if any(group.switch_at for group in self.finished):
+            caption += " Problems are counted from the switch."
         if "optimal_policy" in table:
             caption += " The last column is the share of seeds whose frozen policy ends optimal."
         size = style.WIDE, style.SIZE[1]
@@ -207,9 +210,8 @@ def _record(standing: Standing, row: Row, is_final: bool) -> dict[str, object]:
     }
     if not is_final:
         return record
-    solved = {"ends_solved": row.ends_solved, "once_solved": row.once_solved}
     return record | {
         "seeds": None if group.goal and not group.parts[1:] else len(row.sample.by_seed),
         "budget": group.budget if len(standing.budgets) > 1 else None,
-        **{name: None if n is None else f"{n:,}/{group.tried:,}" for name, n in solved.items()},
+        **{name: None if n is None else f"{n:,}/{group.tried:,}" for name, n in row.solved.items()},
     }

@@ -34,7 +34,7 @@ def caveats(results: Results) -> Iterator[str]:
         yield "The folders come from different versions of the sources."
     if any(group.counts.done and not group.curves("problems").seeds for group in results.groups):
         yield "Some trials have no curves. A bundle holds them only if it is made with --full."
-    environments = filter(None, (group.environment for group in results.groups))
+    environments = filter(None, (one for g in results.groups for one in (g.task, g.environment)))
     yield from dict.fromkeys(f"{note}." for env in environments for note in env.caveats())
     if key := next((key for key in ("version", "inputs") if key in results.swept), None):
         yield f"An input file has several versions here, and `{key}` says which."

@@ -63,10 +63,10 @@ def _options(group: Group) -> Iterator[str]:
 
 
 def _usual(group: Group, overrides: Mapping[str, Any]) -> Mapping[str, Any]:
-    if group.environment:
+    if group.task:
         size_only = group.settings.get("env_defaults") == "size"
         with contextlib.suppress(SettingError):  # It may run only with its overrides.
-            return vars(resolve(preset(group), group.environment, overrides, size_only))
+            return vars(resolve(preset(group), group.task, overrides, size_only))
     return {}
 
 

@@ -19,7 +19,7 @@ from tracking import Configuration, Counts, FolderError, Trial
 from tracking.storage.blocks import Block
 from tracking.storage.inputs import table_hash
 from xcs.budgets import Budget
-from xcs.environments import Memory, measures_of
+from xcs.environments import Memory, measures_of, switching
 from xcs.goals import Goal
 from xcs.mazes.optimum import Optimum
 from xcs.measures import TO_SOLVE, WHOLE_RUN, Measure, Measures
@@ -55,7 +55,8 @@ class Group:
         self.settings: Mapping[str, Any] = self.folder.configurations[id].settings
         self._spec = self.folder.configurations[id].spec
         self.budget, self.unit = specs.budget(self._spec)
-        self.to_solve = specs.to_solve(self._spec)
+        self.to_solve, self.horizons = specs.to_solve(self._spec), specs.horizons(self._spec)
+        self.switch_at = specs.switch_at(self._spec)
         # For each level of performance, what `solving.held` has worked out.
         self.times_held: dict[float, dict[int, float]] = {}
         # What `summaries` has worked out: each measure's mean, alone and with its interval.
@@ -73,6 +74,11 @@ class Group:
 
     @functools.cached_property
     def environment(self) -> xcs.Environment | None:
+        """The task that is in force at the end."""
+        return self.task and switching.in_force(self.task, self.budget)
+
+    @functools.cached_property
+    def task(self) -> xcs.Environment | None:
         """None if it can't be made here: MLflow keeps no large input, and users' code isn't run."""
         try:
             return specs.environment(self.folder.spec(self.id))
@@ -93,9 +99,11 @@ class Group:
         stored: Mapping[str, Any] = self._spec["environment"]
         if table := table_hash(stored):
             return {**stored, "table": table, "label": None}
-        return (
-            specs.with_effective_code(self.environment.identity()) if self.environment else stored
-        )
+        return specs.with_effective_code(self.task.identity()) if self.task else stored
+
+    def horizon(self, measure: str) -> int:
+        """The longest that a time to solve can be. For any other measure, the budget."""
+        return self.horizons.get(measure, self.budget)
 
     @functools.cached_property
     def goal(self) -> Goal | None:
@@ -173,14 +181,14 @@ class Group:
     def measures(self) -> list[str]:
         """The final values that are numbers."""
         names = dict.fromkeys(name for block in self.result_blocks for name in block.columns)
-        names.pop(self.to_solve, None)
-        derived = {WHOLE_RUN: "performance" in names, self.to_solve: names and self.goal}
-        return [*names, *filter(derived.get, derived)]
+        own = [name for name in names if name not in self.horizons]
+        times = self.horizons if own and self.goal else ()
+        return [*own, *([WHOLE_RUN] if "performance" in own else []), *times]
 
     def stored(self, result: str) -> Floats:
         """A result as each finished trial recorded it, or NaN where that is no number."""
         values = self._column(result)
-        if result != TO_SOLVE or self.unit == "steps" or not self.goal:
+        if not (result == TO_SOLVE == self.to_solve and self.goal):
             return values
         ends_well = self.goal.is_met_by(cast("float", self._column(self.goal.measure)))
         if len(unsolved := np.flatnonzero(np.isnan(values) & ends_well)):
@@ -201,12 +209,12 @@ class Group:
         return parts[0] if len(parts) == 1 else np.concatenate([[], *parts])[self._order]
 
     def values(self, measure: str) -> Floats:
-        """The last value of each of `seeds`. A trial that was never solved counts as its budget."""
+        """The last value of each of `seeds`. An unsolved trial counts as its horizon."""
         if measure == WHOLE_RUN:
             exploited = self.stored("exploit_problems")
             return self.stored("performance_total") / np.where(exploited, exploited, np.nan)
-        if measure == self.to_solve and self.goal:
-            return np.where(np.isnan(times := self.stored(measure)), self.budget, times)
+        if measure in self.horizons and self.goal:
+            return np.where(np.isnan(times := self.stored(measure)), self.horizons[measure], times)
         return self.stored(measure)
 
     def final(self, measure: str) -> dict[int, float]:

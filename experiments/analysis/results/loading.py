@@ -26,6 +26,7 @@ from tracking import Folder, Trial
 from tracking.sweep import as_typed, swept_keys
 from tracking.views import View
 from xcs.budgets import UNITS
+from xcs.environments import switching
 from xcs.settings.declare import suggestion
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ _OF_ANOTHER_PROBLEM = (
     "env.width",
     "env.target",
     "env.test_path",
+    "env.switch_at",
 )
 
 
@@ -229,7 +231,7 @@ class Results:
         namesakes = collections.defaultdict(list)
         for group in self.groups:
             names = filter(None, map(group.settings.get, _NAMES_OF_A_PROBLEM))
-            namesakes[str(next(names, "Results"))].append(group)
+            namesakes[str(next(names, "Results")) + _second_task(group)].append(group)
         found = {}
         for name, groups in namesakes.items():
             keys = [k for k in _OF_ANOTHER_PROBLEM if len({g.settings.get(k) for g in groups}) > 1]
@@ -269,6 +271,13 @@ class Results:
                     part.insert(3, name, part["configuration"].map(values))
             parts.append(part)
         return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _second_task(group: Group) -> str:
+    if not (given := group.settings.get("env.switch_to")):
+        return ""
+    changes = switching.changes(given).items()
+    return ", then " + " ".join(shown(v) if k == "env" else f"{k}={shown(v)}" for k, v in changes)
 
 
 def _standing(group: Group, source: Source) -> list[int]:

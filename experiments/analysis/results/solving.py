@@ -40,9 +40,9 @@ def times(group: Group, target: float | None = None) -> Times | None:
     return Times(goal, np.array([*finished, *[math.inf] * group.counts.failed]))
 
 
-def recorded(group: Group) -> dict[int, float]:
-    """Each finished seed's time to solve."""
-    values = np.fmin(group.stored(group.to_solve), math.inf)
+def recorded(group: Group, measure: str | None = None) -> dict[int, float]:
+    """Each finished seed's time to its goal, or another of its times."""
+    values = np.fmin(group.stored(measure or group.to_solve), math.inf)
     return dict(zip(group.seeds, values.tolist(), strict=True))
 
 
@@ -72,6 +72,11 @@ def held(group: Group, level: float) -> dict[int, float]:
     """What each finished seed would have recorded with `solved.measure=performance` at a level."""
     if group.stops:
         raise Refused("These trials stopped when they were solved, so no other target can be set.")
+    if group.switch_at:
+        raise Refused(
+            "These trials' task changes, so no target can be set afterwards. Run them with "
+            f"solved.measure=performance solved.level={level:g}."
+        )
     if level in group.times_held:
         return group.times_held[level]
     goal, found = held_goal(group, level), {}

@@ -18,8 +18,16 @@ def reference(measure: str, group: Group) -> Best | None:
     return env.best(measure, group.memory) if env else group.about(measure).perfection
 
 
+def references(measure: str, group: Group) -> list[Best]:
+    """That of each of its tasks in turn, where it is known."""
+    first = group.task.best(measure, group.memory) if group.switch_at and group.task else None
+    return [best for best in (first, reference(measure, group)) if best]
+
+
 def usual_target(group: Group) -> float | None:
     """The performance that counts as having learnt the problem, if one is known."""
+    if group.switch_at:
+        return None
     level = group.environment and group.environment.usual_level("performance", group.memory)
     # Where problems are cut off sooner than that, even never arriving would meet it.
     return level if level and level < group.limits("performance")[1] else None

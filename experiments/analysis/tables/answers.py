@@ -88,9 +88,12 @@ def answer(
 
 
 def _usual_measure(groups: list[Group]) -> str:
-    """Trials that stop when they are solved all end alike, so their time tells them apart."""
+    """Trials that stop when they are solved all end alike, so their time tells them apart.
+
+    Where the task changes, the time to recover is what the sweep asks for.
+    """
     finished = [group for group in groups if group.counts.done] or groups
-    if all(group.stops and group.goal for group in finished):
+    if all((group.stops or group.switch_at) and group.goal for group in finished):
         return groups[0].to_solve
     test = groups[0].declared.of_policy[0]
     is_tested = all(test in group.measures or not group.counts.done for group in finished)
@@ -100,7 +103,7 @@ def _usual_measure(groups: list[Group]) -> str:
 def _standing(
     problem: str, groups: Mapping[str, Group], measure: str, level: float, window: Window = None
 ) -> Standing:
-    horizon = min(group.budget for group in groups.values())
+    horizon = min(group.horizon(measure) for group in groups.values())
     samples = {label: Sample.of(group, measure, horizon, window) for label, group in groups.items()}
     return dataclasses.replace(standing(problem, samples, level), window=window)
 

@@ -115,10 +115,8 @@ def _contrasts(
         for first, second in chosen:
             # Where two problems are judged by different measures, they still share this one.
             names = {samples[first].measure, samples[second].measure}
-            name, horizon = (
-                names.pop() if len(names) == 1 else "performance",
-                min(first.budget, second.budget),
-            )
+            name = names.pop() if len(names) == 1 else "performance"
+            horizon = min(first.horizon(name), second.horizon(name))
             contrasts.append(
                 Contrast(*(Sample.of(one, name, horizon, window) for one in (first, second)))
             )
@@ -238,8 +236,10 @@ def _seed_notes(results: Results, contrasts: list[Contrast]) -> Iterator[str]:
         if names := [f"{n:,} of {results.label(group)}" for group, n in counts.items() if n]:
             yield f"These trials {why}, and are in no test: {listed(names)}."
     if any(any(each.censored) for each in contrasts):
+        has_switch = any(group.switch_at for group in known)
+        budget = "the problems that its task lasted" if has_switch else "the budget"
         yield (
-            "An unsolved trial counts as the budget, or as the shorter of two. So these means are "
+            f"An unsolved trial counts as {budget}, or as the shorter of two. So these means are "
             "lower bounds, and a pair with an unsolved trial is never equivalent."
         )
     by_seed = [each for each in contrasts if not each.tested.held_out]

@@ -22,7 +22,7 @@ BySeed = Mapping[int, float]
 class Sample:
     """By default it has the final values. `read` gives others, for a configuration or a fold.
 
-    Times to solve are cut at the `horizon`, the shortest budget of all that are compared.
+    Times to solve are cut at the `horizon`, the shortest of all that are compared.
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class Sample:
         read: Callable[[Group], BySeed] | None = None,
     ) -> None:
         self.group, self.measure, self.horizon = group, measure, horizon
-        self._read = read or (self._capped if measure == group.to_solve else None)
+        self._read = read or (self._capped if measure in group.horizons else None)
 
     @classmethod
     def of(cls, group: Group, measure: str, horizon: float, window: Window = None) -> "Sample":
@@ -77,8 +77,9 @@ class Sample:
     @property
     def censored(self) -> int:
         """For times to solve, how many trials weren't solved by the horizon."""
-        parts = self.group.parts if self.measure == self.group.to_solve else []
-        return sum(t > self.horizon for part in parts for t in solving.recorded(part).values())
+        parts = self.group.parts if self.measure in self.group.horizons else []
+        times = (time for part in parts for time in solving.recorded(part, self.measure).values())
+        return sum(time > self.horizon for time in times)
 
     def over_folds(self, level: float) -> Estimate | None:
         """The mean with an interval that allows for other rows, if there are several folds."""

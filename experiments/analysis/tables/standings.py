@@ -17,7 +17,7 @@ from experiments.analysis.statistics.intervals import Estimate, estimates
 from experiments.analysis.statistics.means import LEVEL
 from experiments.analysis.tables.samples import Sample, Window
 from experiments.analysis.tables.summaries import limits, order
-from xcs.measures import Best, Measure
+from xcs.measures import TO_SOLVE, Best, Measure
 
 
 class Verdict(NamedTuple):
@@ -73,6 +73,23 @@ class Row:
         """How many met it at any check."""
         group = self.group
         return int(np.isfinite(group.stored(group.to_solve)).sum()) if group.goal else None
+
+    @property
+    def solved_before(self) -> int | None:
+        """Where the task changes, how many had met the first one's goal."""
+        group = self.group
+        is_known = group.switch_at and group.goal
+        return int(np.isfinite(group.stored(TO_SOLVE)).sum()) if is_known else None
+
+    @property
+    def solved(self) -> dict[str, int | None]:
+        """Those counts, under their headings."""
+        once = "recovered" if self.group.switch_at else "once_solved"
+        return {
+            "solved_before": self.solved_before,
+            "ends_solved": self.ends_solved,
+            once: self.once_solved,
+        }
 
     @property
     def typical_seed(self) -> int:

@@ -72,19 +72,18 @@ def target_table(results: Results, target: float | None, groups: list[Group]) ->
     rows = []
     for (group, (goal, times)), median in zip(timed.items(), medians, strict=True):
         reached, solved = int(np.isfinite(times).sum()), targets.solved(group)
+        horizon = group.horizon(group.to_solve)
         rows.append(
             {
                 "configuration": results.label(group),
                 "measure": goal.measure,
                 "target": goal.level,
-                "budget": group.budget,
+                "budget": horizon,
                 "reached": reached,
                 "censored": len(times) - reached,
                 "success_rate": proportion(reached, len(times)),
                 # Of a censored trial it is known only that it takes longer than its budget.
-                f"median_{group.unit}": median._replace(
-                    low=float(np.minimum(median.low, group.budget))
-                ),
+                f"median_{group.unit}": median._replace(low=float(np.minimum(median.low, horizon))),
                 "optimal_policy": None if solved is None else proportion(solved, len(times)),
             }
         )

@@ -11,7 +11,7 @@ from experiments.analysis.tables import formats
 from experiments.analysis.tables.standings import Row, Standing, Verdict
 from experiments.text import counted
 from xcs.environments.regression import ERROR
-from xcs.measures import RETURN, TIMES_TO_SOLVE, Measure
+from xcs.measures import RETURN, TIMES_TO_SOLVE, TO_RECOVER, Measure
 
 _MOST_NAMED, _LONGEST_LIST = 3, 90
 _ABOUT = {
@@ -133,8 +133,13 @@ def details(standing: Standing) -> list[str]:
     """By how much and how surely, who got there first, and what unequal budgets change."""
     sentences = list(_gaps(standing)) if standing.measure.lower_is_better is not None else []
     if any(row.sample.censored for row in standing.rows):
-        horizon = f"{standing.budgets[0]:,} {standing.unit}"
-        sentences.append(f"A trial that wasn't solved counts as {horizon}.")
+        horizon = f"{standing.leader.sample.horizon:,} {standing.unit}"
+        failed = "didn't recover" if standing.measure.name == TO_RECOVER else "wasn't solved"
+        sentences.append(f"A trial that {failed} counts as {horizon}.")
+    if standing.measure.name == TO_RECOVER and (
+        late := [row for row in standing.rows if row.solved_before != row.group.counts.done]
+    ):
+        sentences.append(f"Some trials of {names(late)} never solved the first task.")
     if standing.soonest:
         sentences.append(_soonest(standing.soonest))
     return [*sentences, *_budgets(standing)]

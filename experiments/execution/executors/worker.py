@@ -7,6 +7,7 @@ it soon, and can give trials that it hasn't begun to another worker.
 
 import bisect
 import contextlib
+import functools
 import io
 import json
 import time
@@ -25,10 +26,11 @@ from tracking.records import Packed
 from tracking.storage import batches
 from xcs import user_code
 from xcs.budgets import Budget
+from xcs.environments.switching import switch_of
 from xcs.installation.version import source_hash
 from xcs.user_code import module_state, observing
 from xcs.user_code.named_files import named_files
-from xcs.watch import Watch
+from xcs.watch import Recovery, Watch
 
 # How long one call of `train` should take: the clock is read only between two.
 _CHUNK_SECONDS = 0.1
@@ -97,11 +99,19 @@ class _Recipe:
         # A learner records its curves by problems, which would give each seed other steps.
         self.marks = self.budget.marks if self.budget.unit == "steps" else []
         self.chunk = _FIRST_CHUNK
-        self._parts: tuple[xcs.Environment, xcs.Parameters] | None = None
+
+    @functools.cached_property
+    def _parts(self) -> tuple[xcs.Environment, xcs.Parameters]:
+        return trials.environment(self.spec), trials.parameters(self.spec)
 
     def learner(self, seed: int) -> "xcs.Learner":
-        self._parts = self._parts or (trials.environment(self.spec), trials.parameters(self.spec))
         return xcs.Learner(*self._parts, seed=seed)
+
+    def watch(self, learner: "xcs.Learner") -> Watch | None:
+        first = trials.goal(self.spec, "first_goal")
+        if self.goal and first and (switch := switch_of(self._parts[0])):
+            return Recovery(learner, first, self.goal, switch)
+        return self.goal and Watch(learner, self.goal, self.budget.unit)
 
 
 class _Run:
@@ -116,7 +126,7 @@ class _Run:
         self.rows: list[dict[str, float]]
         self.learner, self.cpu_seconds, watched, earlier, self.rows = start
         self.machines = (*(each for each in earlier if each != machine()), machine())
-        self.watch = recipe.goal and Watch(self.learner, recipe.goal, recipe.budget.unit)
+        self.watch = recipe.watch(self.learner)
         if self.watch and watched:
             self.watch.restore(watched)
         # The clock starts only now, so that compiling a user's operators doesn't count as training.
@@ -174,8 +184,9 @@ class _Run:
         results |= folds.confusion_result(learner)
         results |= folds.resampled_result(learner, self.recipe.spec.get("resamples", 0))
         if self.watch:  # None says that the trial ended unsolved.
-            solved_at = self.watch.finish(evaluation)
-            results[trials.to_solve(self.recipe.spec)] = solved_at and min(solved_at, self.spent)
+            horizons = trials.horizons(self.recipe.spec)
+            for name, moment in zip(horizons, self.watch.times(evaluation), strict=True):
+                results[name] = moment and min(moment, horizons[name])
         results |= {"cpu_seconds": self.cpu_seconds, "digest": learner.digest()}
         curves = _as_columns(self.rows) if self.rows else learner.curves()
         return Trial(*self.task[:3], results, curves, learner.rules(), machines=self.machines)

@@ -30,6 +30,7 @@ CONTEXTS = [
     *(KINDS, f"{KINDS} algorithm=ucs", SIZES),
     *(f"{SIZES} algorithm.fitting={fitting}" for fitting in ("rls", "nlms")),
     *(f"env={name}" for name in ("rmux6", "tmaze", "random_maze", "mux")),
+    "env=mux6 env.switch_at=9 env.switch_to=parity6",
     "env=gymnasium env.id=CartPole-v1 env.limit=3",
     "env=function env.function=own.py:ridge env.inputs=1",
 ]
@@ -47,6 +48,7 @@ VALUES = {f"algorithm.{name}": [value] for name, value in OTHER_VALUES.items()} 
     "env.limit": [7],
     "env.input_names": ["[a,b,c,d]"],
     "env.action_names": ["[left,right]"],
+    "env.switch_to": ["majority6"],
     "env.return_range": [70],
     "env.low": [-1],
     "env.high": [2],

@@ -178,7 +178,8 @@ def test_the_report_and_the_command_draw_it(shell, quadrants, tmp_path):
 
 
 def test_an_episode_is_saved_frame_by_frame(tasks, tmp_path):
-    assert save_episode(trained(tasks, "Walk"), path := tmp_path / "walk.gif") == (6, 3)
+    path = tmp_path / "walk.gif"
+    assert save_episode(trained(tasks, "Walk"), path) == (6, 3)
     with Image.open(path) as gif:
         frames = [
             (np.count_nonzero(one.convert("L")), one.info["duration"])

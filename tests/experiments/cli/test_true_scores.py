@@ -250,7 +250,11 @@ def test_any_column_can_be_named_and_each_hint_can_be_pasted(run, name):
 
 
 def test_a_workbook_is_read_as_its_csv_file_is(run):
-    frame = walk().round({"a": 3, "y": 3}).assign(flag=[True, False] * 180, share=np.arange(360) % 50 / 100)
+    frame = (
+        walk()
+        .round({"a": 3, "y": 3})
+        .assign(flag=[True, False] * 180, share=np.arange(360) % 50 / 100)
+    )
     with pd.ExcelWriter("data.xlsx") as book:
         pd.DataFrame({"Read me": ["made up"]}).to_excel(book, sheet_name="Notes", index=False)
         frame.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
