@@ -37,7 +37,7 @@ __all__ = [
     "spaces",
 ]
 
-# The two estimators need an extra, so `import *` leaves them out.
+# The two estimators import scikit-learn, which is slow, so `import *` leaves them out.
 _HEAVY = {
     "Learner": "xcs.learner",
     "XCSClassifier": "xcs.estimators.classifier",

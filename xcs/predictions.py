@@ -33,6 +33,21 @@ def explained(learner: Learner, env: DataSet, inputs: Sequence[Column]) -> dict[
     }
 
 
+def by_small_model(learner: Learner, size: int, inputs: Sequence[Column]) -> dict[str, list[Any]]:
+    """Each row's `prediction`, its probability of each class, and the `rules` that it matches."""
+    from xcs.small.fitting import small_models
+    from xcs.small.model import matches
+
+    (model,) = small_models(learner, [size])
+    found = {"prediction": model.predict(inputs).tolist()}
+    if model.classes:
+        found["prediction"] = [model.classes[answer] for answer in found["prediction"]]
+        for name, column in zip(model.classes, model.probabilities(inputs).T, strict=True):
+            found[f"probability of {name}"] = column.round(4).tolist()
+    covers = matches(model.conditions, inputs).T
+    return found | {"rules": [" ".join(map(str, np.flatnonzero(row) + 1)) for row in covers]}
+
+
 def _deciding(
     policy: FrozenPolicy,
     sensations: packing.Words,

@@ -25,7 +25,7 @@ def test_a_learner_gives_what_is_declared_and_within_its_limits(name, bits):
 def test_the_columns_of_table_keep_their_order():
     assert [name for name in MEASURES.of_policy if name != "policy_performance"] == [
         *("policy_steps", "policy_arrivals", "right_turns", "test_accuracy", "balanced_accuracy"),
-        *("test_mae", "test_r2", "policy_return", "policy_length"),
+        *("test_auc", "test_log_loss", "test_mae", "test_r2", "policy_return", "policy_length"),
     ]
 
 

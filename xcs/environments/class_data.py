@@ -12,7 +12,7 @@ from xcs.environments.base import Environment, Memory
 from xcs.environments.data_set import DataSet
 from xcs.environments.numeric_data import NumericData
 from xcs.goals import ANSWER_COST, Finding, Goal
-from xcs.measures import FRACTION_CORRECT, TEST_ACCURACY, Measures
+from xcs.measures import AMOUNT, FRACTION_CORRECT, TEST_ACCURACY, Measure, Measures
 from xcs.settings.declare import Need, SettingError, setting
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from xcs.simulation.frozen import FrozenPolicy
 
 BALANCED_ACCURACY = FRACTION_CORRECT.of_policy("balanced_accuracy", "Balanced accuracy")
+TEST_AUC = FRACTION_CORRECT.of_policy("test_auc", "AUC in the test", is_main=False)
+TEST_LOG_LOSS = Measure("test_log_loss", "Log loss in the test", "", True, AMOUNT, "policy")
 _ENCODING_COST = 1000  # of the test rows, in learning steps
 _FEW_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 5
 # A class is rare if the commonest has over so many times its rows.
@@ -34,7 +36,7 @@ class ClassData(DataSet):
     """A CSV, Excel, ARFF, KEEL or Parquet file of yours, with a class or a number to predict."""
 
     kind = "csv"
-    measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, BALANCED_ACCURACY)
+    measures = Measures(FRACTION_CORRECT, TEST_ACCURACY, BALANCED_ACCURACY, TEST_AUC, TEST_LOG_LOSS)
 
     balance: bool | None = setting(
         None,
@@ -146,31 +148,39 @@ class ClassData(DataSet):
         return self.scores(policy, sensations).argmax(axis=1)
 
     def confusion(self, policy: "FrozenPolicy") -> Any:
-        return self._matrix(self._outcomes(policy))
+        return self._matrix(self.table.answers[self.held_out], self._outcomes(policy)[0])
 
     def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
-        return self._judged(self._outcomes(policy)) if self.tests() else {}
+        return self.judged(*self._outcomes(policy)) if self.tests() else {}
+
+    def judged(self, predictions: Any, probabilities: Any) -> dict[str, float]:
+        return self._judged(self.table.answers[self.held_out], predictions, probabilities)
 
     def resampled(self, policy: "FrozenPolicy", count: int) -> list[dict[str, float]]:
-        outcomes = self._outcomes(policy)
-        return [self._judged(outcomes[rows]) for rows in self._resamples(count)]
+        parts = self.table.answers[self.held_out], *self._outcomes(policy)
+        return [self._judged(*(one[rows] for one in parts)) for rows in self._resamples(count)]
 
-    def _outcomes(self, policy: "FrozenPolicy") -> Any:
-        """Each held-out row's cell of the confusion matrix."""
+    def _outcomes(self, policy: "FrozenPolicy") -> tuple[Any, Any]:
+        """Each held-out row's class, and its probabilities with the effect of `balance` undone."""
         columns = [column.rows(self.held_out) for column in self.table.inputs]
-        given = self.predict(policy, self._test_sensations(columns, policy), None)
-        return self.table.answers[self.held_out] * self.n_actions + given
+        scores = self.scores(policy, self._test_sensations(columns, policy))
+        odds = scores.clip(min=1e-12) / self.class_weights
+        return scores.argmax(axis=1), odds / odds.sum(axis=1, keepdims=True)
 
-    def _matrix(self, outcomes: Any) -> Any:
+    def _matrix(self, answers: Any, predictions: Any) -> Any:
         import numpy as np
 
-        return np.bincount(outcomes, minlength=self.n_actions**2).reshape(-1, self.n_actions)
+        cells = answers * self.n_actions + predictions
+        return np.bincount(cells, minlength=self.n_actions**2).reshape(-1, self.n_actions)
 
-    def _judged(self, outcomes: Any) -> dict[str, float]:
-        matrix = self._matrix(outcomes)
+    def _judged(self, answers: Any, predictions: Any, probabilities: Any) -> dict[str, float]:
+        from xcs.data.scoring import auc, log_loss
+
+        matrix = self._matrix(answers, predictions)
         right, totals = matrix.diagonal(), matrix.sum(axis=1)
         recalls = right[totals > 0] / totals[totals > 0]
-        return self._results(right.sum() / totals.sum(), recalls.mean())
+        ranking, loss = auc(answers, probabilities), log_loss(answers, probabilities)
+        return self._results(right.sum() / totals.sum(), recalls.mean(), ranking, loss)
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         cost = _ENCODING_COST + ANSWER_COST * int(self.held_out.sum())

@@ -340,6 +340,10 @@ class DataSet(Compiled):
         return dict.fromkeys(names) | given
 
     @abc.abstractmethod
+    def judged(self, predictions: Any, probabilities: Any) -> dict[str, float]:
+        """The tests of any model, from what it gives the held-out rows."""
+
+    @abc.abstractmethod
     def _target_note(self) -> tuple[str, list[str]]:
         """What the target is, and what it holds."""
 

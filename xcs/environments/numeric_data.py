@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
@@ -39,6 +39,10 @@ class NumericData(Regression, DataSet):
         rows = self.held_out if test else self.training
         inputs = [column.rows(rows) for column in self.table.inputs]
         return Examples(inputs, self.table.target.values[rows])
+
+    def judged(self, predictions: Any, probabilities: Any) -> dict[str, float]:
+        targets = self.table.target.values[self.held_out]
+        return self._judged(predictions - targets, targets)
 
     def resampled(self, policy: "FrozenPolicy", count: int) -> list[dict[str, float]]:
         misses, targets = self._outcomes(policy)

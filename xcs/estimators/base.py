@@ -8,19 +8,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import check_array, check_random_state, validation
 
 from xcs.data import identifiers
 from xcs.data.table import Column, Table, is_missing
 from xcs.encoding.packing import Words
 from xcs.environments.data_set import DataSet
-from xcs.installation import extras
 from xcs.learner import Learner
 from xcs.settings.declare import SettingError
 from xcs.simulation.frozen import FrozenPolicy
-
-extras.require("sklearn")
-from sklearn.base import BaseEstimator, clone  # noqa: E402
-from sklearn.utils import check_array, check_random_state, validation  # noqa: E402
+from xcs.small import effects, fitting
+from xcs.small.model import SmallModel
 
 _PROBLEMS_A_ROW = 30
 _FEWEST_IN_FIRST_BATCH = 10
@@ -31,6 +32,7 @@ Weights = tuple[float, ...]
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
 class Estimator(BaseEstimator):  # type: ignore[misc]
+    max_rules: int | None = None
     problems: int | None = None
     categories: Sequence[str | int] | None = None
     keep: Sequence[str] | None = None
@@ -61,17 +63,58 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             state["learner_"].move_to(self._data_set.without_rows())
         return state
 
+    @property
+    def rules_(self) -> pd.DataFrame:
+        """With `max_rules`: a row for each rule of `model_`."""
+        return pd.DataFrame(self._small("rules_").rules())
+
+    @property
+    def interactions_(self) -> pd.DataFrame:
+        """With `max_rules`: the pairs of columns that act together, the strongest first."""
+        pairs = self._small("interactions_").effects.pairs.items()
+        return pd.DataFrame([(*p, size) for p, size in pairs], columns=["one", "other", "strength"])
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share in what moves the predictions.
+
+        Without `max_rules` it is rougher: its share in the tests of the population's fit rules.
+        """
+        validation.check_is_fitted(self)
+        small = self._is_small
+        shares = self.model_.effects.columns if small else effects.tested(self.learner_)
+        return np.array([shares.get(name, 0.0) for name in self._names(self.n_features_in_)])
+
+    @property
+    def _is_small(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _small(self, wanted: str) -> SmallModel:
+        validation.check_is_fitted(self)
+        if not self._is_small:
+            raise AttributeError(f"{wanted} needs a fit with max_rules, such as max_rules=12")
+        return self.model_
+
+    def _names(self, count: int) -> list[str]:
+        return list(getattr(self, "feature_names_in_", (f"x{n}" for n in range(count))))
+
     def _data(self, table: Table, weights: Weights) -> DataSet:
         """The environment that poses these rows."""
         raise NotImplementedError
 
     def _fit(self, cells: list[Any], target: Column, weights: Weights) -> Self:
+        if self.max_rules is not None:
+            fitting.check_size(self.max_rules)
+        self.__dict__.pop("model_", None)
         self._begin(cells, target, weights)
         self.learner_.train(self.problems, progress=bool(self.verbose))
+        if self.max_rules is not None:
+            (self.model_,) = fitting.small_models(self.learner_, [self.max_rules])
         return self
 
     def _fit_further(self, cells: list[Any], target: Column, weights: Weights) -> Self:
         n_rows = len(target.values)
+        self.__dict__.pop("model_", None)
         if not self.__sklearn_is_fitted__():
             if n_rows < _FEWEST_IN_FIRST_BATCH:
                 problem = "the first batch settles the bins and categories for good, and has only"
@@ -88,10 +131,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _policy_on(self, X: Any) -> tuple[FrozenPolicy, Words]:
         """A policy that no other thread uses, and the rows in the kernel's form."""
+        columns, policy = self._columns(X), FrozenPolicy(self.learner_.frozen.trial)
+        return policy, self._data_set.encoder.sensations(columns, policy.settings.n_words)
+
+    def _columns(self, X: Any) -> list[Column]:
         validation.check_is_fitted(self)
-        policy, encoder = FrozenPolicy(self.learner_.frozen.trial), self._data_set.encoder
-        columns = encoder.read(self._in_use(self._cells(X, reset=False)))
-        return policy, encoder.sensations(columns, policy.settings.n_words)
+        return list(self._data_set.encoder.read(self._in_use(self._cells(X, reset=False))))
 
     @property
     def _data_set(self) -> Any:
@@ -99,7 +144,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self.learner_.environment
 
     def _begin(self, cells: list[Any], target: Column, weights: Weights) -> None:
-        names = list(getattr(self, "feature_names_in_", (f"x{n}" for n in range(len(cells)))))
+        names = self._names(len(cells))
         listed = self._listed_categories(names)
         for name in set(() if self.keep is None else self.keep).difference(names):
             raise SettingError("keep", f"there is no column {name!r}")
@@ -176,6 +221,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if column not in known:
                 raise SettingError("categories", f"there is no column {column!r}")
         return {known[column] for column in listed}
+
+
+def takes_batches(estimator: Estimator) -> bool:
+    if estimator.max_rules is not None:
+        raise AttributeError("max_rules chooses and weighs rules on all rows at once, so use fit")
+    return True
 
 
 def weighted(cells: list[Any], y: Any, weights: Any) -> tuple[list[Any], Any, Weights]:

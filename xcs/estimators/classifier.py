@@ -5,15 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils import multiclass
+from sklearn.utils.metaestimators import available_if
 
 from xcs.data.table import Column, Table
 from xcs.environments.class_data import ClassData
-from xcs.estimators.base import Estimator, Weights, weighted
+from xcs.estimators.base import Estimator, Weights, takes_batches, weighted
 from xcs.settings.declare import declarations
-
-# isort: split
-from sklearn.base import ClassifierMixin
-from sklearn.utils import multiclass
 
 _BINS = declarations(ClassData)["bins"].default
 
@@ -28,6 +27,9 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     position, or marks in a mask. The commonest parameters have keywords, and `parameters` takes any
     other. Where one is None, it is what suits the data. `verbose` shows a progress bar. After
     fitting, `learner_` is the `xcs.Learner`, with its `rules()` and `curves()`.
+
+    With `max_rules`, at most so many of the evolved rules are shortened and weighed, and they alone
+    predict. `print(classifier.model_)` shows that whole model.
 
     A DataFrame's columns that name rows or subjects, such as `id`, are left out with a warning,
     unless `keep` lists them. `balance` draws the rows of rare classes more often, which is done by
@@ -46,6 +48,7 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._fit(cells, _target(y, classes), weights).classes_ = classes
         return self
 
+    @available_if(takes_batches)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Go on learning from these rows, for `problems` problems or else for 30 a row.
 
@@ -65,11 +68,17 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
+        """With `max_rules` and `balance`, a rare class needn't be the likeliest to be predicted."""
+        if self._is_small:
+            best = self.model_.predict(self._columns(X))
+        else:
+            best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each class's predicted reward, as a share of all: a ranking, and not calibrated."""
+        """With `max_rules` these are calibrated. Without, they are shares of predicted rewards."""
+        if self._is_small:
+            return self.model_.probabilities(self._columns(X))
         policy, sensations = self._policy_on(X)
         scores = self._data_set.scores(policy, sensations).clip(min=1e-12)
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))

@@ -5,13 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import RegressorMixin
+from sklearn.utils.metaestimators import available_if
 
 from xcs.data.table import Column, Table
 from xcs.environments.numeric_data import NumericData
-from xcs.estimators.base import Estimator, Weights, weighted
-
-# isort: split
-from sklearn.base import RegressorMixin
+from xcs.estimators.base import Estimator, Weights, takes_batches, weighted
 
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
@@ -20,7 +19,7 @@ class XCSRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     The keywords are those of `XCSClassifier`, without `bins`. Inputs and targets need no scaling,
     and a missing number counts as its column's mean. `epsilon_0` is the error that is good enough,
-    as a share of the targets' range.
+    as a share of the targets' range. With `max_rules`, each rule adds a constant.
     """
 
     algorithm: str = "xcsf"
@@ -29,6 +28,7 @@ class XCSRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """Learn from the start. A row is drawn in proportion to its weight."""
         return self._fit(*self._batch(X, y, sample_weight, reset=True))
 
+    @available_if(takes_batches)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Go on learning from these rows, for `problems` problems or else for 30 a row.
 
@@ -41,6 +41,8 @@ class XCSRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Where no rule matches, it is the mean of the training targets."""
+        if self._is_small:
+            return self.model_.predict(self._columns(X))
         policy, sensations = self._policy_on(X)
         return policy.numbers(sensations)
 

@@ -9,7 +9,7 @@ class MissingExtra(ImportError):
 
 
 def require(module: str) -> ModuleType:
-    """Import `sklearn` or `gymnasium`, each of which has an extra of its name."""
+    """Import a module such as `gymnasium`, which has an extra of its name."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -8,13 +8,15 @@ import pandas as pd
 from experiments import data_files, folds
 from experiments.analysis.plots import fit_plot, input_plot, maze_plots, play_plot, register_plot
 from experiments.analysis.reports.page import Page
+from experiments.analysis.reports.small import add_small_model
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.replay import replay
-from experiments.analysis.rules import main_rules, play, walks
+from experiments.analysis.rules import main_rules, play, trade_off, walks
 from experiments.analysis.tables import formats, wording
 from experiments.analysis.tables.standings import Row, Standing
 from tracking import Trial
 from xcs import user_code
+from xcs.environments.data_set import DataSet
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -30,8 +32,11 @@ class Replays:
     def __init__(self, seconds: float) -> None:
         self._left = seconds
 
-    def of(self, trials: dict[Group, Trial], option: str) -> "list[Learner] | str":
-        """Their learners, or else a sentence on why not. `option` draws it with `xcslab rules`."""
+    def of(self, trials: dict[Group, Trial], option: str, further: float) -> "list[Learner] | str":
+        """Their learners, or else a sentence on why not.
+
+        `option` draws it with `xcslab rules`, and the drawing takes `further` seconds for each.
+        """
         group, first = next(iter(trials.items()))
         command = f"xcslab rules DIR --trial {first.id} {option}"
         if not data_files.is_whole(group.folder, group.id):
@@ -39,6 +44,7 @@ class Replays:
         if not all(code.is_trusted for code in user_code.within(group.folder.spec(group.id))):
             return f"runs this folder's code. To allow that: {command} --run-code"
         seconds = sum(trial.results.get("cpu_seconds", self._left + 1) for trial in trials.values())
+        seconds += further * len(trials)
         if seconds > self._left:
             return f"takes as long as a trial does. To wait for that: {command}"
         self._left -= seconds
@@ -58,6 +64,7 @@ def add_learnt(page: Page, standing: Standing, replays: Replays) -> None:
         who = "Each that may be best is" if len(leaders) > 1 else f"{leaders[0].label} is"
     page.text(f"{who} shown by a typical seed, the one with the median result.")
     portraits = [_Portrait(page, standing, row, replays) for row in leaders]
+    portraits[0].add_small_model()
     by_rules = [one for one in portraits if not one.add_policy()]
     for portrait in by_rules:
         portrait.add_errors()
@@ -89,6 +96,13 @@ class _Portrait:
         value = wording.number(row.sample.by_seed[seed], standing.measure)
         self.result = f"{standing.measure.title}: {value}."
         self.rules = pd.DataFrame(dict(self.trials[row.group.parts[0]].rules))
+        self._learners: list[Learner] = []
+
+    def add_small_model(self) -> None:
+        if isinstance(self.env, DataSet):
+            seconds = trade_off.seconds_for(self.env)
+            if learners := self._replayed("Making a small model", "--max-rules 12", seconds):
+                add_small_model(self.page, self._name("small"), self.title, learners)
 
     def add_policy(self) -> bool:
         """The whole policy, where the environment is small enough to show that. Says if it did."""
@@ -126,10 +140,13 @@ class _Portrait:
     def _name(self, what: str) -> str:
         return f"{self.problem}-{what}-{self.row.place}"
 
-    def _replayed(self, doing: str, option: str) -> "list[Learner]":
-        if isinstance(found := self.replays.of(self.trials, option), str):
+    def _replayed(self, doing: str, option: str, further: float = 0) -> "list[Learner]":
+        if isinstance(
+            found := self._learners or self.replays.of(self.trials, option, further), str
+        ):
             self.page.text(f"{doing} of {self.row.label} {found}")
             return []
+        self._learners = found
         return found
 
     def _map(self, learner: "Learner") -> None:

@@ -1,5 +1,6 @@
 """Any moment of a recorded trial, by running it again."""
 
+import dataclasses
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from experiments import trials as specs
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
 from tracking import Configuration, Trial
+from xcs.environments.data_set import DataSet
 
 if TYPE_CHECKING:
     from xcs import Learner
@@ -40,10 +42,7 @@ def replays(
             code.trust(file)
     learner = specs.learner(spec, trial.seed)
     for until in moments:
-        with tqdm(total=until, desc="Replaying", unit=" problems", delay=2, disable=None) as bar:
-            while learner.problems < until:
-                learner.train(min(_PROBLEMS_AT_ONCE, until - learner.problems))
-                bar.update(learner.problems - bar.n)
+        _train(learner, until, "Replaying")
         if trial.error is None and not _agrees(learner, trial):
             warnings.warn(
                 f"Trial {trial.id} doesn't repeat here, so this isn't the recorded run. "
@@ -51,6 +50,23 @@ def replays(
                 stacklevel=3,
             )
         yield learner
+
+
+def refitted(learner: "Learner") -> "Learner":
+    """The learner of one fold of a data set, as it would be had no row been held out."""
+    env = learner.environment
+    assert isinstance(env, DataSet)
+    whole = dataclasses.replace(env, fold=None, validation_fold=None)
+    again = type(learner)(whole, learner.parameters, seed=learner.seed)
+    _train(again, learner.problems, "Learning from all rows")
+    return again
+
+
+def _train(learner: "Learner", until: int, doing: str) -> None:
+    with tqdm(total=until, desc=doing, unit=" problems", delay=2, disable=None) as bar:
+        while learner.problems < until:
+            learner.train(min(_PROBLEMS_AT_ONCE, until - learner.problems))
+            bar.update(learner.problems - bar.n)
 
 
 def _agrees(learner: "Learner", trial: Trial) -> bool:

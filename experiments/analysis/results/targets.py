@@ -6,6 +6,7 @@ import numpy as np
 
 from experiments.analysis.results.groups import Group
 from experiments.errors import Refused
+from xcs.environments.class_data import TEST_AUC
 from xcs.measures import TIMES_TO_SOLVE, Best
 from xcs.settings.declare import suggestion
 
@@ -36,6 +37,7 @@ def usual_target(group: Group) -> float | None:
 def solved(group: Group) -> int | None:
     """How many seeds end with a frozen policy that is optimal, where that can be known."""
     tests = [name for name in group.declared.of_policy if name in group.measures]
+    tests = [name for name in tests if name != TEST_AUC.name]  # Every answer may be right below 1.
     bests = {name: best for name in tests if (best := reference(name, group))}
     if not tests or tests[0] not in bests or not (bests[tests[0]].is_attained or group.optimum):
         return None

@@ -2,6 +2,7 @@
 
 xcslab predict results/iris flowers.csv > predictions.csv
 xcslab predict results/iris flowers.csv --where env.fold=2 --seed 1
+xcslab predict results/iris flowers.csv --max-rules 12
 
 The file needs the columns that the trial learnt from, in any order, but not the target. It is read
 with the trial's options, such as env.decimal, unless those below say otherwise. The column `note`
@@ -12,7 +13,7 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from experiments import trials
 from experiments.cli import chosen_trial
@@ -31,6 +32,9 @@ _OF_THE_FILE = ("header", "decimal", "date_order", "encoding")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     chosen_trial.add_arguments(parser)
     parser.add_argument("file", metavar="FILE", help="the rows, in any format that env=csv reads")
+    parser.add_argument(
+        "--max-rules", type=int, metavar="N", help="use a small model, as `rules` prints it"
+    )
     add = parser.add_argument_group("how FILE is read").add_argument
     add("--header", action=argparse.BooleanOptionalAction, help="whether a line names its columns")
     add("--decimal", choices=("point", "comma"), help="its decimal mark")
@@ -43,7 +47,7 @@ def main(arguments: argparse.Namespace) -> int:
     from xcs.data.formats.opening import contents
     from xcs.data.further_rows import FurtherRows
     from xcs.data.options import Options
-    from xcs.predictions import explained
+    from xcs.predictions import by_small_model, explained
 
     chosen = chosen_trial.ChosenTrial(arguments)
     env = trials.environment(chosen.group.folder.spec(chosen.group.id))
@@ -58,14 +62,19 @@ def main(arguments: argparse.Namespace) -> int:
         flags = re.sub(f"`({'|'.join(_OF_THE_FILE)})`", _as_flag, error.problem)
         raise Refused(f"{arguments.file}: {flags}") from None
 
-    found = explained(chosen.learner(), env, inputs)
+    learner = chosen.final(chosen.learner())
+    env = cast(DataSet, learner.environment)
+    if arguments.max_rules:
+        found = by_small_model(learner, arguments.max_rules, inputs)
+    else:
+        found = explained(learner, env, inputs)
     notes = [f"Note: {arguments.file}: {note}" for note in rows.cells.notes]
-    if unexplained := found["rule"].count(None):
+    if unexplained := found.get("rule", []).count(None):
         notes.append(f"Note: rows that no rule decided: {unexplained:,}")
     found["note"] = filling.remarks(env.encoder.features, inputs)
     if filled := sum(map(bool, found["note"])):
         notes.append(f"Note: rows in which a value was filled in: {filled:,}")
-    tell(*map(printable, [str(chosen), *notes]))
+    tell(*map(printable, [chosen.final_title, *notes]))
     columns = {name: column.to_pylist() for name, column in rows.written.items()}
     for name, values in found.items():
         while name in columns:

@@ -1,5 +1,6 @@
-"""List a trial's rules, at its end or at any moment before.
+"""List a trial's rules, at its end or at any moment before. For a table, print a small model.
 
+xcslab rules results/iris --max-rules 8
 xcslab rules results/mux6 --seed 3 --filter 'experience>20' --sort numerosity --top 16
 xcslab rules results/mux6 --input 110001
 xcslab rules results/mux6 --compact
@@ -23,12 +24,17 @@ if TYPE_CHECKING:
     from xcs import Learner
 
 _LISTING_OPTIONS = ("sort", "ascending", "filter", "top", "input", "csv")
+_OF_THE_POPULATION = ("population", "sort", "ascending", "filter", "top", "input", "compact")
 _PICTURES = ("policy", "predictions", "registers", "fit", "episode")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     chosen_trial.add_arguments(parser)
     add = parser.add_argument_group("which rules").add_argument
+    add(
+        "--max-rules", type=int, metavar="N", help="the size of a table's small model (default: 12)"
+    )
+    add("--population", action="store_true", help="all, in place of a table's small model")
     add("--filter", action="append", default=[], metavar="TEST", help="such as 'experience>20'")
     add("--sort", metavar="COLUMNS", help="highest first (default: prediction)")
     add("--ascending", action="store_true", help="lowest first")
@@ -43,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--registers", metavar="FILE", help="draw the register's values in each cell likewise")
     add("--fit", metavar="FILE", help="draw a regression's predictions and intervals likewise")
     add("--episode", metavar="FILE", help="save an episode in Gymnasium as an animated GIF")
+    add("--trade-off", metavar="FILE", help="draw a table's score against its number of rules")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--csv", action="store_true", help="print CSV")
     formats.add_argument("--json", action="store_true", help="print JSON")
@@ -56,6 +63,9 @@ def main(arguments: argparse.Namespace) -> int:
     trial = chosen.trial
     about = {"trial": trial.id, "configuration": chosen.label, "seed": trial.seed}
     view = _View(arguments, about | {"problems": chosen.problems})
+    if _wants_small_model(arguments, chosen):
+        view.small_model(chosen)
+        return view.end()
     view.say(str(chosen))
     replayed = ("at", "input", "compact", "trace", *_PICTURES)
     if trial.rules and not _given(arguments, replayed):  # A bundle may leave the rules out.
@@ -77,6 +87,27 @@ def main(arguments: argparse.Namespace) -> int:
     return view.end()
 
 
+def _wants_small_model(arguments: argparse.Namespace, chosen: chosen_trial.ChosenTrial) -> bool:
+    """It is what a table gets when no option asks for more, if its trial can be run again."""
+    from experiments import trials
+    from xcs import user_code
+    from xcs.environments.data_set import DataSet
+
+    spec = chosen.group.folder.spec(chosen.group.id)
+    for name in _given(arguments, ("max_rules", "trade_off")):
+        if not isinstance(trials.environment(spec), DataSet):
+            raise Refused(f"{_flag(name)} needs a table (env=csv).")
+        return True
+    if _given(arguments, (*_OF_THE_POPULATION, *_PICTURES, "trace", "csv", "json")):
+        return False
+    may_run = arguments.run_code or all(code.is_trusted for code in user_code.within(spec))
+    return may_run and isinstance(chosen.group.environment, DataSet)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> list[str]:
     values = {name: getattr(arguments, name) for name in names}
     return [n for n, value in values.items() if value is not False and value not in (None, [])]
@@ -85,11 +116,13 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> list[str]:
 def _refuse_idle_options(arguments: argparse.Namespace) -> None:
     excluded = {
         "trace": (*_LISTING_OPTIONS, "compact"),
+        "max_rules": (*_OF_THE_POPULATION, *_PICTURES, "trace"),
+        "trade_off": (*_OF_THE_POPULATION, *_PICTURES, "trace", "max_rules", "csv", "json"),
         **dict.fromkeys(_PICTURES, (*_LISTING_OPTIONS, "json", "trace")),
     }
     for name in _given(arguments, tuple(excluded)):
         for idle in _given(arguments, excluded[name]):
-            raise Refused(f"--{idle} doesn't go with --{name}.")
+            raise Refused(f"{_flag(idle)} doesn't go with {_flag(name)}.")
     if arguments.register is not None and arguments.input is None:
         raise Refused("--register has an effect only with --input.")
     if arguments.top is not None and arguments.top < 0:
@@ -140,6 +173,43 @@ class _View:
             self.csv = formats.as_csv(rules)
         else:
             self.words.append(listing.as_text(rules, env))
+
+    def small_model(self, chosen: chosen_trial.ChosenTrial) -> None:
+        import pandas as pd
+
+        from experiments.analysis.rules import small_listing, trade_off
+        from experiments.analysis.tables import formats
+        from xcs.small.fitting import USUAL_RULES, small_models
+
+        learners = [chosen.learner(fold) for fold in range(len(chosen.folds))]
+        is_tested, size = learners[0].environment.tests(), self.arguments.max_rules or USUAL_RULES
+        if path := self.arguments.trade_off:
+            from experiments.analysis.plots import style, trade_off_plot
+
+            if not is_tested:
+                raise Refused("--trade-off needs held-out rows, and env.fold=null leaves none.")
+            found = trade_off.trade_off(learners, trade_off.SIZES, with_boosting=True)
+            with style.for_paper():
+                style.save(trade_off_plot.trade_off_figure(found), path)
+            self.words += [small_listing.scores_text(found, len(learners))]
+            self.say(f"Wrote {path}")
+            return
+        learner = chosen.final(learners[0])
+        (model,) = small_models(learner, [size])
+        self.say(chosen.final_title)
+        self.say(
+            f"A small model, from {learner.latest()['macroclassifiers']:,} rules that "
+            "--population lists"
+        )
+        rules = pd.DataFrame(model.rules())
+        self.data |= small_listing.as_data(model) | {"rules": formats.records(rules)}
+        if self.arguments.csv:
+            self.csv = formats.as_csv(rules)
+        self.words += small_listing.model_text(model)
+        if is_tested:
+            found = trade_off.trade_off(learners, [size], with_boosting=False)
+            self.data["held_out"] = formats.records(found.means())
+            self.words.append(small_listing.scores_text(found, len(learners)))
 
     def matching(self, learner: "Learner") -> None:
         from experiments.analysis.rules import listing

@@ -70,7 +70,8 @@ def test_every_help_is_readable(command):
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
-        ("rules résultats", 0, b"1 Zhanna"),
+        ("rules résultats", 0, b"Zhanna  Covers"),
+        ("rules résultats --population", 0, b"1 Zhanna"),
         ("rules résultats --trace", 0, b"Mass = "),
         ("compare résultats --margin 0.1", 0, b"within +-0.1"),
         ("status résultats", 0, b"resultats"),
@@ -86,7 +87,9 @@ def test_names_and_symbols_are_spelt_out(line, status, words):
 
 
 def test_columns_stay_aligned():
-    header, *rows = printed("rules résultats")[0].decode().split("\n\n")[-1].splitlines()
+    header, *rows = (
+        printed("rules résultats --population")[0].decode().split("\n\n")[-1].splitlines()
+    )
     assert {row.index(".") for row in rows} == {header.index("Pred.") + 3}
 
 

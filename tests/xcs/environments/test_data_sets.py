@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.preprocessing import normalize
 
 import xcs
 from tests.support.own_files import data_set, plants, text_of
@@ -45,10 +46,14 @@ def test_it_learns_mixed_columns_and_scores_as_scikit_learn_would():
     env = learner.environment
     test = pd.read_csv("data.csv")[env.held_out]
     given = np.array(env.action_names)[learner.predict(test)]
+    scores = env.scores(learner.frozen, env.sensations(test, learner.frozen.settings.n_words))
+    shares = normalize(scores.clip(min=1e-12), "l1")
     assert learner.evaluate() == pytest.approx(
         {
             "test_accuracy": metrics.accuracy_score(test.species, given),
             "balanced_accuracy": metrics.balanced_accuracy_score(test.species, given),
+            "test_auc": metrics.roc_auc_score(test.species, shares, multi_class="ovr"),
+            "test_log_loss": metrics.log_loss(test.species, shares),
         }
     )
     np.testing.assert_array_equal(

@@ -30,8 +30,14 @@ def small(**keywords):
 
 @pytest.mark.parametrize(
     "estimator",
-    [small(), small(algorithm="ucs"), xcs.XCSRegressor(problems=2000, population_size=200)],
-    ids=["xcs", "ucs", "xcsf"],
+    [
+        small(),
+        small(algorithm="ucs"),
+        xcs.XCSRegressor(problems=2000, population_size=200),
+        small(algorithm="ucs", max_rules=6),
+        xcs.XCSRegressor(problems=2000, population_size=200, max_rules=6),
+    ],
+    ids=["xcs", "ucs", "xcsf", "small classifier", "small regressor"],
 )
 def test_it_passes_scikit_learns_checks(estimator):
     random = {"check_sample_weight_equivalence_on_dense_data": "rows are drawn at random"}
@@ -74,12 +80,7 @@ def test_numbers_can_be_categories():
 
 
 def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, shell):
-    monkeypatch.delitem(sys.modules, "xcs.estimators.classifier")
-    monkeypatch.delitem(sys.modules, "xcs.estimators.base")
-    monkeypatch.setitem(sys.modules, "sklearn", None)
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(ImportError, match=r"pip install 'xcslab\[sklearn\]'"):
-        xcs.XCSClassifier  # noqa: B018
     status, _, err = shell("run env=gymnasium env.id=FrozenLake-v1")
     assert status == 2 and "pip install 'xcslab[gymnasium]'" in err
 
