@@ -12,7 +12,7 @@ from xcs.data.formats.layout import Wanted
 from xcs.data.formats.opening import cells_of
 from xcs.data.options import Options
 from xcs.data.table import Column, Table
-from xcs.settings.declare import suggestion
+from xcs.settings.declare import SettingError, suggestion
 
 
 class FurtherRows:
@@ -57,7 +57,10 @@ class FurtherRows:
         self._require(known)
         texts = {like.name: self.texts(like) for like in known}
         kinds = {like.name: _kind(like) for like in known}
-        found, mark = columns.typed(self.cells, texts, kinds, self._options)
+        try:
+            found, mark = columns.typed(self.cells, texts, kinds, self._options)
+        except SettingError as error:  # The training file has settled each column's kind.
+            raise refusal(error.problem.partition(", or name ")[0]) from None
         found = [one.spelt_as(like.labels or ()) for one, like in zip(found, known, strict=True)]
         for column, like in zip(found, known, strict=True):
             self._check_unit(column, like)

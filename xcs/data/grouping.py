@@ -35,8 +35,10 @@ def _copies(table: Table) -> Numbers:
     # How many other rows would equal each, if the columns were independent.
     expected = np.full(len(own), len(own) - 1.0)
     for column in table.inputs:
-        _, codes, counts = np.unique(column.values, return_inverse=True, return_counts=True)
-        expected *= counts[codes] / len(own)
+        values, codes, counts = np.unique(column.values, return_inverse=True, return_counts=True)
+        # A fine measurement hardly repeats by chance, and copies would inflate its counts.
+        is_measured = np.count_nonzero(np.nan_to_num(values) % 1) >= _FEWEST_KINDS
+        expected *= 0 if is_measured else counts[codes] / len(own)
     is_uncommon = sizes <= max(10, len(own) / _FEWEST_KINDS)
     is_copy = is_uncommon & (sizes - 1 > _BEYOND_CHANCE * expected)
     are_many = np.sum(sizes[is_uncommon] - 1) > _BEYOND_CHANCE * expected[is_uncommon].sum()

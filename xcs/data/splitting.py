@@ -19,7 +19,7 @@ def n_parts(table: Table, rows: Rows) -> tuple[int, str]:
         return n_times - 1, f"{n_times} different times in {table.times.name!r}"
     if table.groups:
         n_groups = len(np.unique(table.groups.values[rows]))
-        return n_groups, f"{n_groups} groups of rows"
+        return n_groups, f"{n_groups} groups of {table.groups.name or 'copies'}"
     return int(rows.sum()), f"{rows.sum()} rows"
 
 

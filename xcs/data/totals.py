@@ -19,17 +19,15 @@ _MOST_BELOW = 4
 
 
 def without(cells: Cells) -> Cells:
-    rows = _labelled_sums(cells)
-    first, last = 0, len(cells.numbers) - 1
-    if last > _FEWEST_ADDENDS:
-        labelled = _summaries(cells)
-        while last in rows | labelled and last >= len(cells.numbers) - _MOST_BELOW:
-            rows.add(last)
-            last -= 1
-        if last == len(cells.numbers) - 1 and _are_sums(cells, last, slice(last)):
-            rows.add(last)
-        if first in labelled and _are_sums(cells, first, slice(1, last + 1)):
-            rows.add(first)
+    rows, size = _labelled_sums(cells), len(cells.numbers)
+    if size > _FEWEST_ADDENDS:
+        named = _named_summaries(cells)
+        end = next(n for n in range(size, 0, -1) if n - 1 not in named | rows or n == 1)
+        rows |= {row for row in named if row >= end and _is_summary(cells, row, slice(end))}
+        if 0 in named and _is_summary(cells, 0, slice(1, end)):
+            rows.add(0)
+        if not rows and _are_sums(cells, size - 1, slice(size - 1)):
+            rows.add(size - 1)
     if rows:
         places = listed([cells.place(row) for row in sorted(rows)], str)
         cells.notes.append(f"what sums up other rows is left out: {places}")
@@ -40,23 +38,33 @@ def without(cells: Cells) -> Cells:
     return cells
 
 
-def _summaries(cells: Cells) -> set[int]:
-    """The rows at either end that are called a total or the like, as no other row is."""
-    found, size = set(), len(cells.numbers)
-    ends = np.array([0, *range(size - _MOST_BELOW, size)])
-    for column in cells.columns:
-        texts = column.take(ends)
-        for row in ends[pc.match_substring_regex(texts, _SUMMARY).to_numpy()].tolist():
-            if pc.sum(pc.equal(column, column[row])).as_py() == 1:
-                found.add(row)
-    return found
+def _named_summaries(cells: Cells) -> set[int]:
+    """The rows at either end that are called a total, a mean or the like."""
+    ends = np.array([0, *range(len(cells.numbers) - _MOST_BELOW, len(cells.numbers))])
+    found = (pc.match_substring_regex(one.take(ends), _SUMMARY).to_numpy() for one in cells.columns)
+    return {row for is_named in found for row in ends[is_named].tolist()}
+
+
+def _is_summary(cells: Cells, row: int, others: slice) -> bool:
+    """Whether a row's numbers bear out its name, since "average" may be a category too."""
+    are_means = []
+    for values in _numbers(cells):
+        rest = values[others][~np.isnan(values[others])]
+        if len(rest) and not np.isnan(value := values[row]):
+            # A sum may be out of date, or take in rows that aren't in the file.
+            if value and (_is_near(value, rest.sum()) or abs(value) > 2 * abs(rest).max()):
+                return True
+            are_means.append(np.isclose(value, [rest.mean(), np.median(rest)], rtol=0.01).any())
+    return bool(are_means) and all(are_means)
 
 
 def _labelled_sums(cells: Cells) -> set[int]:
     """Rows that are called totals, if each sums up those since the last one, or else all above."""
     is_labelled = np.zeros(len(cells.numbers), bool)
-    for column in cells.columns:
-        is_labelled |= pc.match_substring_regex(column, _TOTAL).to_numpy()
+    for place, column in enumerate(cells.columns):
+        # To search every cell would cost a large file seconds.
+        if not place or pc.any(pc.match_substring_regex(column[:1000], r"\pL")).as_py():
+            is_labelled |= pc.match_substring_regex(column, _TOTAL).to_numpy()
     rows = np.flatnonzero(is_labelled)
     for values in _numbers(cells) if len(rows) else ():
         above = np.nancumsum(np.where(is_labelled, 0, values))[rows]

@@ -109,6 +109,22 @@ def test_the_equal_rows_of_a_few_categories_are_natural(run):
     assert "copies" not in told and trials.test_accuracy.tolist() == [1]
 
 
+def test_copies_are_found_by_a_single_measurement():
+    assert read(pd.concat([coins()[["a", "y"]]] * 2)).independent_tests < 31
+
+
+def test_a_tuning_goes_by_groups_and_by_the_measure_that_sees_a_rare_class(shell):
+    visits().assign(y=np.arange(500) % 10 == 0).to_csv("data.csv", index=False)
+    status, out, err = shell(
+        "tune env=csv env.path=data.csv env.target=y algorithm.beta=0.1,0.2 problems=200 seeds=2 "
+        "--confirm 5 executor=inline tracking=none output=out"
+    )
+    assert status == 0 and "Balanced accuracy in validation" in out, err
+    # Twenty subjects are held out, and so few leave any share this unsure.
+    value, low = map(float, re.findall(r"^ +([\d.]+) \[([\d.]+),.* data$", out, re.M)[0])
+    assert value - low >= 1 - 0.025 ** (1 / 20) - 0.001
+
+
 def test_resamples_take_whole_groups():
     """Five copies of each row tell no more than one."""
     spreads = []
@@ -201,6 +217,7 @@ def summed(rows, label):
         (lambda f: [f, summed(f, "Total").assign(a=None)], "line 42"),
         (lambda f: [f, summed(f, None)], "line 42"),
         (lambda f: [f, summed(f, "Yhteensä")], "line 42"),
+        (lambda f: [f, summed(f, "Sum"), summed(f[["a", "y"]] / 40, "Mean")], "line 42, line 43"),
         (lambda f: [summed(f, "Sum"), f], "line 2"),
         (
             lambda f: [
@@ -220,6 +237,8 @@ def test_rows_of_totals_change_nothing(run, parts, lines):
 
 def test_a_category_that_is_called_total_stays():
     frame = sales().replace({"shop": {"S": "Total"}})
+    assert len(read(frame).table.answers) == 40
+    frame.loc[39, "shop"] = "Average"
     assert len(read(frame).table.answers) == 40
 
 

@@ -44,7 +44,7 @@ SAVED = {
     "remark": (CLEAN + "\nSource: the garden\n", "utf-8"),
     "two files joined": (text_of(ROWS[:50]) + text_of(ROWS[:1] + ROWS[50:]), "utf-8"),
     "row numbers": (pd.read_csv(io.StringIO(CLEAN)).to_csv(), "utf-8"),
-    "totals": (CLEAN + "Total,,,12345.5,120\nMean,,,102.9,1\n", "utf-8"),
+    "totals": (CLEAN + "Total,,,12345.5,120\n", "utf-8"),
     "row without a class": (CLEAN + "Total,,,12345.5,\n", "utf-8"),
 }
 

@@ -47,6 +47,12 @@ def test_a_learner_of_an_earlier_release_goes_on_as_it_did_there(name, digest, l
     assert learner.train(300).digest() == later
 
 
+def test_a_saved_learner_keeps_its_groups_and_its_balance():
+    learner = xcs.Learner.load(SAMPLES / "learner_v3_groups.npz")
+    assert learner.environment.held_out.nonzero()[0].tolist() == [4, 5, 16, 17, 20, 21, 26, 27]
+    assert learner.environment.balance and learner.train(300).digest() == "3186712d7e6e51fb"
+
+
 @pytest.mark.parametrize("problems", [0, 1, 26_001])
 def test_a_loaded_learner_goes_on_bit_for_bit(tmp_path, problems):
     learner = learner_in("mux11", 5, population_size=300, specify=True).train(problems)
