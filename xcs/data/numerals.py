@@ -20,8 +20,9 @@ _PATTERNS = {
     "comma": _NUMBER.replace("G", r"\.").replace("D", ","),
 }
 _UNITS = "%$€£¥"
+_AMOUNT = r"[+\-−]?[\d.,]*\d"
 # A single letter right after a number, as in 7B, more often makes a code.
-_WITH_WORD = r"[+\-−]?[\d.,]*\d(\s(?:°|[^\W\d_])[\w/]*|(?:°|[^\W\d_])(?:[^\W\d_]|/)+)"
+_WITH_WORD = rf"{_AMOUNT}(\s(?:°|[^\W\d_])[\w/]*|(?:°|[^\W\d_])(?:[^\W\d_]|/)+)"
 # Patterns that take off units and spaces between thousands, and turn (5) and −5 into -5.
 _DRESS = [
     (rf"^([+\-−]?)[{_UNITS}]\p{{Zs}}?|\p{{Zs}}?[{_UNITS}]$", r"\1"),
@@ -54,9 +55,12 @@ class Numerals:
         """A unit such as kg, if all numbers have the same."""
         present = self.texts.filter(pc.invert(pc.is_in(self.texts, NO_NUMBER))).drop_null()
         found = len(present) and re.fullmatch(_WITH_WORD, present[0].as_py())
-        if found and pc.all(pc.ends_with(present, word := found[1].strip())).as_py():
-            bare = pc.replace_substring_regex(self.texts, rf"(\d)\p{{Zs}}?\Q{word}\E$", r"\1")
-            self._bare, self._word = bare, word
+        if not found:
+            return
+        pattern = rf"^({_AMOUNT})\p{{Zs}}?\Q{found[1].strip()}\E$"
+        if pc.all(pc.match_substring_regex(present, pattern)).as_py():
+            self._bare = pc.replace_substring_regex(self.texts, pattern, r"\1")
+            self._word = found[1].strip()
 
     @property
     def are_most(self) -> bool:

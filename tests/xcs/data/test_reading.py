@@ -293,6 +293,8 @@ def test_numbers_may_have_a_unit_and_dates_may_be_a_spreadsheets_numbers():
     mass, due = data_set(text).table.inputs
     assert (mass.values[:2].tolist(), mass.unit) == ([0.5, 1.5], "kg")
     assert due.is_date and due.values[0] == (pd.Timestamp("2024") - pd.Timestamp("1970")).days
+    bands = "".join(f"{n} hours,a\n{n} hours,b\n" for n in (5, 6, 7, 8, 9, "10 or more"))
+    assert data_set("sleep,species\n" + bands).table.inputs[0].labels
     Path("test.csv").write_text("mass,due date,species\n3 lb,2024-01-01,1\n")
     with pytest.raises(xcs.SettingError, match=r"'3 lb' in line 2, column 'mass', lacks the kg"):
         data_set(text, test_path="test.csv")
