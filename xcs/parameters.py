@@ -31,9 +31,13 @@ from xcs.settings.needs import (
     MAZE,
     MULTI_STEP,
     NICHE,
+    NO_BASELINE,
+    NO_TESTS,
+    ONLINE,
     P_RANDOM,
     POWER,
     REGISTER,
+    REPLAY,
     SHARED,
     SPECIFY,
     SUBSUMPTION,
@@ -186,6 +190,14 @@ class Parameters(declare.Checked):
         MULTI_STEP,
         P_RANDOM,
     )
+    longest_hold: int = setting(
+        1,
+        "A random action is kept up for n steps or more with the chance 1/n, up to this many.",
+        MULTI_STEP,
+        P_RANDOM,
+        low=1,
+        high=10**6,
+    )
     optimism: float = setting(
         0.0,
         "Actions are ranked by their prediction plus this times their error.",
@@ -212,6 +224,7 @@ class Parameters(declare.Checked):
         0.0,
         "λ, as in Q(λ). At 0 a payoff looks one step ahead, and at 1 to the end.",
         MULTI_STEP,
+        ONLINE,
         BY_ACCURACY,
     )
     cut_traces: bool = setting(
@@ -219,7 +232,15 @@ class Parameters(declare.Checked):
         "A payoff looks no further ahead than the next action that wasn't the best.",
         MULTI_STEP,
         Need("trace_decay above 0", lambda p, env: p.trace_decay),
+        ONLINE,
         P_RANDOM,
+        BY_ACCURACY,
+    )
+    baseline_rate: float = probability(
+        0.0,
+        "The rate at which a baseline learns what each situation is worth. Rules then predict how "
+        "much better than that their action turns out. At 0 there is none.",
+        MULTI_STEP,
         BY_ACCURACY,
     )
     update_order: Literal["prediction_first", "error_first", "fitness_first"] = setting(
@@ -251,6 +272,31 @@ class Parameters(declare.Checked):
         "all",
         "Which action sets an exploit problem updates: all, all but its last, or none.",
         BY_REWARD,
+    )
+
+    # Experience replay
+    replays: int = setting(
+        0,
+        "m, how many remembered steps are drawn and learnt from again after each new one.",
+        NO_BASELINE,
+        BY_ACCURACY,
+        low=0,
+        high=10**4,
+    )
+    replay_memory: int = setting(
+        50_000,
+        "How many of the latest steps are remembered.",
+        REPLAY,
+        BY_ACCURACY,
+        low=2,
+        high=10**7,
+    )
+    replay_only: bool = setting(
+        False,
+        "A step is learnt from only when it is drawn, as in XCS-ER (Stein and others 2020).",
+        REPLAY,
+        NO_TESTS,
+        BY_ACCURACY,
     )
 
     # Computed prediction

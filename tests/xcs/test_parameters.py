@@ -91,6 +91,10 @@ OTHER_VALUES = {
     "eta": 0.7,
     "rls_scale": 0.1,
     "rls_memory": 0.8,
+    "longest_hold": 4,
+    "baseline_rate": 0.3,
+    "replays": 2,
+    "replay_memory": 5,
 }
 
 LEAST_SQUARES = {"prediction": "linear", "fitting": "rls"}
@@ -123,6 +127,10 @@ CONTEXTS = {
     "computed": {"prediction": "linear"},
     "regression": {"env": RIDGE, "memory_bits": 0, "mu": 0.4} | LEAST_SQUARES,
     "evidence": EVIDENCE,
+    "baseline": {"baseline_rate": 0.1},
+    "replay": {"replays": 1},
+    "only_replay": {"replays": 1, "replay_only": True},
+    "replay_with_evidence": EVIDENCE | {"replays": 1},
     "only_splits": EVIDENCE | ONLY_SPLITS,
     "other_choices": {
         "covering": "low_prediction",
@@ -137,7 +145,7 @@ CONTEXTS = {
 }
 
 # Here an unused parameter names a mechanism that the system lacks, and it is turned off on purpose.
-OTHER_SYSTEMS = {"strength", "supervised", "shared", "regression"}
+OTHER_SYSTEMS = {"strength", "supervised", "shared", "regression", "baseline"}
 IDLE_BY_COINCIDENCE = {
     # With no mutation at all, a child that wasn't crossed merges with its parent, estimates unread.
     ("inheritance", "no_mutation"),
@@ -152,6 +160,7 @@ IDLE_BY_COINCIDENCE = {
 }
 # Choices that learn as another one does, or are refused.
 LEFT_OUT = {
+    ("exploit_updates", "only_replay"): "previous",  # Only `all` remembers exploit problems.
     ("explore_regime", "busy"): "always",  # It differs from `switched` in what is measured.
     ("ga_niche", "regression"): "match_set",  # With one action, that is the action set.
     **{("update_order", context): "fitness_first" for context in ("computed", "regression")},

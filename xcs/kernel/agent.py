@@ -44,6 +44,7 @@ class Agent(Counters):
     has_strayed: bool  # whether an action that wasn't the best has changed the situation
     matcher: Matcher
     history: History
+    entry: int  # of the prediction array, that an explore problem is about to take
     action: int
     error_sum: float  # of the system's predictions against their payoffs
     error_count: int

@@ -37,6 +37,7 @@ _STEP = np.dtype(
 
 class History(Struct):
     length: int
+    is_replayed: bool  # Its steps were learnt from before, and so are no new evidence.
     steps: Annotated[NDArray[Any], array_of(_STEP)]
     situations: IntegerTable
     slots: Indices

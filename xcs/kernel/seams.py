@@ -53,6 +53,16 @@ def after_matching(agent: Agent, matcher: Matcher) -> None:
 
 
 @_seam
+def after_exploring(agent: Agent, is_random: bool) -> None:
+    """An explore problem has chosen `agent.entry`, which may change. `agent.action` is the last."""
+
+
+@_seam
+def with_payoffs(agent: Agent, n_known: int) -> None:
+    """The first `n_known` steps of `agent.history` now have their payoffs, which may change."""
+
+
+@_seam
 def after_acting(agent: Agent, updates_last: bool) -> None:
     """The history's last step has its reward. Its own rules may change only if `updates_last`."""
 

@@ -43,6 +43,8 @@ def match(agent: Agent, matcher: Matcher) -> None:
 def learn(agent: Agent, reward: float, terminated: bool, truncated: bool) -> None:
     """Reinforce and discover, in each action set whose payoff is now known."""
     n_known = history.work_out_payoffs(agent.history, reward, terminated, truncated, agent.settings)
+    if n_known:
+        seams.with_payoffs(agent, n_known)
     payment.update_match_set(agent, terminated, truncated)
     for number in range(n_known):
         payment.note_error(agent, number)

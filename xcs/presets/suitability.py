@@ -42,6 +42,9 @@ def check_fit(parameters: Parameters, env: Environment) -> None:
     if parameters.weighs_evidence(env) and 8 * size * cells > MOST_MODEL_BYTES:
         problem = f"{size:,} rules that each weigh {cells:,} values of the inputs need over 2 GB"
         raise SettingError("population_size", problem)
+    steps = parameters.in_use(env).get("replay_memory", 0)
+    if steps * (places(env) // 4 + actions.n_external) > MOST_MODEL_BYTES:
+        raise SettingError("replay_memory", f"{steps:,} steps of this task need over 2 GB")
 
 
 def _check_kind(parameters: Parameters, env: Environment) -> None:

@@ -28,6 +28,17 @@ NICHE = chosen("ga_niche", "action_set", "match_set")
 SPECIFY = Need("specify=true", lambda p, env: p.specify and p.credit == "accuracy")
 DISCOVERY = Need("ga=true or specify=true", lambda p, env: p.ga or SPECIFY.holds(p, env))
 EVIDENCE = (Need("split_threshold", lambda p, env: p.split_threshold), BY_ACCURACY, CONSTANT)
+NO_BASELINE = Need("baseline_rate=0", lambda p, env: not (p.baseline_rate and env.multi_step))
+REPLAY = Need("replays above 0", lambda p, env: p.replays and NO_BASELINE.holds(p, env))
+# Evidence must meet each step exactly once.
+NO_TESTS = Need(
+    "neither split_threshold nor relevance_threshold",
+    lambda p, env: not (p.weighs_evidence(env) or p.relevance_threshold),
+)
+ONLINE = Need(
+    "replay_only=false",
+    lambda p, env: not (p.replay_only and REPLAY.holds(p, env) and NO_TESTS.holds(p, env)),
+)
 REGISTER = Need("memory_bits above 0", lambda p, env: p.memory_bits)
 MULTI_STEP = Need("a multi-step environment", lambda p, env: env.multi_step)
 MAZE = Need("a maze", lambda p, env: env.has_null_action)

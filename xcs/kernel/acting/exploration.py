@@ -1,6 +1,6 @@
 """Which problems explore, and which of their steps take a random action."""
 
-from xcs.kernel import history
+from xcs.kernel import history, seams
 from xcs.kernel.acting.action_selection import select_action
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
@@ -24,7 +24,10 @@ def choose(agent: Agent, best: int) -> int:
     if settings.p_random_again < 1 and history.strayed(agent.history, agent.matcher.situation):
         agent.has_strayed = True
     p_random = agent.p_random * (settings.p_random_again if agent.has_strayed else 1.0)
-    return select_action(array, best, settings, rng) if chance(rng, p_random) else best
+    is_random = chance(rng, p_random)
+    agent.entry = select_action(array, best, settings, rng) if is_random else best
+    seams.after_exploring(agent, is_random)
+    return agent.entry
 
 
 @inline

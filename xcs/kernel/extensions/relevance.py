@@ -80,7 +80,7 @@ class Relevance(Extension):
         settings = agent.settings
         step, situation = history.steps[number], history.situations[number]
         external, miss = external_action(step.action, settings), step.payoff - step.prediction
-        if _repeats(self.last_situation, situation, settings):
+        if history.is_replayed or _repeats(self.last_situation, situation, settings):
             return  # bumping into a wall twenty times is one piece of evidence
         copy_words(situation, self.last_situation)
         strongest, highest = -1, settings.relevance_threshold**2

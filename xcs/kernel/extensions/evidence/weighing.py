@@ -46,7 +46,7 @@ class Weighing(Extension):
 
     def before_paying(self, agent: Agent, history: History, number: int) -> None:
         # Bumping into a wall twenty times is one piece of evidence.
-        if not is_repeat(history, number):
+        if not (history.is_replayed or is_repeat(history, number)):
             _weigh(self.evidence, agent, history.situations[number], history.steps[number].payoff)
 
 
