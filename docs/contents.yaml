@@ -23,6 +23,7 @@ subtrees:
   - caption: Bring your own
     entries:
       - file: docs/how-to/regression
+      - file: docs/how-to/small-models
       - glob: docs/how-to/own-*
   - caption: Work in Python
     entries:

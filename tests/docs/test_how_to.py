@@ -109,6 +109,11 @@ def test_own_data(follow):
     assert [sum(map(int, row.split(",")[1:])) for row in matrix[1:4]] == [100] * 3
 
 
+def test_small_models(follow):
+    assert "probability of malignant" in follow("how-to/small-models.md")
+    assert Path("sizes.png").exists()
+
+
 def test_own_environment(follow):
     follow("how-to/own-environment.md")
     assert (results("lake", "policy_return"), results("lake", "policy_length")) == ([1], [6])

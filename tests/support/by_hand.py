@@ -41,7 +41,7 @@ def worked_out(text, rows):
     header, *lines = re.search(r"^ *Rule .*?(?=\n\n)", text, re.M | re.S)[0].splitlines()
     *heads, _, right, _ = list(re.finditer(r"\S+", header))
     spans = {head[0]: (before.end(), head.end()) for before, head in itertools.pairwise(heads)}
-    prose = re.sub(r"\n(?=Where a|Any other|A missing|Importance|\n)", "\0", text).replace(
+    prose = re.sub(r"\n(?=Where a|Any other|A missing|Covers counts|\n)", "\0", text).replace(
         "\n", " "
     )
     bonus = re.search(r"for being rare: (.*?)\.(?:\0|$)", prose)

@@ -114,6 +114,7 @@ class _Judge:
             for one in fit.curvatures.T
         ]
         self._bases = np.array(bases, np.float32)
+        self._inverse = np.linalg.pinv(fit.design @ fit.design.T)
 
     def roughly(self, sums: Any, costs: Numbers) -> Numbers:
         """From the sums of `slopes` over its rows, as if the chosen rules kept their weights."""
@@ -125,7 +126,10 @@ class _Judge:
         rows = covers.astype(np.float32)
         slopes, curvatures = np.hsplit(rows @ self.slopes, 2)
         expressed = ((self._bases @ rows.T) ** 2).sum(axis=1).T
-        return self._merits(slopes, curvatures - expressed, costs)
+        # A rule that only says again what others do would gain by sharing their ridge.
+        shared = covers @ self._fit.design.T
+        is_new = covers.sum(axis=1) - (shared @ self._inverse * shared).sum(axis=1) > 1e-3
+        return np.where(is_new, self._merits(slopes, curvatures - expressed, costs), -np.inf)
 
     def _merits(self, slopes: Any, curvatures: Any, costs: Numbers) -> Numbers:
         gains = (slopes**2 / (curvatures.clip(min=0) + RIDGE)).sum(axis=1) / self._fit.variance

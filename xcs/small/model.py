@@ -104,6 +104,8 @@ class SmallModel:
         if len(usual) < len(features):
             which = "Any other" if usual else "A"
             lines.append(f"{which} missing value fails each test that doesn't mention it.")
+        side = "in the class to which it gives most" if self.classes else "on its side of the mean"
+        lines.append(f"Covers counts a rule's training rows, and Right those of them {side}.")
         return lines
 
     def __repr__(self) -> str:

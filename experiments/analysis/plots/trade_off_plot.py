@@ -9,7 +9,7 @@ from experiments.analysis.rules.trade_off import BOOSTING, SMALL, WHOLE, TradeOf
 def trade_off_figure(found: TradeOff) -> Figure:
     """Marks are means over the folds. Behind them is a dot for each fold."""
     measure, means, scores = found.measures[0], found.means(), found.scores
-    figure = style.figure((style.SIZE[0], 3.0))
+    figure = style.figure((style.WIDE, 3.0))
     ax, entries = style.axes(figure.add_subplot()), []
     for index, model in enumerate((SMALL, WHOLE)):
         mean, folds = means[means["model"] == model], scores[scores["model"] == model]

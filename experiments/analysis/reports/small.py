@@ -33,10 +33,13 @@ def add_small_model(page: Page, name: str, title: str, learners: "list[Learner]"
     card = pd.DataFrame(lines, columns=headings)[["Rule", "Condition", *headings[1:-1]]]
     caption = (
         f"A small model: {counted(len(model.conditions), 'rule')} from the population, shortened "
-        f"and weighed on {rows}. {' '.join(model.directions())} Covers counts the rows that a rule "
-        "matches, and Right those of them that it speaks for."
+        f"and weighed on {rows}. {' '.join(model.directions())}"
     )
-    page.table(f"{name}-model", formats.as_written(card, card.columns), caption, title=title)
+    exact = card.assign(
+        **{one: pd.to_numeric(card[one].str.replace(",", "")) for one in headings[1:-1]}
+    )
+    formats.as_written(card, card.columns)
+    page.table(f"{name}-model", card, caption, title=title, whole=True, exact=exact)
     page.text(" ".join(effects_text(model)))
     if found:
         caption = "The score on held-out rows against the number of rules."
@@ -46,3 +49,4 @@ def add_small_model(page: Page, name: str, title: str, learners: "list[Learner]"
         caption = "The same models by all measures. Boosting is scikit-learn's, with 100 trees."
         with page.fold("The trade-off in numbers"):
             page.table(f"{name}-trade-off", scores_table(found), caption, exact=found.means())
+    page.text("All else on this page is about the whole population.")

@@ -49,9 +49,13 @@ def scores_text(found: TradeOff, folds: int) -> str:
 
 
 def scores_table(found: TradeOff) -> pd.DataFrame:
-    """The means over the folds, as texts. Limits that give the same models share a row."""
+    """The means over the folds, as texts."""
     means = found.means()
-    table = {"model": means["model"], "rules": means["rules"].map("{:,.0f}".format, "ignore")}
+    limits = means["max_rules"].map(lambda size: f", at most {size}" if size else "")
+    table = {
+        "model": means["model"] + limits,
+        "rules": means["rules"].map("{:,.0f}".format, "ignore"),
+    }
     for measure in found.measures:
         table[measure.name] = means[measure.name].map(f"{{:{measure.form}}}".format, "ignore")
     return pd.DataFrame(table).fillna("").drop_duplicates()

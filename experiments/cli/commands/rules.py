@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from xcs import Learner
 
 _LISTING_OPTIONS = ("sort", "ascending", "filter", "top", "input", "csv")
+_MOST_FOLDS = 10  # that are run again to score a small model
 _OF_THE_POPULATION = ("population", "sort", "ascending", "filter", "top", "input", "compact")
 _PICTURES = ("policy", "predictions", "registers", "fit", "episode")
 
@@ -181,7 +182,7 @@ class _View:
         from experiments.analysis.tables import formats
         from xcs.small.fitting import USUAL_RULES, small_models
 
-        learners = [chosen.learner(fold) for fold in range(len(chosen.folds))]
+        learners = [chosen.learner(fold) for fold in range(min(len(chosen.folds), _MOST_FOLDS))]
         is_tested, size = learners[0].environment.tests(), self.arguments.max_rules or USUAL_RULES
         if path := self.arguments.trade_off:
             from experiments.analysis.plots import style, trade_off_plot

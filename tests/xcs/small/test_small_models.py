@@ -156,6 +156,14 @@ def test_a_coin_gets_no_confident_rule_and_a_constant_gets_none():
     assert not constant.feature_importances_.any() and constant.interactions_.empty
 
 
+def test_no_rule_says_again_what_another_does():
+    X = pd.DataFrame({"empty": np.nan, "day": np.arange(200) % 7})
+    conditions = set(XCSClassifier(**QUICK).fit(X, X.day > 3).rules_.condition)
+    assert len(conditions & {"day < 3.5", "day >= 3.5"}) == 1
+    fitted = XCSRegressor(**QUICK).fit(X, X.day)
+    assert len(fitted.rules_) == 6 and fitted.score(X, X.day) > 0.99
+
+
 def test_rows_count_by_their_weights():
     fitted = XCSClassifier(**QUICK).fit([[0]] * 40, [0, 1] * 20, sample_weight=[1, 3] * 20)
     assert fitted.predict_proba([[0]])[0] == pytest.approx([0.25, 0.75], abs=0.005)
