@@ -93,7 +93,23 @@ regression: &regression
 # Few and noisy rows call for cautious rules, and for little favour to the most exact ones.
 numbers: {<<: *regression, beta: 0.03, rls_scale: 3.0, nu: 1.0, tournament_size: 0.1}
 
+# A learner that recalls earlier steps. docs/results/xcsm-evidence.md says how these were chosen.
+recall:
+  steps: 300000
+  presets: &recall
+    xcsm_evidence:
+      recall: 6
+      memory_bits: 0
+      population_size: 10000
+      gamma: 0.95
+      trace_decay: 0.8
+      experience_horizon: null
+      p_random: 0.5
+      p_random_until: null
+      p_random_again: 1.0
+
 gymnasium: &gymnasium
+  presets: *recall
   problems: 4000
   gamma: 0.9
   p_hash: 0.0
@@ -105,4 +121,4 @@ gymnasium: &gymnasium
 # Intervals must be narrow, and their ends must move, to find the edges in real inputs.
 real_observations: {<<: *gymnasium, cover_spread: 0.2, mu: 0.1}
 # An observation that is only a state's number has no parts that a rule could ignore.
-numbered_states: {problems: 4000, gamma: 0.9, p_hash: 0.0, p_random: 1.0, mu: 0.0, chi: 0.0}
+numbered_states: {presets: *recall, problems: 4000, gamma: 0.9, p_hash: 0.0, p_random: 1.0, mu: 0.0, chi: 0.0}

@@ -56,8 +56,9 @@ class Learner:
             if isinstance(env, Environment)
             else environments.environment(env)
         )
-        self._task = env = env.encoded(as_numbers=chosen.computes)
+        env = env.encoded(as_numbers=chosen.computes)
         self.parameters = chosen.parameters(env)
+        self._task = env = env.recalling(self.parameters.recall)
         for name, why in self.parameters.unused(env).items() if overrides else ():
             if name.partition(".")[0] in overrides:  # `own.tau` is given as own={"tau": ...}
                 raise SettingError(name, why)
@@ -440,6 +441,7 @@ class Learner:
 
     def move_to(self, env: Environment) -> None:
         """Go on in an environment that has the same inputs and actions."""
+        env = env.recalling(self.parameters.recall)
         shapes = [
             (e.n_bits, e.attributes, e.n_intervals, e.n_actions) for e in (env, self.environment)
         ]

@@ -39,6 +39,7 @@ from xcs.settings.needs import (
     REGISTER,
     REPLAY,
     SHARED,
+    SPACES,
     SPECIFY,
     SUBSUMPTION,
     WEAK_RULES,
@@ -557,7 +558,15 @@ class Parameters(declare.Checked):
         null=-1,
     )
 
-    # The register
+    # Memory
+    recall: int = setting(
+        0,
+        "Rules can also test the inputs and actions of this many earlier steps, what each input "
+        "was before its last change, which values it has had, and the number of steps so far.",
+        SPACES,
+        low=0,
+        high=100,
+    )
     memory_bits: int = setting(0, "b, the register's bits of memory.", low=0, high=MOST_MEMORY_BITS)
     internal_actions: Literal["ternary", "binary"] = setting(
         "ternary", "Whether an internal action may leave a bit as it is (`#`).", REGISTER

@@ -15,6 +15,7 @@ DECLARED = {name: one for name, one in declarations(xcs.Parameters).items() if n
 MAZE = xcs.environment("woods1", max_steps=6)
 MUX = xcs.environment("mux11", reward_noise=0.05)
 PLAIN_MUX = xcs.environment("mux11")
+GYMNASIUM = xcs.environment("gymnasium", id="xcslab/woods1-v0", max_steps=6)
 RIDGE = xcs.environment("crossed_ridge", points=200)
 
 # A short run in which most parameters have their say.
@@ -74,6 +75,7 @@ OTHER_VALUES = {
     "delta": 0.1,
     "theta_del": 50,
     "memory_bits": 2,
+    "recall": 1,
     "p_random_until": 100,
     "p_random_again": 0.1,
     "experience_horizon": 10,
@@ -109,6 +111,7 @@ CONTEXTS = {
     "single_step": {"env": MUX},
     "real_values": {"env": Examples(reward_noise=0.05), "p_hash": 0.4},
     "real_values_no_ga": {"env": Examples(), "p_hash": 0.4, "ga": False},
+    "recall": {"env": GYMNASIUM, "recall": 2, "p_hash": 0.97, "mu": 0.1},
     "no_register": {"memory_bits": 0},
     "no_ga": {"ga": False},
     "no_discovery": {"ga": False, "specify": False, "p_hash": 0.5},

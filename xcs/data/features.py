@@ -131,11 +131,11 @@ class Encoder:
         # Each one's word and lowest bit. Words count from the end, whatever comes after the bits.
         places = {id(one): divmod(2 * place, 64) for place, one in enumerate(self.bits)}
         places |= {id(one): (-n, 0) for n, one in enumerate(reversed([*wide, *self.reals]), 1)}
-        self._places = [places[id(one)] for one in features]
+        self.places = [places[id(one)] for one in features]
 
     def sensations(self, columns: Iterable[Column], n_words: int) -> packing.Words:
         words = np.zeros((0, n_words), np.int64)
-        for feature, column, (word, bit) in zip(self.features, columns, self._places, strict=True):
+        for feature, column, (word, bit) in zip(self.features, columns, self.places, strict=True):
             words = words if len(words) else np.zeros((len(column.values), n_words), np.int64)
             if isinstance(feature, Real):
                 words[:, word] = feature.sensed(column.values)
@@ -144,9 +144,12 @@ class Encoder:
         return words
 
     def sense(self, numbers: Sequence[float], sensation: packing.Words) -> None:
-        """Write one sensation, from each category's position and each number."""
+        """Write one sensation, from each category's position and each number.
+
+        Features after the last number are left blank, since the kernel recalls them.
+        """
         words = [0] * len(sensation)
-        for feature, number, (word, bit) in zip(self.features, numbers, self._places, strict=True):
+        for feature, number, (word, bit) in zip(self.features, numbers, self.places, strict=False):
             if isinstance(feature, Real):
                 share = min(max((number - feature.low) / feature.width, -_FARTHEST), _FARTHEST)
                 words[word] = int(share * 2.0**INPUT_BITS) % 2**64
@@ -196,7 +199,7 @@ class Encoder:
         """Each feature, with what each condition asks of it, in the form that its `test` takes."""
         extra = range(self.n_bits, n_bits)
         for feature, (word, bit) in [
-            *zip(self.features, self._places, strict=True),
+            *zip(self.features, self.places, strict=True),
             *((_irrelevant(place - self.n_bits), divmod(2 * place, 64)) for place in extra),
         ]:
             yield feature, conditions[:, word] >> bit & 3 if word >= 0 else conditions[:, word]

@@ -19,6 +19,7 @@ class Attribute(NamedTuple):
 class Shape(Protocol):
     multi_step: ClassVar[bool]
     has_null_action: ClassVar[bool]
+    can_recall: ClassVar[bool]
 
     @property
     def n_bits(self) -> int: ...

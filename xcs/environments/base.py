@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
 
 from xcs import defaults, user_code
 from xcs.defaults import Defaults
+from xcs.encoding.recollections import Recollection
 from xcs.encoding.shape import Attribute
 from xcs.goals import ONLINE, Finding, Goal
 from xcs.mazes.optimum import Optimum
@@ -54,6 +55,7 @@ class Environment(declare.Checked, abc.ABC):
     kind: ClassVar[str] = "own"
     multi_step: ClassVar[bool] = True
     has_null_action: ClassVar[bool] = False
+    can_recall: ClassVar[bool] = False
     #: What `score` is: a `Measure` that is named `performance`.
     performance: ClassVar[Measure] = RETURN
     #: On how many problems the frozen policy is tested.
@@ -177,6 +179,14 @@ class Environment(declare.Checked, abc.ABC):
     def encoded(self, as_numbers: bool) -> "Environment":
         """The same task. As numbers it has no bins, and a numeric target isn't taken as classes."""
         return self
+
+    def recalling(self, steps: int) -> "Environment":
+        """The same task, with the inputs that the parameter `recall` adds if it `can_recall`."""
+        return self
+
+    def recollections(self) -> Sequence[Recollection]:
+        """How the kernel works those inputs out."""
+        return ()
 
     def defaults(self) -> Defaults:
         """The budget and the parameters that suit it."""

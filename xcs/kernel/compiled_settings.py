@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from xcs.kernel.compiler.structs import Floats, Integers, Struct
+from xcs.kernel.compiler.structs import Floats, Integers, IntegerTable, Struct
 from xcs.parameters import Parameters
 from xcs.settings.declare import declarations
 
@@ -39,6 +39,7 @@ class Settings(_Declared, Struct, constant=True):  # type: ignore[misc]
     n_words: int
     n_values: Integers
     is_ordered: Integers
+    recollections: IntegerTable  # a row for each input that is recalled
     # See xcs/encoding/actions.py.
     n_external: int
     n_internal: int

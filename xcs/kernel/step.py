@@ -26,7 +26,7 @@ def act(agent: Agent, sensation: Integers) -> int:
     chosen = exploration.choose(agent, best) if agent.explore else best
     history.add_action_set(agent.history, population.rules, matcher, chosen, best)
     agent.action = matcher.array.actions[chosen]
-    matcher.register.pending = register.internal_action(agent.action, settings)
+    matcher.register.pending = agent.action
     return register.external_action(agent.action, settings)
 
 

@@ -5,7 +5,7 @@ this preset, the preset's file, and the task's defaults.
 from collections.abc import Mapping
 from typing import Any
 
-from xcs import user_code
+from xcs import defaults, user_code
 from xcs.budgets import Budget
 from xcs.environments import Environment, switching
 from xcs.parameters import OWN, Parameters
@@ -45,6 +45,7 @@ class Algorithm:
             suited = {k: suited[k] for k in ("population_size", "p_hash") if k in suited}
             values = self._values
         parameters = Parameters(**suited | values)
+        env = env.recalling(parameters.recall)
         if room := self._room(parameters, env):
             parameters = Parameters(**suited | room | values)
         relies_on_evidence = self._filling.from_task == "sizes" and parameters.split_threshold
@@ -109,7 +110,7 @@ def budget(parameters: Parameters, env: Environment) -> Budget:
     """The default: the task's. One in problems lasts at least until `p_random_until`."""
     if switch := switching.switch_of(env):
         return Budget(switch.at + budget(parameters, switch.after).size)
-    task = env.defaults()
+    task = defaults.named("recall") if parameters.recall and env.can_recall else env.defaults()
     usual = task.problems_with_evidence if parameters.weighs_evidence(env) else None
     least = parameters.p_random_until if task.unit == "problems" else None
     return Budget(max(usual or task.problems, least or 0), task.unit)

@@ -42,8 +42,12 @@ ONLINE = Need(
 REGISTER = Need("memory_bits above 0", lambda p, env: p.memory_bits)
 MULTI_STEP = Need("a multi-step environment", lambda p, env: env.multi_step)
 MAZE = Need("a maze", lambda p, env: env.has_null_action)
+SPACES = Need("a task with Gymnasium's spaces", lambda p, env: env.can_recall)
 WIDE = Need(
-    "real-valued inputs", lambda p, env: env.n_intervals or any(a.ordered for a in env.attributes)
+    "real-valued inputs",
+    lambda p, env: (
+        env.n_intervals or any(a.ordered for a in env.attributes) or (p.recall and env.can_recall)
+    ),
 )
 SUBSUMPTION = Need(
     "a kind of subsumption", lambda p, env: (p.ga and p.ga_subsumption) or p.action_set_subsumption

@@ -9,6 +9,7 @@ import numpy as np
 from xcs.encoding import packing
 from xcs.encoding.actions import SYMBOLS
 from xcs.encoding.notation import WrittenRule, parse_rules
+from xcs.encoding.recollections import Recollection
 from xcs.environments import Environment
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
@@ -131,6 +132,7 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
         n_words=first_interval + env.n_intervals,
         n_values=np.array([attribute.n_values for attribute in env.attributes], np.int64),
         is_ordered=np.array([attribute.ordered for attribute in env.attributes], np.int64),
+        recollections=_recollections(env, first_interval + env.n_intervals),
         n_external=actions.n_external,
         n_internal=3**parameters.memory_bits,
         n_terms=parameters.n_terms(env),
@@ -142,6 +144,15 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
     settings.updates_singly = is_beyond_batches(settings)
     compilation.load_mechanisms(settings)
     return settings
+
+
+def _recollections(env: Environment, n_words: int) -> Any:
+    """An encoder counts some words from the end, and the kernel all from the start."""
+    rows = [
+        one._replace(word=one.word % n_words, source_word=one.source_word % n_words)
+        for one in env.recollections()
+    ]
+    return np.array(rows, np.int64).reshape(-1, len(Recollection._fields))
 
 
 def _log_of_rest(probability: float) -> float:

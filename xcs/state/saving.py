@@ -124,7 +124,7 @@ def _read(archive: Any, header: Any, run_code: bool) -> Saved:
     if run_code:
         user_code.trust(header)
     parameters = Parameters.from_stored(header["parameters"])
-    env = environments.from_dict(header["environment"])
+    env = environments.from_dict(header["environment"]).recalling(parameters.recall)
     suitability.check_fit(parameters, env)
     seed = arguments.checked("seed", header["seed"])
     trial = building.empty_trial(parameters, env, seed)

@@ -64,7 +64,8 @@ class PolicyMap:
     """Each cell has the action that was most often taken there.
 
     In a cell that wasn't visited the policy is asked, with the other inputs as they were in the
-    nearest visited states. Where actions are masked it isn't, as the mask there is unknown.
+    nearest visited states. Where actions are masked it isn't, as the mask there is unknown, nor
+    if it recalls earlier steps.
     """
 
     def __init__(self, play: Play) -> None:
@@ -85,10 +86,11 @@ class PolicyMap:
         np.add.at(votes, (np.flatnonzero(exists).repeat(states.shape[1]), play.actions(asked)), 1)
         votes[self.visits > 0] = 0
         np.add.at(votes, (self.cells, seen.actions), 1)
-        is_known = self.visits > 0 if seen.is_masked.any() else exists
+        self.is_asked = not (seen.is_masked.any() or play.env.recall)
+        is_known = exists if self.is_asked else self.visits > 0
         self.actions = np.where(is_known, votes.argmax(axis=1), play.env.n_actions)
         self.values = np.full(len(centres), np.nan)
-        if not play.learner.parameters.memory_bits:
+        if not (play.learner.parameters.memory_bits or play.env.recall):
             values = np.ma.masked_invalid(play.learner.frozen.values(play.sensations(asked)))
             self.values[exists] = values.reshape(-1, states.shape[1]).mean(axis=1).filled(np.nan)
             self.values[~is_known] = np.nan
@@ -137,7 +139,9 @@ class PolicyMap:
         dots = "A dot's area is the visits" if self.is_discrete else "The dots are some decisions"
         text += f". {dots} in {len(seen.steps):,} steps of test episodes"
         text += "." if self.is_discrete else ", and the line is the first episode."
-        if seen.is_masked.any():
+        if play.env.recall:
+            text += " It also goes by what it recalls, which its rules show."
+        if not self.is_asked:
             return f"{text} Cells that it didn't visit are blank."
         return text + (" Where no rule matches, a cell is blank." if self._has_gaps() else "")
 
@@ -146,7 +150,7 @@ class PolicyMap:
         return bool((exists & (self.actions == self.play.env.n_actions)).any())
 
     def figure(self) -> Figure:
-        """Beside the actions it has the values, unless a register decides those too."""
+        """Beside the actions it has the values, unless memory decides those too."""
         env, has_values = self.play.env, np.isfinite(self.values).any()
         height = 1.3 + min(0.5 * len(self.y.centres), 2.4) if self.is_discrete else 3.7
         figure = style.figure((style.WIDE if has_values else style.SIZE[0], height))

@@ -75,14 +75,18 @@ def add_learnt(page: Page, standing: Standing, replays: Replays) -> None:
             "if it is made with --full."
         )
     if used := {one.row.label: main_rules.inputs_used(one.rules, one.env) for one in stored}:
-        caption = "The inputs that the rules use. A rule counts by its fitness times experience."
-        if (count := max(map(len, used.values()))) > input_plot.MOST_INPUTS:
-            caption += f" These are the {input_plot.MOST_INPUTS} most used of {count:,}."
-        page.figure(f"{standing.problem}-inputs", input_plot.inputs_figure(used), caption)
+        _add_inputs(page, f"{standing.problem}-inputs", used)
     for portrait in stored:
         portrait.add_rules()
     for portrait in portraits:
         portrait.add_confusion()
+
+
+def _add_inputs(page: Page, name: str, used: dict[str, dict[str, float]]) -> None:
+    caption = "The inputs that the rules use. A rule counts by its fitness times experience."
+    if (count := max(map(len, used.values()))) > input_plot.MOST_INPUTS:
+        caption += f" These are the {input_plot.MOST_INPUTS} most used of {count:,}."
+    page.figure(name, input_plot.inputs_figure(used), caption)
 
 
 class _Portrait:
@@ -91,6 +95,7 @@ class _Portrait:
     def __init__(self, page: Page, standing: Standing, row: Row, replays: Replays) -> None:
         self.page, self.row, self.replays = page, row, replays
         self.env, self.problem, seed = row.group.environment, standing.problem, row.typical_seed
+        self.env = self.env and self.env.recalling(row.group.recall)
         self.trials = {part: part.trial(seed) for part in row.group.parts}
         self.title = f"{row.label}, seed {seed}"
         value = wording.number(row.sample.by_seed[seed], standing.measure)
@@ -124,12 +129,16 @@ class _Portrait:
         picture = play_plot.PolicyMap(played)
         caption = f"{self.result} {picture.caption()}"
         self.page.figure(self._name("policy"), picture.figure(), caption, self.title)
-        if len(played.inputs) > 2:
+        rules, shares_of_rules = played.learner.rules(as_frame=True), played.shares_of_rules
+        if played.env.recall:
+            _add_inputs(
+                self.page, self._name("inputs"), {"": main_rules.inputs_used(rules, played.env)}
+            )
+        elif len(played.inputs) > 2:
             shares = dict(zip((one[0] for one in played.inputs), played.importance, strict=True))
             figure = input_plot.inputs_figure({"": shares}, "Share of decisions that change")
             caption = "How much each input matters: it is taken from another visited state."
             self.page.figure(self._name("inputs"), figure, caption)
-        rules, shares_of_rules = played.learner.rules(as_frame=True), played.shares_of_rules
         table = main_rules.main_rules(rules, self.env, _MOST_RULES_IN_WORDS, shares_of_rules)
         caption = (
             f"Of its {len(rules):,} rules, {len(shares_of_rules):,} were at some step the fittest "

@@ -125,6 +125,10 @@ class Group:
     def memory(self) -> Memory:
         return Memory.of(self._spec["parameters"])
 
+    @property
+    def recall(self) -> int:
+        return int(self._spec["parameters"].get("recall", 0))
+
     def about(self, measure: str) -> Measure:
         """A measure's label, direction and limits in this configuration's problem."""
         return self.declared[measure]

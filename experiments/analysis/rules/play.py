@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import xcs
+from experiments.analysis.rules.main_rules import inputs_used
 from experiments.analysis.statistics.means import Floats
 from experiments.errors import Refused
 from xcs.environments.gymnasium.environment import Gymnasium
@@ -57,7 +58,13 @@ class Play:
 
     @functools.cached_property
     def importance(self) -> Floats:
-        """For each input, the share of decisions that change if it comes from another state."""
+        """For each input, the share of decisions that change if it comes from another state.
+
+        A state doesn't hold what is recalled, so then it is how much the rules use the input.
+        """
+        if self.env.recall:
+            used = inputs_used(self.learner.rules(as_frame=True), self.env)
+            return np.array([used.get(name, 0.0) for name, *_ in self.inputs])
         draw = np.random.default_rng(0)
         count = max(_SHUFFLED * 4 // max(len(self.inputs), 4), 50)
         own, others = self.states[draw.integers(len(self.states), size=(2, count))]

@@ -162,6 +162,15 @@ def test_a_register_is_an_input(tasks):
     assert len(picture.figure().axes) == 1
 
 
+def test_a_learner_that_recalls_is_shown_by_what_it_did_and_by_its_rules(shell, tasks, tmp_path):
+    picture = PolicyMap(Play(trained(tasks, "Cue", "xcsm_evidence", 2000)))
+    assert "what it recalls" in picture.caption() and np.isnan(picture.values).all()
+    assert (picture.actions[picture.visits == 0] == picture.play.env.n_actions).all()
+    words = f"env=gymnasium env.id={tasks}:Cue algorithm=xcsm_evidence problems=2000"
+    shell(f"report {run(tmp_path, words)}")
+    assert "x 1 step ago</text>" in (tmp_path / "report.html").read_text()
+
+
 def test_masked_states_show_only_what_was_done_there(tasks):
     picture = PolicyMap(Play(trained(tasks, "Walk")))
     assert picture.actions.tolist() == [1, 1, 1, 2, 2]  # 2 is blank

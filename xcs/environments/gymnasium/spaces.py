@@ -2,19 +2,21 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
+from xcs.encoding.recollections import Recollection
 from xcs.encoding.shape import MOST_VALUES
 from xcs.environments.built_in import BINNED, EXACT, BuiltIn
 from xcs.measures import RETURN, Measures
 from xcs.settings.declare import Need, SettingError, refuse_unknown, setting
 
 if TYPE_CHECKING:
-    from xcs.data.features import Encoder
+    from xcs.data.features import Encoder, Feature, Real
     from xcs.encoding.packing import Words
+    from xcs.environments.gymnasium.recalled import Recalled
     from xcs.simulation.episodes import Simulator
 
 BOX = Need("a Box observation", lambda env: any(one[1] != "category" for one in env.inputs))
@@ -30,6 +32,7 @@ class Spaces(BuiltIn):
 
     kind = "spaces"
     measures = Measures(RETURN)
+    can_recall = True
 
     inputs: tuple[tuple[Any, ...], ...]
     actions: int
@@ -37,6 +40,8 @@ class Spaces(BuiltIn):
     # How far the payoffs and each input were seen to range.
     seen_range: float
     seen: tuple[tuple[float, float], ...] = ()
+    # The learner's parameter, which is no part of the task.
+    recall: int = 0
 
     bins: int = setting(
         16, "Into how many bins a real input is cut.", BOX, BINNED, low=2, high=MOST_VALUES
@@ -95,10 +100,36 @@ class Spaces(BuiltIn):
 
     @functools.cached_property
     def encoder(self) -> "Encoder":
+        from xcs.data.features import Encoder
+
+        return Encoder([*self._observed, *(one.feature for one in self._recalled)])
+
+    @functools.cached_property
+    def _observed(self) -> Sequence["Feature | Real"]:
         from xcs.environments.gymnasium import features
 
         bins = None if self.exact else self.bins
-        return features.encoder(self.named_inputs, self.seen, bins, self.limit)
+        return features.encoder(self.named_inputs, self.seen, bins, self.limit).features
+
+    @functools.cached_property
+    def _recalled(self) -> Sequence["Recalled"]:
+        from xcs.environments.gymnasium import recalled
+
+        if not self.recall:
+            return ()
+        actions = self.action_names or [str(self.actions_from + n) for n in range(self.actions)]
+        return list(recalled.of(self._observed, actions, self.recall))
+
+    def recalling(self, steps: int) -> Self:
+        return self if steps == self.recall else dataclasses.replace(self, recall=steps)
+
+    def recollections(self) -> Sequence[Recollection]:
+        from xcs.environments.gymnasium import recalled
+
+        return list(recalled.for_kernel(self._recalled, self.encoder))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in super().to_dict().items() if key != "recall"}
 
     @property
     def n_actions(self) -> int:

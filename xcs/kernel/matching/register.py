@@ -3,6 +3,7 @@
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers, Struct, zeros
+from xcs.kernel.matching import recall
 from xcs.kernel.rules.condition import HASH, copy_words, same_words, set_bit
 
 _NONE = -1
@@ -10,12 +11,17 @@ _NONE = -1
 
 class Register(Struct):
     bits: int
-    pending: int  # the internal action that waits for the next sensation
+    pending: int  # the last action, which is remembered when the next sensation comes
     last_sensation: Integers
+    last_situation: Integers  # the same with what was recalled
 
 
 def new_register(settings: Settings) -> Register:
-    return Register(last_sensation=zeros(settings.n_words), pending=_NONE)
+    return Register(
+        last_sensation=zeros(settings.n_words),
+        last_situation=zeros(settings.n_words),
+        pending=_NONE,
+    )
 
 
 @inline
@@ -38,14 +44,20 @@ def clear(register: Register) -> None:
 def perceive(
     register: Register, sensation: Integers, situation: Integers, settings: Settings
 ) -> None:
-    """Carry out the last internal action, and join the register to the sensation."""
+    """Carry out the last internal action, and join to the sensation all that is remembered."""
     copy_words(sensation, situation)
+    if settings.recall:
+        action = register.pending
+        move = _NONE if action == _NONE else external_action(action, settings)
+        recall.fill_in(situation, register.last_situation, move, settings)
+        copy_words(situation, register.last_situation)
     if not settings.memory_bits:
         return
     if register.pending != _NONE and (
         settings.register_write == "always" or not same_words(sensation, register.last_sensation)
     ):
-        register.bits = written(register.bits, register.pending, settings)
+        internal = internal_action(register.pending, settings)
+        register.bits = written(register.bits, internal, settings)
     copy_words(sensation, register.last_sensation)
     for bit in range(settings.memory_bits):
         set_bit(situation, settings.n_bits + bit, register.bits >> bit & 1)

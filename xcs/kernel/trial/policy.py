@@ -68,9 +68,9 @@ def greedy_step(
     if begins:
         register.clear(matcher.register)
     action = greedy_action(population, matcher, sensation, settings)
-    if action == NO_ACTION:
-        return 0
-    matcher.register.pending = register.internal_action(action, settings)
+    if action == NO_ACTION:  # Move 0, with the internal action that leaves every bit.
+        action = settings.n_external * (settings.n_internal - 1)
+    matcher.register.pending = action
     return register.external_action(action, settings)
 
 
@@ -145,7 +145,7 @@ def walk(
             if action == NO_ACTION or (here == mark and not is_noisy):
                 break
             mark = here if step & step - 1 == 0 else mark
-            matcher.register.pending = register.internal_action(action, settings)
+            matcher.register.pending = action
             if advance(world, register.external_action(action, settings))[1]:
                 steps[number] = step
                 break
@@ -173,7 +173,7 @@ def walk_t_maze(
             action = greedy_action(population, matcher, world.sensation, settings)
             if action == NO_ACTION:
                 break
-            matcher.register.pending = register.internal_action(action, settings)
+            matcher.register.pending = action
             reward, terminated = advance(world, register.external_action(action, settings))
             totals[1] += reward
         totals[0] += world.score
