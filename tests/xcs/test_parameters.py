@@ -240,6 +240,8 @@ OTHER_OPTIONS = {
     "payoff": "layered",
     "max_steps": 3,
     "shuffle": 1,
+    "switch_at": 20,
+    "switch_to": {"reward_noise": 0.5},
 }
 
 
@@ -251,6 +253,9 @@ def test_every_option_of_an_environment_changes_the_result_and_the_identity(name
             assert xcs.environment(name, shuffle=1).identity() == envs[0].identity()
             continue
         value = OTHER_OPTIONS[option]
-        envs.append(xcs.environment(name, **{option: value[name] if option == "bits" else value}))
+        options = {option: value[name] if option == "bits" else value}
+        if option.startswith("switch"):  # Neither goes without the other.
+            options = {"switch_at": 50, "switch_to": {"action_noise": 0.5}} | options
+        envs.append(xcs.environment(name, **options))
     assert len({learner_in(env).train(100).digest() for env in envs}) == len(envs)
     assert len({str(env.identity()) for env in envs}) == len(envs)

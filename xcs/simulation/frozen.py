@@ -47,9 +47,9 @@ class FrozenPolicy:
         merits = self._merits(sensations, 1)[:, 0]
         return np.where(merits == -np.inf, self.settings.payoff_offset, merits)
 
-    def values(self, sensations: Words) -> NDArray[np.float64]:
-        """The best action's merit for each input, or minus infinity where no rule matches."""
-        return np.asarray(self._merits(sensations, self.settings.n_external).max(axis=1))
+    def merits(self, sensations: Words) -> NDArray[np.float64]:
+        """For each input and external action, its merit: minus infinity where no rule matches."""
+        return self._merits(sensations, self.settings.n_external)
 
     def class_scores(self, sensations: Words, shares: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each input and class, the predicted share of the reward.

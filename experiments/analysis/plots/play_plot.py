@@ -18,6 +18,7 @@ from experiments.analysis.statistics.means import Floats
 
 _MOST_CELLS, _NEIGHBOURS, _MOST_DOTS, _MOST_NUMBERED = 48, 9, 1_500, 100
 _MARGIN, _PALE = 0.1, 0.3
+_RETURN, _LEAD = "Predicted discounted return", "Lead over the next best action"
 _COLOURS = [colour for colour in style.COLOURS if colour != "#000000"]
 
 
@@ -91,8 +92,8 @@ class PolicyMap:
         self.actions = np.where(is_known, votes.argmax(axis=1), play.env.n_actions)
         self.values = np.full(len(centres), np.nan)
         if not (play.learner.parameters.memory_bits or play.env.recall):
-            values = np.ma.masked_invalid(play.learner.frozen.values(play.sensations(asked)))
-            self.values[exists] = values.reshape(-1, states.shape[1]).mean(axis=1).filled(np.nan)
+            values = play.values(asked).reshape(-1, states.shape[1])
+            self.values[exists] = values.mean(axis=1).filled(np.nan)
             self.values[~is_known] = np.nan
 
     def _numbered(self, low: int, high: int) -> tuple[_Scale, _Scale]:
@@ -162,8 +163,8 @@ class PolicyMap:
         if has_values:
             mesh, least = self._mesh(axes[1], self.values), np.nanmin(self.values)
             # Differences that are only rounding aren't blown up.
-            mesh.set_clim(least, max(np.nanmax(self.values), least + env.payoff_range / 100))
-            figure.colorbar(mesh, label="Predicted discounted return", format="%g")
+            mesh.set_clim(least, max(np.nanmax(self.values), least + env.payoff_range / 1000))
+            figure.colorbar(mesh, label=_LEAD if self.play.has_advantages else _RETURN, format="%g")
         for ax in axes:
             _label(ax.xaxis, self.x)
         _label(axes[0].yaxis, self.y)

@@ -140,6 +140,8 @@ class _Portrait:
             caption = "How much each input matters: it is taken from another visited state."
             self.page.figure(self._name("inputs"), figure, caption)
         table = main_rules.main_rules(rules, self.env, _MOST_RULES_IN_WORDS, shares_of_rules)
+        if played.has_advantages:
+            table = table.rename(columns={"prediction": "advantage"})
         caption = (
             f"Of its {len(rules):,} rules, {len(shares_of_rules):,} were at some step the fittest "
             "for the action that it took. These were so most often."

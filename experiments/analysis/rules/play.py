@@ -56,6 +56,17 @@ class Play:
             found[registers == value] = policy.actions(sensations[registers == value], value)
         return np.where(found < 0, -1, found % policy.settings.n_external)
 
+    @property
+    def has_advantages(self) -> bool:
+        """Whether its rules predict how much better than usual an action is, and not returns."""
+        return bool(self.learner.frozen.settings.baseline_rate)
+
+    def values(self, states: Floats) -> Any:
+        """The best action's return or, of advantages, its lead. It is masked where unknown."""
+        merits = self.learner.frozen.merits(self.sensations(states))
+        *others, best = np.ma.masked_invalid(np.sort(merits).T)
+        return best - others[-1] if self.has_advantages and others else best
+
     @functools.cached_property
     def importance(self) -> Floats:
         """For each input, the share of decisions that change if it comes from another state.

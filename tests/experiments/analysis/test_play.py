@@ -155,6 +155,13 @@ def test_one_input_is_drawn_against_the_steps(tasks):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("tilt", "Step of the episode")
 
 
+def test_advantages_are_not_shown_as_returns(tasks):
+    env = xcs.environment("gymnasium", id=f"{tasks}:Sign", bins=2)
+    picture = PolicyMap(Play(xcs.Learner(env, "qlearning", baseline_rate=0.01).train(3000)))
+    assert picture.values == pytest.approx(1, abs=0.1)  # The best advantage is only a quarter.
+    assert picture.figure().axes[-1].get_ylabel() == "Lead over the next best action"
+
+
 def test_a_register_is_an_input(tasks):
     picture = PolicyMap(play := Play(trained(tasks, "Cue", "xcsmt", 2000)))
     assert picture.y.name == "register" and play.importance[1] > 0.1
