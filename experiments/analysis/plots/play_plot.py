@@ -19,6 +19,7 @@ from experiments.analysis.statistics.means import Floats
 _MOST_CELLS, _NEIGHBOURS, _MOST_DOTS, _MOST_NUMBERED = 48, 9, 1_500, 100
 _MARGIN, _PALE = 0.1, 0.3
 _RETURN, _LEAD = "Predicted discounted return", "Lead over the next best action"
+_EPISODE: dict[str, Any] = {"color": style.INK, "linewidth": 0.4, "alpha": 0.45}
 _COLOURS = [colour for colour in style.COLOURS if colour != "#000000"]
 
 
@@ -175,7 +176,7 @@ class PolicyMap:
             for one in used.tolist()[:20]
         ]
         if not self.is_discrete:
-            entries.append((Line2D([], [], color=style.INK, linewidth=0.6), "first episode"))
+            entries.append((Line2D([], [], **_EPISODE), "first episode"))
         style.legend_above(figure, entries)
         return figure
 
@@ -187,10 +188,10 @@ class PolicyMap:
         x, y, seen = self.x, self.y, self.play.seen
         if not self.is_discrete:
             some = np.random.default_rng(0).permutation(len(seen.steps))[:_MOST_DOTS]
-            look: dict[str, Any] = {"linewidths": 0, "rasterized": True}
+            look: dict[str, Any] = {"linewidths": 0, "rasterized": True, "zorder": 3}
             ax.scatter(x.values[some], y.values[some], 4, colours[seen.actions[some]], **look)
             first = np.cumsum(seen.steps == 0) == 1
-            ax.plot(x.values[first], y.values[first], color=style.INK, linewidth=0.6, alpha=0.7)
+            ax.plot(x.values[first], y.values[first], **_EPISODE)
             return
         rows, columns = np.divmod(np.arange(len(self.visits)), len(x.centres))
         places, visited = np.array([x.centres[columns], y.centres[rows]]), self.visits > 0
