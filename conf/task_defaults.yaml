@@ -108,9 +108,10 @@ recall:
       p_random_until: null
       p_random_again: 1.0
 
+# Observations that are bits and categories. docs/results/gymnasium.md says how these were chosen.
 gymnasium: &gymnasium
-  presets: *recall
-  problems: 4000
+  steps: 200000
+  steps_with_evidence: 400000
   gamma: 0.9
   p_hash: 0.0
   p_random: 0.5
@@ -118,7 +119,43 @@ gymnasium: &gymnasium
   epsilon_0: 0.001
   gradient_descent: true
   ga_subsumption: false  # Until the first reward, every rule is accurate.
+  presets: &discrete
+    <<: *recall
+    xcs_evidence:
+      <<: &splits_alone {ga: false, drop_fitness: null, initial_prediction: 0.0, p_random: 0.3}
+      gamma: 0.99
+      split_threshold: 2.0
+      beta: 0.012
+      epsilon_0: 0.0001
+      replays: 8
+      replay_memory: 200000
 # Intervals must be narrow, and their ends must move, to find the edges in real inputs.
-real_observations: {<<: *gymnasium, cover_spread: 0.2, mu: 0.1}
-# An observation that is only a state's number has no parts that a rule could ignore.
-numbered_states: {presets: *recall, problems: 4000, gamma: 0.9, p_hash: 0.0, p_random: 1.0, mu: 0.0, chi: 0.0}
+real_observations:
+  <<: *gymnasium
+  steps_with_evidence: 250000
+  cover_spread: 0.2
+  mu: 0.1
+  presets:
+    <<: *recall
+    xcs_evidence:
+      <<: *splits_alone
+      gamma: 0.997
+      split_threshold: 5.0
+      beta: 0.003
+      epsilon_0: 0.005
+      baseline_rate: 0.2
+      trace_decay: 0.62
+      cut_traces: false
+      p_explore: 0.75
+      exploit_updates: all
+# An observation that is only a state's number has no parts that a rule could ignore. The GA could
+# then only copy rules, and the copies would crowd out those of rare states.
+numbered_states:
+  steps: 200000
+  steps_with_evidence: 400000
+  gamma: 0.9
+  p_hash: 0.0
+  p_random: 1.0
+  mu: 0.0
+  chi: 0.0
+  presets: {<<: *discrete, xcs: {ga: false}}

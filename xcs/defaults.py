@@ -13,6 +13,7 @@ from xcs.mazes.published import PUBLISHED
 from xcs.parameters import MOST_RULES
 
 _FEW_CLASSES = 6
+LONGEST_HOLD = 64
 
 
 class Defaults(NamedTuple):
@@ -112,9 +113,15 @@ def _regression(entry: str, inputs: int, problems: int, size: int) -> Defaults:
     return named(entry, problems=problems, population_size=size, p_hash=p_hash, mu=mu)
 
 
-def episodes(n_actions: int, numbered_states: int | None, has_reals: bool) -> Defaults:
+def episodes(
+    n_actions: int, numbered_states: int | None, has_reals: bool, bears_holds: bool
+) -> Defaults:
     entry = (
         "numbered_states" if numbered_states else "real_observations" if has_reals else "gymnasium"
     )
     size = (2 * numbered_states if numbered_states else 50) * n_actions
-    return named(entry, population_size=min(max(2_000, size), MOST_RULES))
+    usual = named(entry, population_size=min(max(2_000, size), MOST_RULES))
+    if not bears_holds:
+        return usual
+    holding = usual.presets["xcs_evidence"] | {"longest_hold": LONGEST_HOLD}
+    return usual._replace(presets={**usual.presets, "xcs_evidence": holding})

@@ -149,12 +149,19 @@ CONTEXTS = {
 
 # Here an unused parameter names a mechanism that the system lacks, and it is turned off on purpose.
 OTHER_SYSTEMS = {"strength", "supervised", "shared", "regression", "baseline"}
+# These would only do harm where their needs aren't met, so they are turned off there too.
+TURNED_OFF = {"longest_hold", "baseline_rate", "replay_only"}
 IDLE_BY_COINCIDENCE = {
     # With no mutation at all, a child that wasn't crossed merges with its parent, estimates unread.
     ("inheritance", "no_mutation"),
     # Here a covering rule is updated as soon as it is made, and the first update replaces these.
     ("initial_error", "regression"),
     ("initial_fitness", "supervised"),
+    # Each turns `replay_only` off, which the kernel isn't told when it gets every parameter.
+    *(
+        (name, "only_replay")
+        for name in ("baseline_rate", "relevance_threshold", "split_threshold")
+    ),
     # Splits alone make no rules that overlap, so there is nothing to absorb.
     *(
         (name, "only_splits")
@@ -222,7 +229,7 @@ def test_a_parameter_could_change_nothing_where_a_need_is_not_met(name):
         broken = (not need.holds(*reversed(setting_up(context))) for context in contexts)
         assert any(broken), f"no context is without {need.what}"
     for context in contexts:
-        if context not in OTHER_SYSTEMS:
+        if context not in OTHER_SYSTEMS and name not in TURNED_OFF:
             assert len(set(digests(name, context, 0))) == 1, context
 
 

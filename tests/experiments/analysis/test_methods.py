@@ -25,6 +25,7 @@ CONTEXTS = [
     "env=mux6",
     *(f"env=woods101 algorithm={name}" for name in ("xcsm", "xcsmt", "zcs", "xcs_evidence")),
     "env=mux6 algorithm=xcs_evidence",
+    "env=mux6 algorithm.replays=3",
     "env=mux6 algorithm.initial_population=seeded algorithm.initial_rules='1#####:0'",
     "env=woods101 algorithm.memory_bits=1 algorithm.theta_mna=4",
     *(KINDS, f"{KINDS} algorithm=ucs", SIZES),

@@ -99,7 +99,7 @@ def test_every_kind_of_observation_is_learnt_from():
     assert learner.environment.encoder.sensed_text(
         learner.environment.sensations([observation], learner.frozen.settings.n_words)[0]
     ) == (
-        "0.25 <= level[0] < 0.375 & rest[0][0] = 0 & rest[0][1] = 1 & rest[1][0] = 7"
+        "0.25 <= level[0] < 0.312 & rest[0][0] = 0 & rest[0][1] = 1 & rest[1][0] = 7"
         " & rest[2] // 23 % 23 = 21 & rest[2] // 1 % 23 = 16"
     )
     assert learner.predict([[-0.3, 0, 1, 7, 499], [5.0, 1, 1, 5, 0]]).tolist() == [10, 11]

@@ -59,6 +59,7 @@ def drawn_learner(case, env=None, credit="accuracy", computes=False):
         bits = values["memory_bits"] = chooser.choice([0, 0, case % 9])
         values["population_size"] = chooser.choice([2, 3, 7, 62, 63, 130, 511, 700])
         values["credit"] = credit
+        values |= {"replays": min(values["replays"], 5), "replay_memory": chooser.choice([2, 900])}
         register = "/" + "1" * bits if bits else ""
         values["initial_rules"] = f"{'#' * env.n_bits}{register}:1{register}"
         if case % 4 == 1:  # The usual draws seldom give rules time to split and to settle.

@@ -90,13 +90,12 @@ def inspected(maker: str | Code, arguments: str) -> dict[str, Any]:
             spaces = env.observation_space, env.action_space
         shape = observations.shape_of(*spaces, "id")
         with blamed.blamed("id"):
-            seen_range, seen = probing.probed(env, shape["inputs"])
+            seen = probing.probed(env, shape["inputs"])
     is_imported = isinstance(maker, Code) and not maker.source
     return {
         "maker": maker,
         **shape,
-        "seen_range": seen_range,
-        "seen": seen,
+        **seen,
         "own_max_steps": _own_max_steps(env),
         "module_hash": _module_hash(env) if is_imported else "",
     }

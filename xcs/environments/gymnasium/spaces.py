@@ -40,11 +40,13 @@ class Spaces(BuiltIn):
     # How far the payoffs and each input were seen to range.
     seen_range: float
     seen: tuple[tuple[float, float], ...] = ()
+    # Whether random play did no worse when it kept its actions up.
+    bears_holds: bool = False
     # The learner's parameter, which is no part of the task.
     recall: int = 0
 
     bins: int = setting(
-        16, "Into how many bins a real input is cut.", BOX, BINNED, low=2, high=MOST_VALUES
+        32, "Into how many bins a real input is cut.", BOX, BINNED, low=2, high=MOST_VALUES
     )
     exact: bool = setting(False, EXACT, BOX)
     limit: float | tuple[float | None, ...] | None = setting(
@@ -151,7 +153,7 @@ class Spaces(BuiltIn):
         _, kind, low, high = self.inputs[0]
         is_numbered = len(self.inputs) == 1 and kind == "category" and not self.irrelevant_bits
         states = high - low + 1 if is_numbered else None
-        return defaults.episodes(self.actions, states, bool(BOX.holds(self)))
+        return defaults.episodes(self.actions, states, bool(BOX.holds(self)), self.bears_holds)
 
     def listed(self, inputs: Any, is_vector: bool) -> tuple[Any, bool]:
         from xcs.environments.gymnasium import observations

@@ -1,0 +1,63 @@
+"""Gymnasium's usual tasks, learnt with nothing but their defaults."""
+
+import csv
+import io
+
+import pytest
+
+import xcs
+from tests.support.own_files import write
+
+pytestmark = pytest.mark.usefixtures("own_folder")
+
+OTHER_POLE = """
+    import gymnasium
+    import numpy as np
+
+    def pole():
+        env = gymnasium.make("CartPole-v1", sutton_barto_reward=True)  # only a fall costs
+        box = gymnasium.spaces.Box(-np.inf, np.inf, (4,))
+        env = gymnasium.wrappers.TransformObservation(env, lambda seen: 1000 * seen[::-1], box)
+        return gymnasium.wrappers.TransformReward(env, lambda reward: 1e6 * reward)
+"""
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "task", "least"),
+    [
+        ("xcs_evidence", "CartPole-v1", 450),
+        ("xcs_evidence", "MountainCar-v0", -130),
+        ("xcs_evidence", "FrozenLake-v1 steps=60000", 0.65),
+        ("xcs", "Taxi-v4", 7),
+    ],
+)
+def test_the_defaults_learn_it(shell, algorithm, task, least):
+    """Nearly every seed passes these levels. docs/results/gymnasium.md has the medians."""
+    shell(f"run algorithm={algorithm} env=gymnasium env.id={task} output=out")
+    (row,) = csv.DictReader(io.StringIO(shell("table out")[1]))
+    assert float(row["policy_return"]) >= least
+
+
+def test_a_pole_in_other_units_and_with_other_rewards_is_balanced_too():
+    write("other.py", OTHER_POLE)
+    learner = xcs.Learner(xcs.environment("gymnasium", id="other.py:pole"), "xcs_evidence")
+    assert learner.parameters.longest_hold == 1
+    assert learner.train(steps=150_000).evaluate()["policy_length"] >= 400
+
+
+def test_actions_are_held_only_where_random_play_bears_it():
+    holds = [
+        xcs.Learner(xcs.environment("gymnasium", id=name), "xcs_evidence").parameters.longest_hold
+        for name in ("CartPole-v1", "MountainCar-v0", "Acrobot-v1", "FrozenLake-v1")
+    ]
+    assert holds == [1, 64, 64, 1]
+
+
+def test_a_task_adapts_a_preset_and_an_override_beats_both():
+    pole = xcs.environment("gymnasium", id="CartPole-v1")
+    on_bits, adapted, overridden = (
+        xcs.presets.resolve("xcs_evidence", env, overrides)
+        for env, overrides in ((xcs.environment("mux6"), {}), (pole, {}), (pole, {"ga": True}))
+    )
+    assert [one.ga for one in (on_bits, adapted, overridden)] == [True, False, True]
+    assert xcs.presets.resolve("xcs_evidence", pole, {}, size_only=True).baseline_rate == 0
