@@ -110,8 +110,7 @@ recall:
 
 # Observations that are bits and categories. docs/results/gymnasium.md says how these were chosen.
 gymnasium: &gymnasium
-  steps: 200000
-  steps_with_evidence: 400000
+  steps: 400000
   gamma: 0.9
   p_hash: 0.0
   p_random: 0.5
@@ -132,7 +131,7 @@ gymnasium: &gymnasium
 # Intervals must be narrow, and their ends must move, to find the edges in real inputs.
 real_observations:
   <<: *gymnasium
-  steps_with_evidence: 250000
+  steps: 250000
   cover_spread: 0.2
   mu: 0.1
   presets:
@@ -151,8 +150,7 @@ real_observations:
 # An observation that is only a state's number has no parts that a rule could ignore. The GA could
 # then only copy rules, and the copies would crowd out those of rare states.
 numbered_states:
-  steps: 200000
-  steps_with_evidence: 400000
+  steps: 400000
   gamma: 0.9
   p_hash: 0.0
   p_random: 1.0

@@ -123,5 +123,5 @@ def episodes(
     usual = named(entry, population_size=min(max(2_000, size), MOST_RULES))
     if not bears_holds:
         return usual
-    holding = usual.presets["xcs_evidence"] | {"longest_hold": LONGEST_HOLD}
+    holding = {**usual.presets["xcs_evidence"], "longest_hold": LONGEST_HOLD}
     return usual._replace(presets={**usual.presets, "xcs_evidence": holding})

@@ -41,7 +41,7 @@ def test_rules_predict_only_what_the_action_adds(kind):
 @pytest.mark.parametrize("trace_decay", [0, 0.7])
 @pytest.mark.parametrize("is_cut_off", [False, True])
 def test_a_later_reward_counts_discounted_and_so_does_what_follows_a_cut(trace_decay, is_cut_off):
-    """In state 0, action 1 leads to state 1, which pays 8, and action 0 to state 2, which pays 0."""
+    """From state 0, action 1 leads to state 1, which pays 8, and action 0 to state 2."""
     values = {"p_explore": 1, "p_hash": 0, "ga": False, "beta": 0.02, "gamma": 0.5}
     task = xcs.spaces(Discrete(3), Discrete(2), return_range=8)
     learner = learner_in(task, **values, baseline_rate=0.03, trace_decay=trace_decay)
