@@ -74,6 +74,24 @@ KINDS = {
     "the values so far": lambda one: one.kind == recollections.HAS_BEEN,
     "the number of steps": lambda one: one.kind == recollections.STEP,
 }
+# The first came from a search over a register's settings, in a fast model of these rules.
+REGISTERS: dict[str, dict[str, Any]] = {
+    "Only a register, tuned for these tasks": {
+        "recall": 0,
+        "memory_bits": 6,
+        "register_write": "always",
+        "pairs_per_action": 12,
+        "p_hash_action": 0.4,
+        "p_hash_internal": 0.0,
+        "split_threshold": 2,
+        "trace_decay": 0.97,
+        "experience_horizon": 5000,
+        "initial_prediction": 0.1,
+        "optimism": 0.3,
+        "p_random": 0.1,
+    },
+    "Recall and two register bits": {"memory_bits": 2, "register_write": "always"},
+}
 
 
 def is_action(one: recalled.Recalled) -> bool:
@@ -112,16 +130,30 @@ def ablation(n_seeds: int | None) -> None:
         with mock.patch.object(recalled, "of", others):
             rows.append((f"Without {name}", *medians()))
     rows.append(
-        ("A register in its place", *medians(recall=0, memory_bits=6, register_write="always"))
+        (
+            "The mazes' register in its place, written at every step",
+            *medians(recall=0, memory_bits=6, register_write="always"),
+        )
     )
     table(("", *ABLATED), *rows)
 
 
+def registers(n_seeds: int | None) -> None:
+    rows, cases = [], PLAIN[:5]
+    for name, overrides in REGISTERS.items():
+        medians = (
+            map(statistics.median, zip(*one.trials(n_seeds or 3, **overrides), strict=True))
+            for one in cases
+        )
+        rows.append((name, *(f"{score:.3g} with {rules:,.0f}" for score, rules, _ in medians)))
+    table(("", *cases), *rows)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (tasks, variants, ablation)}
+    parts = {part.__name__: part for part in (tasks, variants, ablation, registers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts)
-    parser.add_argument("--seeds", type=int, help="10, and 3 in the ablation")
+    parser.add_argument("--seeds", type=int, help="10, and 3 in the last two parts")
     arguments = parser.parse_args()
     xcs.compile()
     for name, part in parts.items():

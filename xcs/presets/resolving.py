@@ -58,11 +58,12 @@ class Algorithm:
         return parameters
 
     def mechanisms_from(self, env: Environment) -> dict[str, Any]:
-        """The choices and switches that the task's defaults change."""
+        """The choices, switches and kinds of memory that the task's defaults change."""
         return {
             key: value
             for key, value in (self._suited(env) | self._values | self._adapted(env)).items()
-            if isinstance(value, str | bool) and value != self._value(key)
+            if (isinstance(value, str | bool) or key in ("recall", "memory_bits"))
+            and value != self._value(key)
         }
 
     def _value(self, key: str) -> Any:

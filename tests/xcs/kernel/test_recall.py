@@ -98,3 +98,9 @@ def test_a_maze_has_no_recall_and_keeps_the_register():
     assert (parameters.recall, parameters.memory_bits) == (0, 6)
     with pytest.raises(xcs.SettingError, match="Gymnasium's spaces"):
         xcs.Learner("woods101", "xcsm_evidence", recall=2)
+
+
+def test_a_run_says_which_memory_it_uses(shell, tmp_path):
+    task = f"env=gymnasium env.id={memory_environments.__file__}:Wait steps=100"
+    said = str(shell(f"run algorithm=xcsm_evidence {task} output={tmp_path}"))
+    assert "recall=6" in said and "memory_bits=0" in said
