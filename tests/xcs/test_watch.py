@@ -58,3 +58,37 @@ def test_one_lucky_window_is_not_a_level_that_is_held():
     stretch = Stretch(Goal("performance", 0.99, False, 100))
     totals = [(50, 50), (100, 95), (150, 145), (200, 195)]
     assert [stretch.holds(*total) for total in totals] == [False, False, False, True]
+
+
+def test_poor_policies_in_gymnasium_cost_no_later_check():
+    env, goal = xcs.environment("gymnasium", id="CartPole-v1"), Goal("policy_return", 475, False)
+    learner = xcs.Learner(env, "xcs_evidence")
+    assert env.check(learner.frozen, goal).cost < 50
+    (watch := Watch(learner, goal, "steps")).train(40_000)
+    assert watch.solved_at == learner.steps and learner.evaluate()["policy_return"] >= 475
+
+
+class Lottery(xcs.Environment):
+    """One ticket in ten wins, whatever is done."""
+
+    n_actions, payoff_range = 2, 1
+
+    def start(self, problem, random):
+        return 0
+
+    def sense(self, state, random):
+        return "0"
+
+    def move(self, state, action, random):
+        return 0, random.random() < 0.1, True
+
+
+def test_a_check_gives_up_on_a_level_out_of_reach_but_not_on_a_rare_reward():
+    learner = xcs.Learner(Lottery())
+    for seed in range(20):
+        learner.restart(seed)
+        low, high = (
+            learner.environment.check(learner.frozen, Goal("policy_performance", level, False))
+            for level in (0.05, 0.9)
+        )
+        assert (low.is_met, low.cost, high.is_met) == (True, 500, False) and high.cost <= 32

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from xcs.kernel.trial.world import World
     from xcs.simulation.episodes import Driver, Simulator
     from xcs.simulation.frozen import FrozenPolicy
+    from xcs.simulation.testing import Tested
 
 MOST_BITS = 100_000
 REWARD = 1000.0
@@ -180,6 +181,10 @@ class Environment(declare.Checked, abc.ABC):
         """The same task. As numbers it has no bins, and a numeric target isn't taken as classes."""
         return self
 
+    def read_as(self, other: "Environment") -> "Environment":
+        """The same task, with its inputs and payoffs on the scales that another has found."""
+        return self
+
     def recalling(self, steps: int) -> "Environment":
         """The same task, with the inputs that the parameter `recall` adds if it `can_recall`."""
         return self
@@ -257,9 +262,12 @@ class Environment(declare.Checked, abc.ABC):
         return [one for one in self.recorded(Memory()).values() if one.source == "policy"]
 
     def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
+        return self._results(*(one.mean() for one in self._tested(policy, None)))
+
+    def _tested(self, policy: "FrozenPolicy", goal: Goal | None) -> "Tested":
         from xcs.simulation import testing
 
-        return self._results(*(one.mean() for one in testing.on(policy, self, self.test_episodes)))
+        return testing.on(policy, self, self.test_episodes, goal)
 
     def resampled(self, policy: "FrozenPolicy", count: int) -> list[dict[str, float]]:
         """Where every seed is tested on the same few rows: `evaluate` on resamples of those."""
@@ -289,9 +297,11 @@ class Environment(declare.Checked, abc.ABC):
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         """Whether the policy meets a goal. Most don't by far, so a sample may be tried first."""
-        results = self.evaluate(policy)
-        cost = self.test_episodes * results.get(POLICY_LENGTH.name, 1)
-        return Finding(self.meets(goal, results), cost)
+        from xcs.simulation import testing
+
+        scores, lengths = self._tested(policy, None if goal.measure == POLICY_LENGTH.name else goal)
+        results = self._results(scores.mean(), lengths.mean())
+        return Finding(self.meets(goal, results), lengths.sum().item(), testing.ADVANCE)
 
     def best(self, measure: str, memory: Memory) -> Best | None:
         """The best value that a measure can have, if that is known."""

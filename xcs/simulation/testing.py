@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.encoding import packing
+from xcs.goals import Goal
 from xcs.simulation.episodes import Player, Stepped
 from xcs.simulation.frozen import FrozenPolicy
 
@@ -20,32 +21,51 @@ Tested = tuple[NDArray[np.float64], NDArray[np.float64]]
 _BLOCK, _FEWEST, _MOST_STEPS = 25, 100, 50_000
 # The standard error that is enough, as a share of the scores' size or of their range.
 _PRECISION = 0.005
+# What a trial's checks may cost before any learning has paid for them.
+ADVANCE = 5 * _MOST_STEPS
+# A test may be given up after this many episodes, and after each doubling of that.
+_FIRST_LOOK = 4
 
 
-def on(policy: FrozenPolicy, env: Stepped, count: int) -> Tested:
-    with contextlib.closing(_episodes(policy, env)) as episodes:
+def on(policy: FrozenPolicy, env: Stepped, count: int, goal: Goal | None = None) -> Tested:
+    """So many episodes, or fewer if their scores clearly miss a goal."""
+    with contextlib.closing(_episodes(policy, env, goal)) as episodes:
         scores, lengths = np.array(list(itertools.islice(episodes, count))).T
     return scores, lengths
 
 
-def until_precise(policy: FrozenPolicy, env: Stepped) -> Tested:
+def until_precise(policy: FrozenPolicy, env: Stepped, goal: Goal | None = None) -> Tested:
     """As many episodes as their noise calls for, within a limit of steps."""
     found = np.empty((0, 2))
-    with contextlib.closing(_episodes(policy, env)) as episodes:
+    with contextlib.closing(_episodes(policy, env, goal)) as episodes:
         while True:
-            found = np.vstack([found, *itertools.islice(episodes, _BLOCK)])
+            found = np.vstack([found, *(block := list(itertools.islice(episodes, _BLOCK)))])
             scores, lengths = found.T
             enough = _PRECISION * max(np.ptp(scores), abs(scores.mean()))
             is_precise = len(scores) >= _FEWEST and scores.var() <= len(scores) * enough**2
-            if is_precise or lengths.sum() >= _MOST_STEPS:
+            if is_precise or len(block) < _BLOCK or lengths.sum() >= _MOST_STEPS:
                 return scores, lengths
 
 
-def _episodes(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[float, int], None, None]:
+def _episodes(
+    policy: FrozenPolicy, env: Stepped, goal: Goal | None
+) -> Generator[tuple[float, int], None, None]:
+    scores, look = [], _FIRST_LOOK
     with contextlib.closing(moves(policy, env)) as every:
         for player, move in every:
             if move is None:
-                yield env.score(player.total, player.steps), player.steps
+                scores.append(env.score(player.total, player.steps))
+                yield scores[-1], player.steps
+            if goal and len(scores) == look:
+                if _clearly_miss(np.array(scores), goal, policy.settings.payoff_range):
+                    return
+                look *= 2
+
+
+def _clearly_miss(scores: NDArray[np.float64], goal: Goal, payoff_range: float) -> bool:
+    """By three standard errors, and by more than four rare rewards would make up for."""
+    total = (scores.sum() - goal.level * len(scores)) * (1 if goal.lower_is_better else -1)
+    return bool(total > max(3 * scores.std(ddof=1) * len(scores) ** 0.5, 4 * payoff_range))
 
 
 def moves(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[Player, int | None], None, None]:

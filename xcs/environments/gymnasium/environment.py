@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from xcs import user_code
 from xcs.environments.built_in import source
 from xcs.environments.gymnasium.spaces import Spaces
-from xcs.goals import Finding, Goal
+from xcs.goals import Goal
 from xcs.measures import POLICY_LENGTH, POLICY_RETURN, RETURN, Measures
 from xcs.settings.declare import SettingError, declarations, setting
 from xcs.user_code import Code
@@ -18,6 +18,7 @@ from xcs.user_code import Code
 if TYPE_CHECKING:
     from xcs.simulation.episodes import Simulator
     from xcs.simulation.frozen import FrozenPolicy
+    from xcs.simulation.testing import Tested
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -86,18 +87,10 @@ class Gymnasium(Spaces):
 
         return making.Instance(self.maker, self.arguments, self.inputs, self.encoder)
 
-    def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
-        return self._tested(policy)[0]
-
-    def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
-        results, steps = self._tested(policy)
-        return Finding(self.meets(goal, results), steps)
-
-    def _tested(self, policy: "FrozenPolicy") -> tuple[dict[str, float], int]:
+    def _tested(self, policy: "FrozenPolicy", goal: Goal | None) -> "Tested":
         from xcs.simulation import testing
 
-        returns, lengths = testing.until_precise(policy, self)
-        return self._results(returns.mean(), lengths.mean()), int(lengths.sum())
+        return testing.until_precise(policy, self, goal)
 
     def sample_inputs(self, count: int, problem: int) -> list[Any]:
         from xcs.environments.gymnasium import making, probing

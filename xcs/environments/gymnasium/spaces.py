@@ -24,6 +24,7 @@ UNBOUNDED = Need(
     "an unbounded observation",
     lambda env: isinstance(env.limit, tuple) or any(None in one for one in env.inputs),
 )
+_SCALES = ("inputs", "seen", "bins", "exact", "limit", "seen_range", "return_range")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -122,6 +123,13 @@ class Spaces(BuiltIn):
         actions = self.action_names or [str(self.actions_from + n) for n in range(self.actions)]
         return list(recalled.of(self._observed, actions, self.recall))
 
+    def read_as(self, other: Any) -> Self:
+        """Random play finds other ranges in each variant, and those would shift every bin."""
+        kinds = [[at if at[1] == "category" else at[:2] for at in e.inputs] for e in (self, other)]
+        if kinds[0] != kinds[1]:
+            raise ValueError(f"{self.name} has other inputs or actions than {other.name}")
+        return dataclasses.replace(self, **{name: getattr(other, name) for name in _SCALES})
+
     def recalling(self, steps: int) -> Self:
         return self if steps == self.recall else dataclasses.replace(self, recall=steps)
 
@@ -179,7 +187,7 @@ class Spaces(BuiltIn):
         self._cannot_play()
 
     def evaluate(self, policy: Any) -> dict[str, float]:
-        return {}
+        return super().evaluate(policy) if self.tests() else {}
 
     def _cannot_play(self) -> NoReturn:
         raise ValueError("Only the spaces of this task are known, so play it with act and learn.")
