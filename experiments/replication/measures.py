@@ -19,7 +19,7 @@ from experiments.errors import Refused
 from xcs import environments
 from xcs.kernel.trial.curves import COLUMNS
 from xcs.mazes import facts
-from xcs.measures import TEST_ACCURACY, TO_SOLVE, WHOLE_RUN
+from xcs.measures import TEST_ACCURACY, TIMES_TO_SOLVE, WHOLE_RUN
 from xcs.settings.declare import Need
 
 BySeed = dict[int, float]
@@ -46,6 +46,8 @@ class Gauge:
     limits: tuple[float, float] | None = None
     # Whether it follows from the problem alone, so that no other seed could give another value.
     is_exact: bool = False
+    # Whether it goes by the number of problems, which a budget in steps leaves to each seed.
+    counts_problems: bool = False
 
     @property
     def options(self) -> dict[str, bool]:
@@ -79,6 +81,10 @@ def _final(name: str, *needs: Need) -> Gauge:
     return Gauge(lambda group: group.final(name), "group", needs)
 
 
+def _time(name: str) -> Gauge:
+    return Gauge(lambda group: solving.recorded(group, name), "group", statistic="median")
+
+
 def of_curve(name: str) -> Gauge:
     """At the end, at one problem, or as a window's mean."""
 
@@ -99,9 +105,7 @@ def of_curve(name: str) -> Gauge:
 MEASURES |= {name: of_curve(name) for name in COLUMNS}
 MEASURES |= {name: _final(name, _recording(name)) for name in environments.MEASURES.of_policy}
 MEASURES[WHOLE_RUN] = _final(WHOLE_RUN)
-MEASURES[TO_SOLVE] = Gauge(
-    lambda group: solving.recorded(group, TO_SOLVE), "group", statistic="median"
-)
+MEASURES |= {name: _time(name) for name in TIMES_TO_SOLVE}
 
 
 def _require_rows(group: Group, curve: str, wanted: Sequence[int]) -> Curves:
@@ -142,13 +146,13 @@ def peak(group: Group, *, curve: str, during: tuple[int, int] | None = None) -> 
     return dict(zip(seeds, inside[:, highest], strict=True))
 
 
-@measure("group", statistic="median", limits=AMOUNT)
+@measure("group", statistic="median", limits=AMOUNT, counts_problems=True)
 def problems_to_reach(group: Group, *, level: float) -> BySeed:
     """When performance has first held the level: infinity if it never does."""
     return solving.held(group, level)
 
 
-@measure("groups", _recording(TEST_ACCURACY.name), limits=AMOUNT)
+@measure("groups", _recording(TEST_ACCURACY.name), limits=AMOUNT, counts_problems=True)
 def exploration_needed(groups: Sequence[Group], *, level: float) -> BySeed:
     """Of several budgets, the fewest explore problems after which test accuracy is at the level."""
     fewest: BySeed = {}
@@ -164,6 +168,7 @@ def exploration_needed(groups: Sequence[Group], *, level: float) -> BySeed:
     "group",
     Need("condense_from", lambda env, p: p.condense_from is not None),
     limits=SHARE,
+    counts_problems=True,
 )
 def condensed(group: Group, *, level: float) -> BySeed:
     """The share of the rules that condensation removes before performance is worse than the level.

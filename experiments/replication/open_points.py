@@ -19,6 +19,7 @@ from experiments.sweep.configurations import Resolver
 from experiments.sweep.planning import Sweep
 from experiments.sweep.reuse import Reuse
 from tracking import Configuration
+from xcs.budgets import UNITS
 
 MOST_READINGS = 256
 
@@ -50,7 +51,7 @@ class Point(NamedTuple):
 
 def changes_trials(key: str) -> bool:
     """Whether an override's key bears on what a trial does."""
-    return key.partition(".")[0] in ("algorithm", "env", "env_defaults", "problems", "solved")
+    return key.partition(".")[0] in ("algorithm", "env", "env_defaults", "solved", *UNITS)
 
 
 def declared(sweep: Sweep, selector: Selector, composer: Composer) -> list[Point]:

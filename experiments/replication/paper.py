@@ -14,7 +14,7 @@ from experiments.settings import MOST_SEEDS
 from experiments.sweep.planning import Sweep
 from tracking import Configuration
 from xcs.kernel.trial.curves import COLUMNS
-from xcs.measures import TO_SOLVE
+from xcs.measures import TIMES_TO_SOLVE
 from xcs.settings import declare
 from xcs.settings.declare import SettingError, setting
 
@@ -84,11 +84,13 @@ class Quantity:
         for one in self.configurations:
             for need in self.gauge.needs:
                 _require(need, one, self.name)
-            if self.name == TO_SOLVE and not trials.goal(one.spec):
-                raise Refused(f"{TO_SOLVE} needs solved.level, since this problem has no usual one")
+            if self.name in TIMES_TO_SOLVE:
+                _require_time(one, self.name)
             budget, unit = trials.budget(one.spec)
-            if unit != "problems":
-                raise Refused(f"claims count problems, not {unit}, so the trials need problems=N")
+            moments = sorted(self.options.keys() & {"at", "during"})
+            if unit == "steps" and (moments or self.gauge.counts_problems):
+                what = moments[0] if moments else self.name
+                raise Refused(f"{what} counts problems, not steps, so the trials need problems=N")
             start, stop = self.options.get("during", (0, self.options.get("at", budget)))
             if not start < stop <= budget:
                 key = "during" if "during" in self.options else "at"
@@ -271,6 +273,13 @@ def _require(need: declare.Need, configuration: Configuration, what: str) -> Non
     spec = configuration.spec
     if not need.holds(trials.environment(spec), trials.parameters(spec)):
         raise Refused(f"{what} needs {need.what}")
+
+
+def _require_time(configuration: Configuration, name: str) -> None:
+    if not trials.goal(configuration.spec):
+        raise Refused(f"{name} needs solved.level, since this problem has no usual one")
+    if name not in (times := trials.horizons(configuration.spec)):
+        raise Refused(f"these trials have no {name}, but {' and '.join(times)}")
 
 
 def checked(entry: object, known: set[str], required: tuple[str, ...] = ()) -> dict[str, Any]:

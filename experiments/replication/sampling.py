@@ -146,7 +146,7 @@ class Sampler:
         longest = max(groups, key=lambda group: group.budget)
         # An unsolved trial needs more than it had: all its problems, or those that explored.
         exploited = longest.final("exploit_problems") if gauge.reads == "groups" else {}
-        least = longest.budget - max(exploited.values(), default=0)
+        least = longest.horizon(quantity.name) - max(exploited.values(), default=0)
         finished = sorted(set.intersection(*(set(group.seeds) for group in groups)))
         if gauge.reads == "learner" or not finished:
             values = self._replayed[quantity.key]
@@ -167,7 +167,7 @@ class Sampler:
             for trial in group.folder.trials([group.id], new, curves=True):
                 moments = collections.defaultdict(list)
                 for claim, side in self._lacking(sides, trial.seed):
-                    moments[side.options.get("at", group.budget)].append((claim, side))
+                    moments[side.options.get("at", trial.results["problems"])].append((claim, side))
                 for learner in replays(group, trial, sorted(moments)):
                     for claim, side in moments[learner.problems]:
                         options = {k: v for k, v in side.options.items() if k != "at"}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import xcs
+from experiments.analysis import load
 from tests.support.papers import claims, own_paper, replicate
 from tests.support.paths import DOCS
 from xcs.goals import checks
@@ -12,6 +13,7 @@ VARIANTS = {
     "mux": "env=mux6 problems=2000 algorithm.population_size=20,400",
     "maze": "env=woods1 problems=200",
 }
+VISITS = {"cell": [0, 0], "problems": 10}
 CLAIM = {"claim": "c", "of": "maze", "measure": "performance", "at_most": 2}
 
 
@@ -146,6 +148,40 @@ def test_a_claim_can_name_an_own_measure_and_a_return(tmp_path):
     }
     assert own_paper(tmp_path, notes, variants=variants) == 0
     assert [row["verdict"] for row in claims(tmp_path / "out").values()] == ["replicated"] * 2
+
+
+def test_claims_on_budgets_in_steps_and_on_a_switch(tmp_path, capsys):
+    variants = {
+        "steps": "env=woods1 steps=9000",
+        "switch": "env=mux6 env.switch_at=3000 env.switch_to={shuffle:1} problems=12000",
+    }
+    measures = {"steps_to_solve": "steps", "problems": "steps", "problems_to_recover": "switch"}
+    each = {"statistic": "median", "at_least": 0}
+    notes = {
+        "claims": [each | {"claim": k, "measure": k, "of": of} for k, of in measures.items()]
+        + [each | {"claim": "rules", "measure": "visits", "of": "steps"} | VISITS],
+        "figures": [{"caption": "f", "of": "steps"}],
+    }
+    assert own_paper(tmp_path, notes, variants=variants) == 0
+    groups = {one.settings["variant"]: one for one in load(tmp_path / "out").groups}
+    for name, of in measures.items():
+        found = claims(tmp_path / "out")[name]
+        assert float(found["measured"]) == np.median(groups[of].values(name))
+
+    for claim, message in (
+        ({"measure": "problems_to_solve"}, "no problems_to_solve, but steps_to_solve"),
+        ({"measure": "performance", "at": 50}, "at counts problems, not steps"),
+        ({"measure": "problems_to_reach", "level": 2}, "problems_to_reach counts problems"),
+    ):
+        notes = {"claims": [each | {"claim": "c", "of": "steps"} | claim]}
+        assert own_paper(tmp_path, notes, variants=variants) == 2
+        assert message in " ".join(capsys.readouterr().err.split())
+
+
+def test_other_steps_deviate_from_the_paper(tmp_path):
+    notes = {"claims": [{"claim": "c", "measure": "performance", "at_least": 0}]}
+    assert own_paper(tmp_path, notes, "steps=200", sweep="env=woods1 steps=100") == 0
+    assert claims(tmp_path / "out")["c"]["settings"] == "deviates"
 
 
 def test_few_seeds_decide_nothing_and_an_override_deviates(tmp_path, capsys):
