@@ -24,7 +24,10 @@ _TRIAL = 2_000
 # A rule takes most while it is written out as text.
 _RULE, _BIT, _OTHER_INPUT, _WEIGHT = 2_000, 20, 400, 200
 # Least squares keeps a number for each pair of weights, and a checkpoint copies them twice.
-_PAIR_OF_WEIGHTS = 3 * 8
+_COPIES = 3
+_PAIR_OF_WEIGHTS = _COPIES * 8
+# For each step that replay remembers, besides its inputs and its mask.
+_STEP = 40
 # For each character of a stored environment, which may hold a table.
 _STORED = 12
 
@@ -46,21 +49,25 @@ def _estimate(sweep: Sweep, nodes: int, cores: int) -> int:
     specs = {id(one.spec["environment"]): one.spec for one, _ in sweep.plan}
     envs = {key: trials.environment(spec) for key, spec in specs.items()}
     tables = [_STORED * len(repr(spec["environment"])) for spec in specs.values()]
-    population = max(
-        _population(trials.parameters(one.spec), envs[id(one.spec["environment"])])
+    learner = max(
+        _learner(trials.parameters(one.spec), envs[id(one.spec["environment"])])
         for one, _ in sweep.plan
     )
     total = _JOB + sum(tables) + _TRIAL * sum(len(seeds) for _, seeds in sweep.plan)
-    total += cores * (_WORKER + max(tables) + population)
+    total += cores * (_WORKER + max(tables) + learner)
     if nodes * cores > 1 or sweep.executor.kind == "ray":
         total += _RAY * min(nodes, 2)
     return 100 * math.ceil(total / _MB / 100)
 
 
-def _population(parameters: xcs.Parameters, env: xcs.Environment) -> int:
+def _learner(parameters: xcs.Parameters, env: xcs.Environment) -> int:
+    env = env.recalling(parameters.recall)
+    others = len(env.attributes) + env.n_intervals
     weights = parameters.n_terms(env)
-    rule = _RULE + _BIT * env.n_bits + _OTHER_INPUT * (len(env.attributes) + env.n_intervals)
+    rule = _RULE + _BIT * env.n_bits + _OTHER_INPUT * others
     rule += _WEIGHT * weights
     if parameters.fitting == "rls":
         rule += _PAIR_OF_WEIGHTS * weights**2
-    return parameters.population_size * rule
+    step = _COPIES * (_STEP + env.n_actions + env.n_bits // 4 + 8 * others)
+    remembered = parameters.replay_memory if parameters.replays else 0
+    return parameters.population_size * rule + remembered * step

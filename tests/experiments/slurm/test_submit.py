@@ -110,3 +110,7 @@ def test_the_estimate_grows_with_the_cores_and_the_largest_population(xcslab):
     assert megabytes("--cores=32") > 32 * 400
     # A full population of this size was measured at 4,800 bytes a rule.
     assert megabytes("env=mux264", "algorithm.population_size=1000,1000000") > 4800
+    lake = "env=gymnasium", "env.id=FrozenLake-v1", "algorithm.population_size=100000"
+    assert megabytes(*lake, "algorithm.recall=6") > megabytes(*lake) + 400
+    # A remembered step has five numbers of eight bytes.
+    assert megabytes("algorithm.replays=1", "algorithm.replay_memory=10000000") > megabytes() + 400
