@@ -40,7 +40,7 @@ def named(entry: str, **further: Any) -> Defaults:
     """An entry of the file, with further values. Its `steps` take the place of `problems`."""
     values = _entries()[entry] | further
     unit: Unit = "steps" if "steps" in values else "problems"
-    size, with_evidence = values.pop(unit), values.pop(f"{unit}_with_evidence", None)
+    size, with_evidence = values.pop(unit), values.pop("problems_with_evidence", None)
     presets = values.pop("presets", {})
     return Defaults(size, values, with_evidence, presets=presets, unit=unit)
 

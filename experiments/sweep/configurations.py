@@ -53,6 +53,7 @@ class Resolver:
             # An interpolation may name a default, which only resolving the rest tells.
             plain = {key: value for key, value in values.items() if key not in references}
             known = plain | self._defaults(plain)
+            _refuse_other_unit(references, known)
             values = plain | interpolated(references, known)
 
         overrides = settings.section(values, "algorithm")
@@ -145,6 +146,13 @@ def _budget(values: Mapping[str, Any], parameters: xcs.Parameters, env: xcs.Envi
     if switch and budget.size <= switch.at:
         raise Refused(f"problems: trials of {budget.size:,} end before the switch at {switch.at:,}")
     return budget
+
+
+def _refuse_other_unit(references: Mapping[str, str], known: Mapping[str, Any]) -> None:
+    """The unit that a budget isn't in is null, which many a parameter would take for "never"."""
+    for unit in (unit for unit in UNITS if known.get(unit) is None and unit not in references):
+        for key in (key for key, text in references.items() if f"${{{unit}}}" in text):
+            raise Refused(f"{key}: this budget isn't in {unit}, so ${{{unit}}} needs {unit}=N")
 
 
 def _bases(values: Mapping[str, Any]) -> dict[str, str]:

@@ -32,7 +32,7 @@ def plain_digests(plan):
     """What the trials give with no platform around them."""
     return {
         trials.trial_id(one.id, seed): (
-            trials.learner(one.spec, seed).train(one.spec["problems"]).digest()
+            trials.learner(one.spec, seed).train(**trials.budget(one.spec).as_dict()).digest()
         )
         for one, seeds in plan
         for seed in seeds

@@ -111,3 +111,10 @@ def test_a_vector_of_environments_gets_the_action_for_each_observation(name, cou
     assert learner.predict(alone).tolist() == list(map(learner.predict, alone))
     assert actions.tolist() == learner.predict(alone).clip(min=0).tolist(), "0 if no rule matches"
     assert learner.predict(alone[0], deterministic=True)[0] == actions[0]
+
+
+def test_a_mask_ends_with_the_own_loop():
+    learner = xcs.Learner("woods1")
+    learner.act(learner.sample_inputs(1)[0], {"action_mask": [1] + [0] * 7})
+    learner.learn(0, terminated=True)
+    assert copy.copy(learner).train(50).digest() == learner.train(50).digest()

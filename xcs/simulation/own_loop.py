@@ -9,7 +9,7 @@ import numpy as np
 
 from xcs.encoding.packing import Words
 from xcs.kernel.trial.loop import TrialState
-from xcs.simulation import episodes, worlds
+from xcs.simulation import episodes, masks, worlds
 from xcs.simulation.frozen import FrozenPolicy
 from xcs.simulation.masks import Mask
 
@@ -55,8 +55,9 @@ class OwnLoop:
                 self._steps.pay(reward, terminated)
 
     def abandon(self) -> None:
-        """Drop the problem that is under way."""
+        """Drop the problem that is under way, and its mask."""
         self._trial.in_problem = self._trial.is_paused = False
+        masks.restrict(self._trial.agent.matcher, None, self._trial.agent.settings)
 
     @contextlib.contextmanager
     def _lent(self) -> Iterator[None]:

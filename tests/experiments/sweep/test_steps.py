@@ -60,12 +60,26 @@ def test_a_budget_has_one_unit():
 
 
 def test_a_task_may_have_its_default_in_steps(monkeypatch):
-    entry = {"steps": 700, "steps_with_evidence": 300, "population_size": 400}
+    entry = {"steps": 700, "population_size": 400}
     monkeypatch.setitem(defaults._entries(), "woods1", entry)
     assert 700 <= xcs.Learner("woods1").train().steps < 750
-    lines = ("", "algorithm=xcs_evidence", "problems=20")
+    lines = ("", "algorithm=xcsmt", "problems=20")
     found = [trials.budget(sweep(f"env=woods1 {line}").plan[0][0].spec) for line in lines]
-    assert found == [(700, "steps"), (300, "steps"), (20, "problems")]
+    assert found == [(700, "steps"), (700, "steps"), (20, "problems")]
+
+
+def test_a_reference_to_the_other_unit_is_refused_and_not_taken_for_never():
+    until = "algorithm.explore_until=${problems}"
+    for line in (POLE, "env=woods1 steps=500"):
+        with pytest.raises(Refused, match=r"explore_until: this budget isn't in problems"):
+            sweep(f"{line} {until}")
+    with pytest.raises(Refused, match="needs steps=N"):
+        sweep("env=woods1 algorithm.replays=1 algorithm.replay_memory=${steps}")
+    for line, key, value in (
+        (f"{POLE} problems=70 {until}", "explore_until", 70),
+        (f"{POLE} algorithm.replays=1 algorithm.replay_memory=${{steps}}", "replay_memory", 250000),
+    ):
+        assert sweep(line).plan[0][0].settings[f"algorithm.{key}"] == value
 
 
 def test_marks_are_round_and_end_with_the_budget():

@@ -47,6 +47,14 @@ def test_a_learner_of_an_earlier_release_goes_on_as_it_did_there(name, digest, l
     assert learner.train(300).digest() == later
 
 
+def test_a_gymnasium_learner_of_an_earlier_release_keeps_its_bins():
+    learner = xcs.Learner.load(SAMPLES / "learner_v2_gymnasium.npz")
+    assert learner.digest() == "5aae4fdb39d92763"
+    condition = "-2.625 <= x[1] < 2.625 & 0 <= x[2] < 0.2094 & x[3] >= 0"
+    assert learner.rules()["condition"][1] == condition
+    assert learner.train(5).problems == 25
+
+
 def test_a_saved_learner_keeps_its_groups_and_its_balance():
     learner = xcs.Learner.load(SAMPLES / "learner_v3_groups.npz")
     assert learner.environment.held_out.nonzero()[0].tolist() == [4, 5, 16, 17, 20, 21, 26, 27]
