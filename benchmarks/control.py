@@ -1,10 +1,11 @@
 """The figures of docs/results/gymnasium.md: `python benchmarks/control.py PART`.
 
-`usual`, `variants` and `parts` take about ten minutes each, `replay` one and `dqn` half an hour.
+`usual`, `variants` and `parts` take about ten minutes each, `replay` one, and `dqn` half an hour.
 Times are CPU seconds of training. Each trial is also printed to the standard error as it ends.
 """
 
 import argparse
+import functools
 import json
 import subprocess
 import sys
@@ -73,14 +74,18 @@ USUAL = {
 }
 VARIANTS = {
     "CartPole": variant(
-        "disguised", "CartPole-v1", 0.01, order=[3, 2, 1, 0], units=[57.3, 57.3, 100, 100]
+        "disguised", "CartPole-v1", 250, order=[2, 0, 3, 1], units=[-57.3, 39.4, 9.55, 3.6]
     ),
-    "MountainCar": variant("disguised", "MountainCar-v0", 100, order=[1, 0], units=[1000, -3.28]),
+    "MountainCar": variant("disguised", "MountainCar-v0", 0.02, order=[1, 0], units=[-180, 100]),
     "Acrobot": variant(
-        "disguised", "Acrobot-v1", 0.001, order=[4, 1, 3, 5, 0, 2], units=[9.5, 1, 10, 0.1, 100, -1]
+        "disguised",
+        "Acrobot-v1",
+        1000,
+        order=[5, 4, 0, 2, 1, 3],
+        units=[57.3, -57.3, 2, 50, -2, 50],
     ),
-    "FrozenLake 5×5": lake(pay=100, desc=generate_random_map(5, seed=0)),
-    "FrozenLake 8×8": lake(pay=0.01, desc=generate_random_map(8, seed=0)),
+    "FrozenLake 5×5": lake(pay=0.01, desc=generate_random_map(5, seed=1)),
+    "FrozenLake 8×8": lake(pay=100, desc=generate_random_map(8, seed=1)),
     "Taxi, `xcs`": variant("renumbered", "Taxi-v4", 0.01)._replace(algorithm="xcs"),
 }
 OTHERS = {
@@ -129,7 +134,7 @@ def parts() -> None:
         "No replay": ({"replays": 0}, ["FrozenLake 8×8"]),
     }
     rows = [
-        [change, name, *cells([trial(USUAL[name], seed, **values) for seed in SEEDS[:5]])]
+        [change, name, *cells([trial(USUAL[name], seed, **values) for seed in SEEDS[:3]])]
         for change, (values, names) in changes.items()
         for name in names
     ]
@@ -153,15 +158,15 @@ def replay() -> None:
     table(["Task", "Problems", "Measure", "XCS", "XCS-ER"], *rows)
 
 
-def dqn() -> None:
+def dqn(names: list[str]) -> None:
     rows = []
-    for name, task in CONTROL.items():
+    for name in names:
         theirs, ours = [], []
         for seed in SEEDS[:3]:
             command = [peer_python(*DQN), HERE / "dqn_trial.py", name, str(seed)]
             theirs.append(Outcome(*json.loads(subprocess.check_output(command))))
             print("DQN", name, seed, theirs[-1], file=sys.stderr, flush=True)
-            ours.append(trial(task, seed))
+            ours.append(trial(CONTROL[name], seed))
         ratio = median(a.seconds / b.seconds for a, b in zip(theirs, ours, strict=True))
         rows += [[name, "DQN", *cells(theirs), f"{ratio:.0f}"], ["", "ours", *cells(ours), "1"]]
     table(["Task", "Learner", "Return", "Steps", "Seconds", "Size", "Time ratio"], *rows)
@@ -172,7 +177,8 @@ PARTS = {
     "variants": lambda: (returns(VARIANTS), returns(OTHERS, SEEDS[:3])),
     "parts": parts,
     "replay": replay,
-    "dqn": dqn,
+    "dqn": lambda: dqn(list(CONTROL)),
+    **{f"dqn-{name}": functools.partial(dqn, [name]) for name in CONTROL},
 }
 
 if __name__ == "__main__":

@@ -122,16 +122,16 @@ gymnasium: &gymnasium
     <<: *recall
     xcs_evidence:
       <<: &splits_alone {ga: false, drop_fitness: null, initial_prediction: 0.0, p_random: 0.3}
-      gamma: 0.99
       split_threshold: 2.0
-      beta: 0.012
+      beta: 0.007
       epsilon_0: 0.0001
       replays: 8
-      replay_memory: 200000
+      replay_memory: 400000
 # Intervals must be narrow, and their ends must move, to find the edges in real inputs.
 real_observations:
   <<: *gymnasium
   steps: 250000
+  better: xcs_evidence
   cover_spread: 0.2
   mu: 0.1
   presets:
@@ -139,7 +139,6 @@ real_observations:
     xcs_evidence:
       <<: *splits_alone
       gamma: 0.997
-      split_threshold: 5.0
       beta: 0.003
       epsilon_0: 0.005
       baseline_rate: 0.2
@@ -147,6 +146,9 @@ real_observations:
       cut_traces: false
       p_explore: 0.75
       exploit_updates: all
+# What xcs_evidence adds there if random play did no worse for holding its actions. A payoff must not
+# look ahead into a long random stretch.
+holds: {longest_hold: 64, cut_traces: true, trace_decay: 0.8}
 # An observation that is only a state's number has no parts that a rule could ignore. The GA could
 # then only copy rules, and the copies would crowd out those of rare states.
 numbered_states:

@@ -4,6 +4,7 @@ The fixed values are in `conf/task_defaults.yaml`. Those here follow from the ta
 """
 
 import functools
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,7 +14,6 @@ from xcs.mazes.published import PUBLISHED
 from xcs.parameters import MOST_RULES
 
 _FEW_CLASSES = 6
-LONGEST_HOLD = 64
 
 
 class Defaults(NamedTuple):
@@ -29,6 +29,8 @@ class Defaults(NamedTuple):
     # What a preset does otherwise in this kind of task than its file says.
     presets: Mapping[str, Mapping[str, Any]] = {}
     unit: Unit = "problems"
+    # The preset to suggest, if standard XCS doesn't learn this kind of task.
+    better: str = ""
 
 
 @functools.cache
@@ -41,8 +43,8 @@ def named(entry: str, **further: Any) -> Defaults:
     values = _entries()[entry] | further
     unit: Unit = "steps" if "steps" in values else "problems"
     size, with_evidence = values.pop(unit), values.pop("problems_with_evidence", None)
-    presets = values.pop("presets", {})
-    return Defaults(size, values, with_evidence, presets=presets, unit=unit)
+    others = {key: values.pop(key) for key in ("presets", "better") if key in values}
+    return Defaults(size, values, with_evidence, unit=unit, **others)
 
 
 def maze(rows: tuple[str, ...]) -> Defaults:
@@ -113,15 +115,22 @@ def _regression(entry: str, inputs: int, problems: int, size: int) -> Defaults:
     return named(entry, problems=problems, population_size=size, p_hash=p_hash, mu=mu)
 
 
-def episodes(
-    n_actions: int, numbered_states: int | None, has_reals: bool, bears_holds: bool
-) -> Defaults:
-    entry = (
-        "numbered_states" if numbered_states else "real_observations" if has_reals else "gymnasium"
-    )
-    size = (2 * numbered_states if numbered_states else 50) * n_actions
+def real_observations(n_actions: int, n_inputs: int, bears_holds: bool) -> Defaults:
+    # More inputs offer more cuts, one of which may look good by chance.
+    threshold = {"split_threshold": round(min(3 + math.log2(n_inputs), 7.0), 1)}
+    holds = _entries()["holds"] if bears_holds else {}
+    return _episodes("real_observations", 50 * n_actions, threshold | holds)
+
+
+def discrete_observations(n_actions: int, numbered_states: int | None, limit: int) -> Defaults:
+    """No input shows the steps that are left, so the discount must keep a policy from dawdling."""
+    gamma = {"gamma": round(min(max(1 - 2 / limit, 0.9), 0.99), 4)}
+    if numbered_states:
+        return _episodes("numbered_states", 2 * numbered_states * n_actions, gamma)
+    return _episodes("gymnasium", 50 * n_actions, gamma)
+
+
+def _episodes(entry: str, size: int, with_evidence: Mapping[str, Any]) -> Defaults:
     usual = named(entry, population_size=min(max(2_000, size), MOST_RULES))
-    if not bears_holds:
-        return usual
-    holding = {**usual.presets["xcs_evidence"], "longest_hold": LONGEST_HOLD}
-    return usual._replace(presets={**usual.presets, "xcs_evidence": holding})
+    adapted = {**usual.presets["xcs_evidence"], **with_evidence}
+    return usual._replace(presets={**usual.presets, "xcs_evidence": adapted})

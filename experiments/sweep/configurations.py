@@ -93,6 +93,8 @@ class Resolver:
         if taken and env_defaults == "all":
             spec["from_environment"] = taken
             self._changed[trials.changed_mechanisms(values["algorithm"], env.name, taken)] = None
+        if values["algorithm"] == "xcs" and (better := env.defaults().better):
+            self._changed[f"xcs seldom learns tasks like {env.name}; try algorithm={better}"] = None
         with settings.within("solved"):
             solved = goals.resolve(settings.section(values, "solved"), env, parameters)
         id = trials.configuration_id(problem.hash, identity, budget, solved.identity)

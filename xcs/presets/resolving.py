@@ -15,6 +15,8 @@ from xcs.settings import declare
 from xcs.settings.declare import SettingError
 
 MOST_ENTRIES = 2**20
+# Numbers that turn a mechanism on.
+_SWITCHING = ("recall", "memory_bits", "baseline_rate", "longest_hold", "replays")
 _FILLING = declare.declarations(Filling)
 _DECLARED = declare.declarations(Parameters)
 
@@ -58,12 +60,11 @@ class Algorithm:
         return parameters
 
     def mechanisms_from(self, env: Environment) -> dict[str, Any]:
-        """The choices, switches and kinds of memory that the task's defaults change."""
+        """The choices and switches that the task's defaults change."""
         return {
             key: value
             for key, value in (self._suited(env) | self._values | self._adapted(env)).items()
-            if (isinstance(value, str | bool) or key in ("recall", "memory_bits"))
-            and value != self._value(key)
+            if (isinstance(value, str | bool) or key in _SWITCHING) and value != self._value(key)
         }
 
     def _value(self, key: str) -> Any:

@@ -53,6 +53,24 @@ def test_actions_are_held_only_where_random_play_bears_it():
     assert holds == [1, 64, 64, 1]
 
 
+def test_the_discount_suits_the_limit_of_steps_even_after_storing():
+    lakes = [
+        xcs.environment("gymnasium", id="FrozenLake-v1", **limit)
+        for limit in ({}, {"max_steps": 40}, {"max_steps": 150}, {"max_steps": 5000})
+    ]
+    stored = [xcs.environments.from_dict(lake.to_dict()) for lake in lakes]
+    gammas = [xcs.presets.resolve("xcs_evidence", lake, {}).gamma for lake in lakes + stored]
+    assert gammas == [0.98, 0.95, 0.9867, 0.99] * 2
+
+
+def test_a_run_says_which_mechanisms_it_has_and_which_algorithm_suits_the_task(shell):
+    task = "run env=gymnasium env.id=MountainCar-v0 steps=200"
+    plain = "".join(shell(f"{task} output=a")[1:])
+    suited = "".join(shell(f"{task} output=b algorithm=xcs_evidence")[1:])
+    assert "try algorithm=xcs_evidence" in plain and "try algorithm" not in suited
+    assert all(word in suited for word in ("baseline_rate=0.2", "longest_hold=64", "ga=false"))
+
+
 def test_a_task_adapts_a_preset_and_an_override_beats_both():
     pole = xcs.environment("gymnasium", id="CartPole-v1")
     on_bits, adapted, overridden = (

@@ -31,7 +31,7 @@ class Gymnasium(Spaces):
     # A registered id, or the code that makes it. `making.inspected` finds out the other fields.
     maker: str | Code
     module_hash: str = ""
-    # Only for the notes: where it cuts episodes off itself.
+    # Where it cuts episodes off itself.
     own_max_steps: int | None = dataclasses.field(default=None, compare=False)
 
     id: str | None = source(None, "A registered id, `mine.py:Class` or `package.module:Class`.")
@@ -71,8 +71,9 @@ class Gymnasium(Spaces):
             found = making.inspected(maker, options["arguments"])
         return cls(**options, **found)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {k: v for k, v in super().to_dict().items() if k != "own_max_steps"}
+    @property
+    def longest_episode(self) -> int:
+        return min(self.own_max_steps or self.max_steps, self.max_steps)
 
     @property
     def code(self) -> Code | None:

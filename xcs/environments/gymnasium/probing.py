@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcs.defaults import LONGEST_HOLD
 from xcs.environments.gymnasium import observations
 from xcs.environments.gymnasium.observations import Input, Seen
 
 _STEPS, _DISCOUNT = 4_000, 0.9
+_LONGEST_HOLD = 64
 # Whole episodes are compared with this discount, so that a later failure counts as better.
 _PATIENCE = 0.99
 # So much of the values at either end may lie outside an input's range.
@@ -28,7 +28,7 @@ class Step(NamedTuple):
     is_last: bool
 
 
-def random_play(env: Any, max_steps: int, longest_hold: int = LONGEST_HOLD) -> Iterator[Step]:
+def random_play(env: Any, max_steps: int, longest_hold: int = _LONGEST_HOLD) -> Iterator[Step]:
     """It holds an action for n steps or more with the chance 1/n, or it would only dither."""
     chooser, space = random.Random(0), env.action_space
     for episode in itertools.count():
@@ -48,7 +48,7 @@ def random_play(env: Any, max_steps: int, longest_hold: int = LONGEST_HOLD) -> I
 
 def probed(env: Any, inputs: Sequence[Input]) -> dict[str, Any]:
     """The fields of `Spaces` that only play can tell."""
-    steps = _sample(env, LONGEST_HOLD)
+    steps = _sample(env, _LONGEST_HOLD)
     payoffs = [0.0]
     for _, reward, is_last in reversed(steps):
         payoffs.append(reward if is_last else reward + _DISCOUNT * payoffs[-1])

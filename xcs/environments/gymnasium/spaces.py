@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
@@ -158,10 +159,17 @@ class Spaces(BuiltIn):
         return dataclasses.replace(self, exact=True) if as_numbers and is_binned else self
 
     def defaults(self) -> Defaults:
-        _, kind, low, high = self.inputs[0]
-        is_numbered = len(self.inputs) == 1 and kind == "category" and not self.irrelevant_bits
+        if BOX.holds(self):
+            return defaults.real_observations(self.actions, len(self.inputs), self.bears_holds)
+        *_, low, high = self.inputs[0]
+        is_numbered = len(self.inputs) == 1 and not self.irrelevant_bits
         states = high - low + 1 if is_numbered else None
-        return defaults.episodes(self.actions, states, bool(BOX.holds(self)), self.bears_holds)
+        return defaults.discrete_observations(self.actions, states, self.longest_episode)
+
+    @property
+    def longest_episode(self) -> int:
+        """A user's own loop may go on for any time."""
+        return sys.maxsize
 
     def listed(self, inputs: Any, is_vector: bool) -> tuple[Any, bool]:
         from xcs.environments.gymnasium import observations
