@@ -3,7 +3,7 @@
 import collections
 import json
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tracking import Configuration, Trial
@@ -27,6 +27,11 @@ def pool_key(one: Configuration) -> str | None:
     plain = {key: value for key, value in one.spec["parameters"].items() if not is_stored(value)}
     content = table_hash(one.spec["environment"]), plain
     return json.dumps([others, content], sort_keys=True)
+
+
+def is_series(settings: Mapping[str, Any]) -> bool:
+    """Whether each fold is tested on later rows than it was trained on."""
+    return bool(settings.get("env.time")) or settings.get("env.split") == "ordered"
 
 
 def pooled(configurations: Iterable[Configuration]) -> list[list[Configuration]]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from xcs.data import dates
 from xcs.data.cells import Cells, Kind, composed, refusal
-from xcs.data.identifiers import suits_codes, words
+from xcs.data.names import suits_codes, words
 from xcs.data.numerals import NO_NUMBER, Numerals, decimal_mark
 from xcs.data.options import Options
 from xcs.data.table import Column, label
@@ -54,7 +54,8 @@ def typed(
         if kinds.get(name) != "category" and pa.types.is_string(texts[name].type):
             has_many = name in kinds or pc.count_distinct(texts[name]).as_py() > _FEW_AMOUNTS
             column = Numerals(name, texts[name], may_have_word=has_many)
-            are_enough = column.are_all_present if suits_codes(name) else column.are_most
+            are_enough = column.are_all_present if suits_codes(words(name)) else column.are_most
+            are_enough = are_enough and not column.are_grades
             numerals |= {name: column} if kinds.get(name) == "number" or are_enough else {}
     free = {name: one for name, one in numerals.items() if cells.kinds.get(name) != "number"}
     mark = options.decimal or decimal_mark(list(free.values()), cells)
@@ -66,7 +67,7 @@ def typed(
             own_mark = mark if free.pop(name, None) and mark else "point"
             unit = numerals[name].unit
             found = Column(name, numerals.pop(name).values(cells, own_mark), unit=unit)
-            columns.append(_with_serial_dates(cells, found, kinds.get(name)))
+            columns.append(_with_dates(cells, found, kinds.get(name)))
         elif kinds.get(name) == "number":
             columns.append(Column(name, texts[name].to_numpy(zero_copy_only=False).astype(float)))
         elif kinds.get(name) == "category":
@@ -85,8 +86,10 @@ def categories(name: str, texts: pa.Array) -> Column:
     return column.rows(coded.indices.fill_null(-1).to_numpy())
 
 
-def _with_serial_dates(cells: Cells, column: Column, kind: Kind | None) -> Column:
-    """A spreadsheet's dates become its numbers of days if they lose their format."""
+def _with_dates(cells: Cells, column: Column, kind: Kind | None) -> Column:
+    """Numbers may be dates: 20241231, or the days of a spreadsheet that have lost their format."""
+    if kind != "number" and (days := dates.of_digits(column.values)) is not None:
+        return Column(column.name, days, is_date=True)
     if kind == "number" or not (kind or "date" in words(column.name).split()):
         return column
     is_odd = (column.values < _EARLY_SERIAL) | (column.values > _LATE_SERIAL)
@@ -100,11 +103,13 @@ def _with_serial_dates(cells: Cells, column: Column, kind: Kind | None) -> Colum
 
 
 def _are_dates(texts: pa.Array) -> bool:
-    def share(pattern: str) -> float:
-        return float(pc.mean(pc.match_substring_regex(texts, f"^{pattern}$")).as_py())
+    present = pc.if_else(pc.is_in(texts, NO_NUMBER), None, texts)
 
-    # A season, such as 2011-12, looks like a month.
-    return share(dates.WRITTEN) > 0.5 or share(dates.MONTH) == 1
+    def share(pattern: str) -> float:
+        return float(pc.mean(pc.match_substring_regex(present, f"^({pattern})$")).as_py() or 0)
+
+    # The version 1.2.10 looks like a short date, and the season 2011-12 like a month.
+    return share(dates.WRITTEN) > 0.5 or share(dates.SHORT) > 0.9 or share(dates.PERIOD) == 1
 
 
 def _dates(cells: Cells, name: str, texts: pa.Array, order: str | None) -> Column:
@@ -115,7 +120,7 @@ def _dates(cells: Cells, name: str, texts: pa.Array, order: str | None) -> Colum
         place = cells.place(pc.index(texts, error.text).as_py())
         advice = "correct it, or name the column in `categories` or `ignore`"
         if isinstance(error, dates.Ambiguous):
-            advice = "set `date_order` to day_first or month_first"
+            advice = f"set `date_order` to {' or '.join(error.orders)}"
         problem = f"{error.text!r} in {place}, column {name!r}, {error.problem}: {advice}"
         raise refusal(problem) from None
     values = np.array([*days, np.nan])[coded.indices.fill_null(-1).to_numpy()]

@@ -19,6 +19,7 @@ _PATTERNS = {
     "point": _NUMBER.replace("G", ",").replace("D", r"\."),
     "comma": _NUMBER.replace("G", r"\.").replace("D", ","),
 }
+_MOST_GRADES = 15
 _UNITS = "%$€£¥"
 _AMOUNT = r"[+\-−]?[\d.,]*\d"
 # A single letter right after a number, as in 7B, more often makes a code.
@@ -65,6 +66,14 @@ class Numerals:
     @property
     def are_most(self) -> bool:
         return bool(2 * self._is_number.sum() > self._is_present.sum())
+
+    @property
+    def are_grades(self) -> bool:
+        """Whether a few numbers stand among texts that are no slips, as in 0, 1, 2 and 3+."""
+        others = self.texts.filter(self._is_present & ~self._is_number)
+        if not len(others) or pc.count_distinct(self.texts).as_py() > _MOST_GRADES:
+            return False
+        return bool(pc.min(others.value_counts().field("counts")).as_py() >= 3)
 
     @property
     def are_all_present(self) -> bool:

@@ -1,11 +1,10 @@
 """What looks wrong in a table, though it could be read."""
 
 import re
-import unicodedata
 
 import numpy as np
 
-from xcs.data.table import Column, Table
+from xcs.data.table import Column, Table, folded
 
 FEW = 20
 
@@ -40,4 +39,4 @@ def lost_order(column: Column) -> list[str]:
 def _bare(text: str) -> str | float:
     if re.fullmatch(r"[+-]?[0-9]+([.,][0-9]+)?", text):
         return float(text.replace(",", "."))
-    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    return folded(text)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xcs.data import columns, further_rows, grouping, oddities, roles
+from xcs.data import columns, further_rows, grouping, oddities, roles, spelling
 from xcs.data.cells import Cells, Kind, check_size, listed, refusal
 from xcs.data.formats.layout import Wanted
 from xcs.data.formats.opening import cells_of, contents
@@ -50,7 +50,9 @@ def read_table(path: str, options: Options, test_path: str | None = None) -> Rea
             with naming(test_path, "test_path"):
                 reading = _with_test_rows(reading, files.pop())
         if not (options.split or reading.table.times):
-            groups = grouping.groups(reading.table, reading.subjects)
+            groups = grouping.groups(
+                reading.table, reading.subjects, reading.target.likeness(), reading.options.keep
+            )
             reading = reading._replace(table=dataclasses.replace(reading.table, groups=groups))
         _latest[key] = reading
     return _latest[key]
@@ -75,7 +77,7 @@ def _interpreted(cells: Cells, options: Options) -> Reading:
     by_name = {column.name: column for column in found}
     by_name |= {key: _leniently(cells, key, one, kinds, options) for key, one in aside.items()}
     ignored = options._replace(ignore=tuple(dict.fromkeys([*options.ignore, *aside])))
-    given = roles.assigned(list(by_name.values()), target, ignored)
+    given = roles.assigned(list(by_name.values()), target.likeness(), ignored)
     table = Table(given.inputs, classes, times=given.times)
     for key, is_set in (("header", options.header is False), ("decimal", options.decimal)):
         if is_set and cells.kinds:
@@ -91,9 +93,10 @@ def _leniently(
 ) -> Column:
     """A column that isn't learnt from may hold anything, unless it is to tell the time."""
     try:
-        return columns.typed(dataclasses.replace(cells, notes=[]), {name: texts}, kinds, options)[
-            0
-        ][0]
+        found, _ = columns.typed(
+            dataclasses.replace(cells, notes=[]), {name: texts}, kinds, options
+        )
+        return found[0]
     except SettingError:
         if name == options.time:
             raise
@@ -122,15 +125,17 @@ def _chosen(
 
     has_class = _with_class(cells, target, cleaned(target, written[target]))
     aside: dict[str, pa.Array] = {}
-    texts, unlisted, lost = {}, [], []
+    texts, unlisted, lost, respelt = {}, [], [], []
     for place, name in enumerate(list(written)):
         as_written = written.pop(name)
         whole = cleaned(name, as_written)
         column, has_name = whole.filter(has_class), bool(cells.names[place])
-        is_empty, is_named = (
-            column.null_count == len(column),
-            name in (options.groups, options.time),
-        )
+        is_empty = column.null_count == len(column)
+        is_named = name in (options.groups, options.time)
+        if not (name in options.categories or cells.kinds):
+            column, replaced = spelling.unified(column)
+            if replaced and name not in options.ignore:
+                respelt.append("{!r} and {!r}".format(*min(replaced.items())) + f" in {name!r}")
         if is_empty and is_named:
             raise SettingError("groups" if options.groups else "time", f"column {name!r} is empty")
         if name in options.ignore:
@@ -150,6 +155,11 @@ def _chosen(
             texts[name] = column
     if unlisted:
         cells.notes.append(f"what isn't among its inputs is left out: {listed(unlisted)}")
+    if respelt:
+        cells.notes.append(
+            f"a word's spellings count as one, such as {listed(respelt, str)}: "
+            "to keep them apart, name the column in `categories`"
+        )
     if lost:
         cells.notes.append(
             f"{', '.join(lost[:3])}{', ...' if len(lost) > 3 else ''} counts as missing: "

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from xcs.data import identifiers, series
 from xcs.data.cells import refusal
+from xcs.data.likeness import Likeness
 from xcs.data.options import Options, override
 from xcs.data.table import Column
-from xcs.data.target import Target
 
 
 class Roles(NamedTuple):
@@ -18,15 +20,21 @@ class Roles(NamedTuple):
     notes: list[str]
 
 
-def assigned(columns: Sequence[Column], target: Target, options: Options) -> Roles:
+def assigned(columns: Sequence[Column], target: Likeness, options: Options) -> Roles:
     """A column that is ignored still tells which rows belong together."""
     free = [column for column in columns if column.name not in options.keep]
     plainest = max(free, key=identifiers.names_subjects, default=None)
+    offered = [column for column in columns if column.name not in options.ignore]
     subject = options.groups
     if plainest and not subject and identifiers.names_subjects(plainest):
         subject = plainest.name
+    elif len(offered) > 1 and not (subject or options.split or options.time):
+        telling = (column for column in free if identifiers.gives_away(column, target))
+        if found := max(telling, key=identifiers.is_name, default=None):
+            subject = found.name
+            if not (identifiers.is_name(found) or subject in options.ignore):  # It may measure.
+                options = options._replace(keep=(*options.keep, subject))
 
-    offered = [column for column in columns if column.name not in options.ignore]
     left_out = [
         column.name
         for column in offered
@@ -34,7 +42,10 @@ def assigned(columns: Sequence[Column], target: Target, options: Options) -> Rol
         and (
             column.name == subject
             or identifiers.names_subjects(column) > 1
-            or (identifiers.names_rows(column, len(offered) == 1) and not _is_time(column, options))
+            or (
+                identifiers.names_rows(column, len(offered) == 1, target)
+                and not (column.name == options.time and column.labels is None)
+            )
         )
     ]
     inputs = tuple(column for column in offered if column.name not in left_out)
@@ -48,19 +59,15 @@ def assigned(columns: Sequence[Column], target: Target, options: Options) -> Rol
         raise refusal("; ".join(["has no column to learn from beside the target", *notes]))
 
     groups = None if options.split or options.time else subject
-    times = None if options.split or groups else _times(columns, target, options.time)
-    settled = options._replace(
-        ignore=(*options.ignore, *left_out), groups=groups, time=times.name if times else None
-    )
-    return Roles(inputs, settled, times, notes)
-
-
-def _is_time(column: Column, options: Options) -> bool:
-    return column.name == options.time and column.labels is None
-
-
-def _times(columns: Sequence[Column], target: Target, name: str | None) -> Column | None:
-    if name:
-        return series.times(next(column for column in columns if column.name == name), columns)
-    values = target.classes().values if target.numbers is None else target.numbers
-    return series.clock(columns, values, target.numbers is not None)
+    options = options._replace(ignore=(*options.ignore, *left_out), groups=groups)
+    times = None
+    if options.time:
+        times = series.times(next(one for one in columns if one.name == options.time), columns)
+    elif not (options.split or groups):
+        if times := series.clock(columns, target):
+            options = options._replace(time=times.name)
+        elif series.is_ordered(inputs, target):
+            options = options._replace(split="ordered")
+    if options.split == "ordered":
+        times = Column("", np.arange(len(inputs[0].values), dtype=float))
+    return Roles(inputs, options, times, notes)

@@ -16,7 +16,7 @@ def n_parts(table: Table, rows: Rows) -> tuple[int, str]:
     """Into how many folds these rows can be cut at most, and what sets that limit."""
     if table.times:
         n_times = len(_moments(table, rows))
-        return n_times - 1, f"{n_times} different times in {table.times.name!r}"
+        return n_times - 1, f"{n_times} different times"
     if table.groups:
         n_groups = len(np.unique(table.groups.values[rows]))
         return n_groups, f"{n_groups} groups of {table.groups.name or 'copies'}"

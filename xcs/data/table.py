@@ -7,6 +7,7 @@ import functools
 import hashlib
 import json
 import numbers
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -59,14 +60,19 @@ class Column(NamedTuple):
             raise ValueError(f"Column {name!r} holds infinity")
         return cls(name, values)
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether it has many different numbers."""
+        return self.labels is None and not self.is_date and len(np.unique(self.values)) >= 20
+
     def rows(self, which: NDArray[Any]) -> Self:
         return self._replace(values=self.values[which])
 
     def spelt_as(self, known: Collection[str]) -> Self:
-        """With the known categories' letter case, wherever they have just one."""
-        counts = collections.Counter(map(str.casefold, known))
-        usual = {text.casefold(): text for text in known if counts[text.casefold()] == 1}
-        labels = [usual.get(text.casefold(), text) for text in self.labels or ()]
+        """With the known categories' spelling, wherever they have just one."""
+        counts = collections.Counter(map(folded, known))
+        usual = {folded(text): text for text in known if counts[folded(text)] == 1}
+        labels = [usual.get(folded(text), text) for text in self.labels or ()]
         if labels == list(self.labels or ()):
             return self
         positions = np.nan_to_num(self.values, nan=-1).astype(np.int64)
@@ -97,6 +103,11 @@ def label(cell: Any) -> str:
         return repr(float(cell)).removesuffix(".0")
     text = str(cell)
     return text.lower() if text.lower() in ("true", "false") else text
+
+
+def folded(text: str) -> str:
+    """The same for spellings that differ only in their letters' case or width, or a last period."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
 def _natural(text: str) -> tuple[int, str]:

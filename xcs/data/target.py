@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xcs.data.cells import Cells, Kind
 from xcs.data.columns import categories
+from xcs.data.likeness import Likeness
 from xcs.data.numerals import Numerals, decimal_mark
 from xcs.data.table import Column, label
 from xcs.settings.declare import SettingError
@@ -50,6 +51,10 @@ class Target(NamedTuple):
         if self.numbers is None or other.numbers is None:
             return both
         return both._replace(numbers=np.concatenate([self.numbers, other.numbers]))
+
+    def likeness(self) -> Likeness:
+        values = self.classes().values if self.numbers is None else self.numbers
+        return Likeness(values, self.numbers is not None)
 
     def classes(self) -> Column:
         """1, 1.0 and 1,0 are one class. Other spellings of a number, as 3.1 and 3.10, are two."""

@@ -67,7 +67,7 @@ class DataSet(Compiled):
         "Null is true, but refuses a header that looks like a row.",
     )
     decimal: Literal["auto", "point", "comma"] = source("auto", "The decimal mark.")
-    date_order: Literal["day_first", "month_first"] | None = source(
+    date_order: Literal["day_first", "month_first", "year_first"] | None = source(
         None, "How to read `01/02/2024`. Null leaves it to the column's other dates."
     )
     encoding: str | None = source(None, "The file's encoding. Null is Unicode, or Windows-1252.")
@@ -77,8 +77,10 @@ class DataSet(Compiled):
     time: str | None = source(
         None, "A column of times, of which the later are held out. Null looks for a series in time."
     )
-    split: Literal["random"] | None = source(
-        None, "With random, rows are dealt out singly, whatever their subjects, copies and times."
+    split: Literal["random", "ordered"] | None = source(
+        None,
+        "With random, rows are dealt out singly, whatever their subjects, copies and times. "
+        "With ordered, the file's later rows are held out.",
     )
 
     fold: int | None = setting(
@@ -166,7 +168,7 @@ class DataSet(Compiled):
             "test_rows": reading.test_rows,
             "header": given["header"] is not False,
             "label": Path(given["path"].removesuffix(".gz")).stem,
-            **{key: settled[key] for key in SINGLES},
+            **{key: settled[key] for key in (*SINGLES, "split")},
             **{key: ",".join(settled[key]) for key in LISTS if settled[key]},
         }
         return cls(**options | given | read)
@@ -387,7 +389,8 @@ class DataSet(Compiled):
         if self.test_rows or self.fold is None:
             return []
         if times:
-            return [f"the rows are a series in {times.name!r}, so later ones are held out"]
+            clock = repr(times.name) if times.name else "the file's order"
+            return [f"the rows are a series in {clock}, so later ones are held out"]
         if not groups:
             return []
         n_groups, n_rows = len(np.unique(groups.values)), len(groups.values)
@@ -395,7 +398,8 @@ class DataSet(Compiled):
             return [
                 f"rows with the same {groups.name!r} are held out together: {n_groups:,} groups"
             ]
-        return [f"copies of a row are held out together: {n_rows:,} rows are {n_groups:,} groups"]
+        size = f"{n_rows:,} rows are {n_groups:,} groups"
+        return [f"copies and near copies of a row are held out together: {size}"]
 
 
 def _rows(columns: "Iterator[Column]") -> list[Any]:

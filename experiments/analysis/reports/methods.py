@@ -17,6 +17,7 @@ from experiments.analysis.tables import wording
 from experiments.analysis.tables.answers import Answer
 from experiments.analysis.tables.ranking import RELATIVE, Ranking
 from experiments.analysis.tables.standings import Standing
+from experiments.folds import is_series
 from experiments.text import counted
 from tracking.sweep import as_typed
 from xcs.goals import ONLINE, Goal
@@ -252,8 +253,9 @@ def _split(group: Group) -> dict[str, str]:
         f"{folds} held out for testing (split_seed = {_all(some)})" for folds, some in seeds.items()
     )
     kind = "stratified folds"
-    if time := first.get("env.time"):
-        kind = f"folds that are each tested on later values of {time} than they were trained on"
+    if is_series(first):
+        later = f"values of {first['env.time']}" if first.get("env.time") else "rows"
+        kind = f"folds that are each tested on later {later} than they were trained on"
     elif subjects := first.get("env.groups"):
         kind += f" that keep the rows of each {subjects} together"
     return {"split": f"{first['env.folds']} {kind}, with {_all(tests)}"}

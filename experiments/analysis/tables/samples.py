@@ -14,6 +14,7 @@ from experiments.analysis.results.pools import Pool, Split
 from experiments.analysis.statistics.differences import Difference
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.errors import Refused
+from experiments.folds import is_series
 
 Window = tuple[int, int] | None
 BySeed = Mapping[int, float]
@@ -111,7 +112,9 @@ class Sample:
 
     @property
     def _held_out(self) -> float:
-        return float(1 / (self.group.settings["env.folds"] - 1))
+        """A test set's size over its training set's. In a series that is 1 for the earliest."""
+        settings = self.group.settings
+        return 1.0 if is_series(settings) else float(1 / (settings["env.folds"] - 1))
 
     def _capped(self, group: Group) -> BySeed:
         return {seed: min(time, self.horizon) for seed, time in group.final(self.measure).items()}

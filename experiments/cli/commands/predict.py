@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from xcs.data.cells import Cells
 
 _OF_THE_FILE = ("header", "decimal", "date_order", "encoding")
+_DATE_ORDERS = ("day_first", "month_first", "year_first")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how FILE is read").add_argument
     add("--header", action=argparse.BooleanOptionalAction, help="whether a line names its columns")
     add("--decimal", choices=("point", "comma"), help="its decimal mark")
-    add("--date-order", choices=("day_first", "month_first"), help="how to read 01/02/2024")
+    add("--date-order", choices=_DATE_ORDERS, help="how to read 01/02/24")
     add("--encoding", help="its encoding")
 
 

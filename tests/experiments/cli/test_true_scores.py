@@ -4,11 +4,14 @@ import re
 import shlex
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 import xcs
 from experiments import analysis
+from experiments.analysis.statistics.differences import Difference
+from experiments.analysis.tables.samples import Sample
 from xcs.environments import from_dict
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -76,8 +79,10 @@ def every_split(frame, **options):
     [
         (pd.concat([coins()] * 3), "copies of a row are held out together"),
         (visits(), "rows with the same 'subject_id' are held out together"),
+        (visits("Tier"), "rows with the same 'Tier' are held out together"),
+        (visits().drop(columns="subject_id"), "near copies of a row are held out together"),
     ],
-    ids=["copies", "subjects"],
+    ids=["copies", "subjects", "subjects under any name", "near copies"],
 )
 def test_rows_that_belong_together_are_never_parted(run, frame, note):
     told, trials = run(frame, FOLDS)
@@ -87,11 +92,40 @@ def test_rows_that_belong_together_are_never_parted(run, frame, note):
         assert not set(frame.index[env.training]) & set(frame.index[env.held_out])
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        coins(500).assign(nhs=np.arange(500) % 100 * 7919 % 997).set_axis(visits().index),
+        visits("patient").assign(patient=lambda f: f.patient.where(f.a > 0, f.patient.str.lower())),
+        pd.concat([coins().assign(pulse=np.random.default_rng(n).random(150)) for n in range(3)]),
+        pd.concat([coins(), *[coins()[:10]] * 20]),
+    ],
+    ids=["numbers", "letter case", "constant traits", "oversampled"],
+)
+def test_rows_that_give_each_other_away_stay_together(frame):
+    frame = frame.assign(y=frame.y.groupby(level=0).transform("first"))
+    for fold in range(5):
+        env = read(frame, fold=fold)
+        assert not set(frame.index[env.training]) & set(frame.index[env.held_out])
+    # A bundle's data are read again with the options that were settled.
+    settled = {key: getattr(env, key) for key in ("groups", "ignore", "keep")}
+    assert read(frame, fold=4, **settled).table == env.table
+
+
+def test_a_column_that_decides_the_class_is_no_subject():
+    age = np.arange(500) % 50 + 20
+    assert not read(coins(500).assign(age=age, y=age > 50)).table.groups
+    jobs = coins(600).assign(job=[f"job {letter}" for letter in "abcdefghijklmnopqrstuvwx"] * 25)
+    assert "job" in inputs(read(jobs.assign(y=jobs.job < "job k")))
+    kinds = visits("kind")
+    assert not read(kinds.assign(y=kinds.kind + "!"), task="classification").table.groups
+
+
 def test_any_column_can_name_the_groups_and_an_ignored_one_still_does(run):
     assert run(visits("who"), f"{FOLDS} env.groups=who")[1].test_accuracy.mean() < 0.62
     assert read(visits(), ignore="subject_id") == read(visits())
     kept = read(visits(), keep="subject_id")
-    assert "subject_id" in inputs(kept) and not kept.table.groups
+    assert "subject_id" in inputs(kept) and kept.groups is None
     with pytest.raises(xcs.SettingError, match=r"5 folds can't be cut from 3 groups"):
         read(visits().assign(site=np.arange(500) % 3), groups="site")
 
@@ -142,6 +176,11 @@ def test_a_row_number_is_learnt_from_only_if_asked(run):
     assert run(frame, f"{FOLDS} env.keep=nr")[1].test_accuracy.mean() > 0.8
 
 
+def test_a_row_number_is_found_after_rows_were_dropped_and_shuffled():
+    frame = coins(300).sort_values("y").assign(Zeile=range(1, 301))
+    assert inputs(read(frame.sample(frac=0.8, random_state=0))) == list("abc")
+
+
 @pytest.mark.parametrize(
     ("name", "values", "is_left_out"),
     [
@@ -182,13 +221,94 @@ def test_of_a_series_the_later_rows_are_held_out(run):
         ({"Year": 2020 + np.arange(360) // 72, "Month": np.arange(360) // 6 % 12}, {}, True),
         ({"quarter": [f"Q{n % 4 + 1} {1900 + n // 4}" for n in range(360)]}, {}, True),
         ({"odometer": np.arange(360) ** 2}, {"time": "odometer"}, True),
-        ({"time": np.arange(360) ** 2}, {}, False),
+        ({"time": np.arange(360) ** 2}, {}, True),
+        ({"Jahr": range(1650, 2010)}, {}, True),
+        ({"created": 1_600_000_000 + np.arange(360) ** 2}, {}, True),
+        ({"level": np.random.default_rng(0).normal(size=360).cumsum()}, {"ignore": "a"}, True),
+        ({"dose": np.arange(360) / 7}, {"ignore": "a"}, False),
+        ({"dose": np.arange(360) / 7}, {"split": "ordered"}, True),
         ({"date of birth": pd.date_range("1980-01-01", periods=360)}, {}, False),
     ],
 )
 def test_a_clock_is_told_from_a_duration(times, options, is_series):
     env = read(walk(times), task="regression", **options)
     assert (env.held_out[-60:].all() and env.training[:-60].all()) == is_series
+
+
+@pytest.mark.parametrize("scatter", [0.05, 1])
+def test_a_duration_that_the_target_follows_is_no_clock(scatter):
+    frame = coins(360).assign(time=np.arange(360) ** 2)
+    assert not read(
+        frame.assign(y=np.arange(360) / 100 + scatter * frame.a), task="regression"
+    ).time
+
+
+@pytest.mark.parametrize("times", [pd.date_range("2020-01-01", periods=60), range(1950, 2010)])
+def test_several_series_are_found_in_any_order(times):
+    frame = walk({"shop": np.repeat(list("uvwxyz"), 60), "year": list(times) * 6})
+    for rows in (frame[::-1], frame.sort_values("year"), frame.sample(frac=1, random_state=0)):
+        env = read(rows, task="regression")
+        assert rows.year[env.training].max() < rows.year[env.held_out].min()
+
+
+def test_the_interval_over_periods_holds_the_true_score(run):
+    """The errors wander, so that neighbouring periods are alike. The model is the earlier mean."""
+    run(walk(), "algorithm=xcsf problems=50 'env.fold=range(5)'")
+    (group,) = analysis.load("1").with_folds_pooled().groups
+    sample = Sample(group, "test_mae")
+    ratio = sample.difference_to(sample).held_out
+    random = np.random.default_rng(0)
+    periods = random.normal(size=(3000, 360)).cumsum(axis=1).reshape(-1, 6, 60)
+    means = periods.mean(axis=2).cumsum(axis=1) / np.arange(1, 7)
+    scores = abs(periods[:, 1:] - means[:, :-1, None]).mean(axis=2)
+
+    def coverage(ratio):
+        every = (Difference(np.zeros(5), one, True, ratio).interval() for one in scores)
+        return np.mean([one.low < scores.mean() < one.high for one in every])
+
+    assert coverage(1 / 4) < 0.9 and coverage(ratio) == pytest.approx(0.95, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [
+        *((form, "D") for form in ("%d.%m.%y", "%m/%d/%y", "%d-%b-%y", "%Y%m%d", "%A, %d %B %Y")),
+        *((form, "MS") for form in ("%b %Y", "%b-%y", "%m/%Y", "%Y %B")),
+    ],
+)
+def test_dates_as_people_type_them_give_the_same_table(form, step):
+    frame = walk({"when": pd.date_range("1999-06-01", periods=360, freq=step)})
+    typed = read(frame.assign(when=frame.when.dt.strftime(form)), task="regression")
+    assert typed.table == read(frame, task="regression").table
+
+
+def test_a_short_date_that_is_in_doubt_is_refused():
+    frame = coins(28).assign(when=pd.date_range("2024-03-01", periods=28))
+    short = frame.assign(when=frame.when.dt.strftime("%y-%m-%d"))
+    with pytest.raises(xcs.SettingError, match="set `date_order` to day_first or year_first"):
+        read(short)
+    assert read(short, date_order="year_first").table == read(frame).table
+    with pytest.raises(xcs.SettingError, match=r"'25/03/49' in line 11.* needs four digits"):
+        read(frame.assign(when=[f"25/03/{year}" for year in range(40, 68)]))
+
+
+def test_letter_case_counts_only_in_short_codes():
+    frame = coins().assign(sex=["M", "F"] * 75, gene=["AA", "Aa", "aa"] * 50)
+    typed = frame.assign(
+        y=frame.y.where(frame.a < 1, frame.y.str.title()),
+        sex=frame.sex.where(frame.b < 1, frame.sex.str.lower()),
+    )
+    assert read(typed).table == read(frame).table
+    assert read(typed).table.inputs[-1].labels == ("AA", "Aa", "aa")
+    assert len(read(typed, categories="y").table.classes) == 4
+
+
+def test_a_few_numbers_among_texts_are_categories_but_a_slip_is_refused():
+    frame = coins().assign(children=["0", "1", "2", "3", "4+"] * 30)
+    assert read(frame).table.inputs[-1].labels == ("0", "1", "2", "3", "4+")
+    frame.loc[7, "children"] = "l"
+    with pytest.raises(xcs.SettingError, match="is no number"):
+        read(frame)
 
 
 def test_what_was_stored_before_keeps_its_split_and_its_draws():
@@ -219,6 +339,19 @@ def summed(rows, label):
         (lambda f: [f, summed(f, "Yhteensä")], "line 42"),
         (lambda f: [f, summed(f, "Sum"), summed(f[["a", "y"]] / 40, "Mean")], "line 42, line 43"),
         (lambda f: [summed(f, "Sum"), f], "line 2"),
+        (lambda f: [f[:9], summed(f, "All").assign(a=45), f[9:]], "line 11"),
+        (
+            lambda f: [f, f[["a", "y"]].agg(["mean", "std"]).assign(shop=["Mean", "SD"])],
+            "line 42, line 43",
+        ),
+        (lambda f: [summed(f[:20], "N"), f[:20], summed(f[20:], "S"), f[20:]], "line 2, line 23"),
+        (
+            lambda f: [
+                *(f[:20], summed(f[:20], "N Ergebnis"), f[20:], summed(f[20:], None)),
+                summed(f, "Gesamt"),
+            ],
+            "line 22, line 43, line 44",
+        ),
         (
             lambda f: [
                 *(f[:20], summed(f[:20], "N Total"), f[20:], summed(f[20:], "S Total")),
@@ -282,3 +415,20 @@ def test_a_workbook_is_read_as_its_csv_file_is(run):
     options = "algorithm=xcsf problems=300"
     as_text = run(frame.assign(share=frame.share.map("{:.0%}".format)), options)[1]
     assert run(None, options, "data.xlsx")[1].trial.equals(as_text.trial)
+
+
+def test_no_sheet_and_no_formula_is_lost_in_silence():
+    def workbook(**sheets):
+        book = openpyxl.Workbook()
+        for name, frame in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in [list(frame), *frame.to_numpy().tolist()]:
+                sheet.append(row)
+        book.save("data.xlsx")
+        return xcs.environment("csv", path="data.xlsx", target="y")
+
+    assert workbook(Summary=coins(3), Data=coins()).table == read(coins()).table
+    with pytest.raises(xcs.SettingError, match="each of the sheets 'May', 'June'"):
+        workbook(May=coins(90), June=coins())
+    with pytest.raises(xcs.SettingError, match=r"cell E2 .* formula without a stored result"):
+        workbook(Data=coins().assign(twice="=2*A2"))

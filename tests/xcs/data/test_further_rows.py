@@ -64,7 +64,7 @@ def test_a_target_of_numbers_spans_both_files():
         ("x,codes,species\n1,7,a\n", "lacks the training file's column 'code'; did you mean codes"),
         ("x,code\n1,7\n", "lacks the training file's column 'species'"),
         ("x,code,species\nlow,7,a\n", "'low' in line 2, column 'x', is no number"),
-        ("x,code,species\n1,7,a.\n2,7,b.\n", "has classes .* lacks: 'a.', 'b.'. That has 'a', 'b'"),
+        ("x,code,species\n1,7,c\n2,7,d\n", "has classes .* lacks: 'c', 'd'. That has 'a', 'b'"),
         ("x,code,species\n", "has no rows"),
     ],
 )

@@ -320,14 +320,15 @@ def test_what_was_read_is_told_with_what_is_doubtful():
     rows = [
         [str(n) if n else "number", f"p{n}" if n else "tag", *row] for n, row in enumerate(ROWS)
     ]
-    rows[5][-1] = "Rose"
+    usual = rows[6][-1]
+    rows[5][-1], rows[6][-1] = "oak", f"{usual.title()}."
     read, *warnings = data_set(text_of(rows)).notes()
     assert read.startswith("data.csv has 120 rows")
     for words in ("binary: thorny", "colour (3 values)", "14 missing)", "real: height (1.1 to"):
         assert words in read
     assert [warning.removeprefix("data.csv: ").partition(":")[0] for warning in warnings] == [
+        f"a word's spellings count as one, such as {rows[6][-1]!r} and {usual!r} in 'species'",
         "what only names rows or subjects is left out",
-        "class 'Rose' has only one row",
-        "column 'species' has both 'Rose' and 'rose'",
+        "class 'oak' has only one row",
     ]
     assert len(data_set().notes()) == 1

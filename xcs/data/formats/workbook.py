@@ -3,11 +3,13 @@
 import csv
 import datetime
 import io
+import itertools
 import warnings
 import zipfile
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
 
 from xcs.data.cells import Cells, check_size, listed, refusal
 from xcs.data.formats import delimited
@@ -17,19 +19,26 @@ from xcs.settings.declare import SettingError
 
 
 def cells(data: bytes, wanted: Wanted, most_bytes: int) -> Cells:
-    """Those of the first visible sheet that has the wanted table."""
-    sheets, fitting, refusals = _sheets(data, most_bytes), [], []
+    """Those of the visible sheet that has the wanted table."""
+    sheets, sizes, refusals = _sheets(data, most_bytes), {}, []
     for name, text in sheets.items():
         try:
             layout(text, wanted)
-            fitting.append(name)
+            sizes[name] = text.data.count(b"\n")
         except SettingError as error:
             refusals.append((len(text.data), error))
-    if not fitting:
+    if not sizes:
         raise max(refusals, key=lambda one: one[0], default=(0, refusal("has no sheet")))[1]
-    found = delimited.cells(sheets[fitting[0]], wanted)
-    if len(fitting) > 1:
-        found.notes.append(f"the sheet {fitting[0]!r} is read, and not {listed(fitting[1:])}")
+    # A summary or a list of the columns may name the target too.
+    chosen, *rivals = (name for name, size in sizes.items() if 5 * size > max(sizes.values()))
+    if rivals:
+        raise refusal(
+            f"has such a table in each of the sheets {listed([chosen, *rivals])}: "
+            "hide all but one, or save that one as CSV"
+        )
+    found = delimited.cells(sheets[chosen], wanted)
+    if others := [name for name in sizes if name != chosen]:
+        found.notes.append(f"the sheet {chosen!r} is read, and not {listed(others)}")
     return found
 
 
@@ -38,25 +47,36 @@ def _sheets(data: bytes, most_bytes: int) -> dict[str, Text]:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist) > most_bytes:
             raise refusal(f"unpacks to over {most_bytes // 10**6} MB, the most that is read")
         with warnings.catch_warnings(action="ignore"):  # of styles and the like that it drops
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return {
-                one.title: _text(one) for one in book.worksheets if one.sheet_state == "visible"
-            }
+            results, formulas = (
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+                for data_only in (True, False)
+            )
+            visible = (one for one in results.worksheets if one.sheet_state == "visible")
+            return {one.title: _text(one, formulas[one.title]) for one in visible}
     except SettingError:
         raise
     except Exception as error:  # a damaged archive raises a dozen kinds
         raise refusal(f"is an archive, but no sound .xlsx workbook: {error}") from None
 
 
-def _text(sheet: Any) -> Text:
+def _text(sheet: Any, with_formulas: Any) -> Text:
     sheet.reset_dimensions()  # which some programs state wrongly
-    rows, width = [], 1
+    rows, width, blanks = [], 1, set[str]()
     for row in sheet.iter_rows():
         rows.append(texts := list(map(_written, row)))
+        stored = (one for one in row if isinstance(one, ReadOnlyCell) and one.data_type == "n")
+        blanks.update(one.coordinate for one in stored if one.value is None)
         while texts and not texts[-1]:
             texts.pop()
         width = max(width, len(texts))
         check_size(width, width * len(rows))
+    with_formulas.reset_dimensions()
+    for cell in itertools.chain.from_iterable(with_formulas.iter_rows()) if blanks else ():
+        if cell.data_type == "f" and cell.coordinate in blanks:
+            raise refusal(
+                f"cell {cell.coordinate} of the sheet {sheet.title!r} has a formula without a "
+                "stored result: open the file in a spreadsheet, and save it"
+            )
     stream = io.StringIO()
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
     writer.writerows(texts + [""] * (width - len(texts)) for texts in rows)
