@@ -284,9 +284,9 @@ class Environment(declare.Checked, abc.ABC):
         return actions + self.first_action
 
     def goal_measures(self, memory: Memory) -> list[str]:
-        """What a goal can be set on. The usual one is first: not a test, which costs much here."""
+        """What a goal can be set on. The usual one is first: a test of the frozen policy."""
         names = (name for name in self.recorded(memory) if name in self.measures.goals)
-        return sorted(names, key=lambda name: name not in ONLINE)
+        return sorted(names, key=lambda name: name in ONLINE)
 
     def usual_level(self, measure: str, memory: Memory) -> float | None:
         """The value that counts as solved unless a user says otherwise, if any does."""

@@ -8,8 +8,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from xcs.environments.base import Environment, Memory
-from xcs.goals import ONLINE
+from xcs.environments.base import Environment
 from xcs.measures import Measures
 from xcs.settings import declare
 from xcs.settings.declare import Need, SettingError, setting
@@ -118,11 +117,6 @@ class Compiled(BuiltIn):
             return super().why_no_answers()
         has_noise = self.action_noise or self.reward_noise
         return "takes no reward, so noise on it would do nothing" if has_noise else None
-
-    def goal_measures(self, memory: Memory) -> list[str]:
-        """Its tests are cheap, so the first of them is the usual one."""
-        names = super().goal_measures(memory)
-        return sorted(names, key=lambda name: name in ONLINE)
 
     def sample_inputs(self, count: int, problem: int) -> list[Any]:
         import numpy as np

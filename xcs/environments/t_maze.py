@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcs import defaults
 from xcs.defaults import Defaults
-from xcs.environments.base import Environment, Memory
+from xcs.environments.base import Memory
 from xcs.environments.built_in import Compiled
-from xcs.goals import MOVE_COST, USUAL_ACCURACY, Finding, Goal
+from xcs.goals import MOVE_COST, ONLINE, USUAL_ACCURACY, Finding, Goal
 from xcs.mazes.grid import FOOD
 from xcs.measures import POLICY_LENGTH, POLICY_RETURN, Best, Measures, share
 from xcs.settings.declare import SettingError, setting
@@ -122,7 +122,7 @@ class TMaze(Compiled):
 
     def goal_measures(self, memory: Memory) -> list[str]:
         """With two cues, one test of a policy that guesses can be lucky. So training leads."""
-        return Environment.goal_measures(self, memory)
+        return sorted(super().goal_measures(memory), key=lambda name: name not in ONLINE)
 
     def usual_level(self, measure: str, memory: Memory) -> float | None:
         return USUAL_ACCURACY if self.best(measure, memory) else None

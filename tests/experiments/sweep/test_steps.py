@@ -82,6 +82,13 @@ def test_a_reference_to_the_other_unit_is_refused_and_not_taken_for_never():
         assert sweep(line).plan[0][0].settings[f"algorithm.{key}"] == value
 
 
+def test_a_level_in_gymnasium_is_for_the_frozen_policy(tmp_path):
+    """The budget of a good CartPole has too few exploit problems for a level to be held."""
+    line = "env=gymnasium env.id=CartPole-v1 algorithm=xcs_evidence solved.level=475"
+    (group,) = load(run(tmp_path, f"{line} solved.stop=true")).groups
+    assert group.stored("steps_to_solve") < 50_000 and group.stored("policy_return") >= 475
+
+
 def test_marks_are_round_and_end_with_the_budget():
     assert Budget(3, "steps").marks == [1, 2, 3]
     assert Budget(300_001, "steps").marks == [*range(2000, 300_001, 2000), 300_001]
@@ -144,7 +151,7 @@ def test_mlflow_gets_steps_as_its_axis(woods):
 
 
 def test_a_trial_that_resumes_again_and_again_records_the_same():
-    ((one, _),) = sweep(f"{POLE} steps=1500 solved.level=15 solved.measure=policy_return").plan
+    ((one, _),) = sweep(f"{POLE} steps=1500 solved.level=15").plan
     task = Task("trial", one.id, 0)
     (whole,) = Worker().work(Order([task], {one.id: one.spec}, 1e9, 1e9)).trials
     resumed = 0
