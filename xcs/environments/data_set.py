@@ -110,7 +110,7 @@ class DataSet(Compiled):
     )
     bins: int = setting(
         32,
-        "Into how many bins a real input is cut. In Gymnasium the default is 16.",
+        "Into how many bins a real input is cut.",
         REAL,
         BINNED,
         low=2,
