@@ -245,7 +245,9 @@ class Results:
                 if has_both_units:
                     parts.append(f"budget in {group.unit}")
                 found[group] = ", ".join(self.renamings.get(part, part) for part in parts)
-        return found
+        # One table or maze may have come under several names, and goes by the first.
+        first: dict[str, str] = {}
+        return {group: first.setdefault(group.problem, found[group]) for group in self.groups}
 
     def _frame(self, table: Literal["trials", "curves", "rules"]) -> pd.DataFrame:
         parts = []

@@ -155,8 +155,7 @@ def _problems(results: Results) -> dict[str, dict[str, Group]]:
         problems = dict.fromkeys(group.problem for group in part.groups)
         options = [key for key in part.swept if key.startswith("env.") or key == "inputs"]
         for problem in problems:
-            if not (some := by_problem.pop(problem, None)):  # It has come under another name.
-                continue
+            some = by_problem[problem]
             words = [
                 f"{part.short_key(k)}={labels.shown(some[0].settings.get(k))}" for k in options
             ]
