@@ -90,26 +90,28 @@ def of_fold(method: str, X: pd.DataFrame, y: Any, train: Any, test: Any) -> dict
     else:
         kind = xcs.XCSRegressor if is_number else xcs.XCSClassifier
         model = kind(max_rules=12, random_state=0, **OURS[method])
-    started = time.process_time()
-    model.fit(X.iloc[train], y[train])
-    if method == "no population":
-        (model.model_,) = small_models(model.learner_, [12], every_test(model.learner_.environment))
-    found = {"seconds": time.process_time() - started}
 
-    def scores() -> dict[str, float]:
-        return judged(y[test], (model.predict if is_number else model.predict_proba)(X.iloc[test]))
+    def measured() -> dict[str, float]:
+        started = time.process_time()
+        model.fit(X.iloc[train], y[train])
+        if method == "no population":
+            source = every_test(model.learner_.environment)
+            (model.model_,) = small_models(model.learner_, [12], source)
+        found = {"seconds": time.process_time() - started}
+        if method in OURS:
+            matters, sizes = X.columns.str.startswith("M"), model.feature_importances_
+            first = np.argsort(-sizes)[: matters.sum()]
+            found["found"] = float(matters[first].all() and sizes[first].all())
+        predict = model.predict if is_number else model.predict_proba
+        return found | judged(y[test], predict(X.iloc[test]))
 
-    found |= scores()
+    found = measured()
     if method in OURS:
-        matters = X.columns.str.startswith("M")
-        first = np.argsort(-model.feature_importances_)[: matters.sum()]
-        found |= {
-            "rules": len(model.model_.conditions),
-            "tests": sum(map(len, model.model_.conditions)),
-            "found": float(matters[first].all() and model.feature_importances_[first].all()),
-        }
-        del model.model_  # so that the whole population answers
-        found |= {f"whole {key}": value for key, value in scores().items()}
+        found["rules"] = len(model.model_.conditions)
+        found["tests"] = sum(map(len, model.model_.conditions))
+    if method in ("ucs", "xcs", "xcsf"):
+        model.set_params(max_rules=None)
+        found |= {f"whole {key}": value for key, value in measured().items()}
         found["whole rules"] = model.learner_.latest()["macroclassifiers"]
     return found
 
@@ -173,7 +175,8 @@ def classes() -> None:
         "whole xcs",
     ]
     summary(CLASSES, [*ours, *BOOSTING, "FIGS", "RIPPER"])
-    show(CLASSES, {method: (method, "brier") for method in ("ucs", *BOOSTING)}, ".3f")
+    wholes = {f"whole {method}": (method, "whole brier") for method in ("ucs", "xcs")}
+    show(CLASSES, {method: (method, "brier") for method in ("ucs", *BOOSTING)} | wholes, ".3f")
 
 
 def numbers() -> None:
@@ -185,7 +188,8 @@ def interactions() -> None:
     ours = ["ucs", "xcs", "xcs_evidence", "ucs without GA", "no population"]
     show(INTERACTIONS, scores(*ours, "boosting", "FIGS", "RIPPER"), ".1f", with_mean=False)
     print("The share of folds in which the columns that matter are the most important:")
-    show(INTERACTIONS, {method: (method, "found") for method in ours}, ".2f", with_mean=False)
+    cells = {method: (method, "found") for method in ours} | {"whole ucs": ("ucs", "whole found")}
+    show(INTERACTIONS, cells, ".2f", with_mean=False)
 
 
 def times() -> None:

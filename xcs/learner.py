@@ -69,6 +69,7 @@ class Learner:
     def _begin(self, trial: loop.TrialState) -> None:
         if trial is not vars(self).get("_trial"):
             self._trial, self.frozen = trial, FrozenPolicy(trial)
+            self.frozen.relearn = functools.partial(_relearnt, self.parameters)
         #: The task that posed the last problem.
         self.environment = self._task
         self._pose(self.problems - 1)
@@ -421,7 +422,7 @@ class Learner:
         try:
             learner._require_trust()
         except UntrustedCode as error:
-            learner._error = error
+            learner._error, learner.frozen.relearn = error, None
         return learner
 
     def restart(self, seed: int) -> None:
@@ -457,3 +458,8 @@ class Learner:
         for env in (self._task, switching.in_force(self._task, math.inf)):
             if env.code:
                 env.code.require_trust("env")
+
+
+def _relearnt(parameters: Parameters, env: Environment, problems: int) -> FrozenPolicy:
+    """Its seed is always the same, so that all seeds of a sweep can share what it shows."""
+    return Learner(env, parameters).train(problems).frozen

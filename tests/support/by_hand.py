@@ -7,7 +7,11 @@ import re
 
 import pandas as pd
 
-_TEST = re.compile(r"(.+?) (>=|<|!=|=|not in|in|is missing|is present) ?(.*)")
+_TEST = re.compile(r"('[^']*'|.+?) (>=|<|!=|=|not in|in|is missing|is present) ?(.*)")
+_SLOPE = re.compile(
+    r"times (?:\((?P<shifted>.+) (?P<shift>[-+] \S+)\)|(?P<name>.+?))(?: / (?P<unit>\S+))?"
+    r", for values from (?P<low>\S+) to (?P<high>\S+)"
+)
 _CATEGORY = re.compile(r"'[^']*'|[^,{} ][^,{}]*")
 
 
@@ -20,7 +24,7 @@ def _value(text, like):
 def _holds(test, row):
     takes_missing = test.endswith(" or missing)")
     name, sign, text = _TEST.fullmatch(test[1:-12] if takes_missing else test).groups()
-    if pd.isna(cell := row[name]) or sign.startswith("is "):
+    if pd.isna(cell := row[name.strip("'")]) or sign.startswith("is "):
         return takes_missing or sign == ("is missing" if pd.isna(cell) else "is present")
     if sign.endswith("in"):
         return (cell in [_value(one, cell) for one in _CATEGORY.findall(text)]) == (sign == "in")
@@ -28,11 +32,24 @@ def _holds(test, row):
     return {">=": cell >= value, "<": cell < value, "=": cell == value, "!=": cell != value}[sign]
 
 
+def _times(condition, row):
+    """How many times the row gets this line's points."""
+    if not (slope := _SLOPE.fullmatch(condition)):
+        tests = re.split(r" & (?=(?:[^']*'[^']*')*[^']*$)", condition)
+        return tests == ["always"] or all(_holds(test, row) for test in tests)
+    name, shift = slope["shifted"] or slope["name"], (slope["shift"] or "0").replace(" ", "")
+    if pd.isna(cell := row[name.strip("'")]):
+        return 0
+    cell = min(max(cell, float(slope["low"])), float(slope["high"]))
+    return (cell + float(shift)) / float(slope["unit"] or 1)
+
+
 def _usual(part, like):
     """A column's name, and a value that is as the text says."""
     if between := re.fullmatch(r"(\S+) <= (.+) < \S+", part):
-        return between[2], _value(between[1], like[between[2]])
+        part = f"{between[2]} >= {between[1]}"
     name, sign, text = _TEST.fullmatch(part).groups()
+    name = name.strip("'")
     return name, -math.inf if sign == "<" else _value(text, like[name])
 
 
@@ -46,18 +63,18 @@ def worked_out(text, rows):
     )
     bonus = re.search(r"for being rare: (.*?)\.(?:\0|$)", prose)
     bonus = dict(part.split() for part in bonus[1].split("; ")) if bonus else {}
-    usual = re.search(r"is missing, assume: (.*?)\.(?:\0|$)", prose)
+    usual = re.search(r"missing value, assume: (.*?)\.(?:\0|$)", prose)
     like = rows.bfill().iloc[0]
     usual = dict(_usual(part, like) for part in usual[1].split("; ")) if usual else {}
     for row in rows.to_dict("records"):
-        row |= {name: value for name, value in usual.items() if pd.isna(row[name])}
+        filled = row | {name: value for name, value in usual.items() if pd.isna(row[name])}
         totals, holding = dict.fromkeys(spans, 0.0), []
         for line in lines:
-            tests = line[right.end() :].strip().split(" & ")
-            if tests == ["always"] or all(_holds(test, row) for test in tests):
+            condition = line[right.end() :].strip()
+            if times := _times(condition, row if condition.startswith("times ") else filled):
                 holding.append(line.split()[0])
                 for name, (start, end) in spans.items():
-                    totals[name] += float(line[start:end].strip() or 0)
+                    totals[name] += times * float(line[start:end].strip() or 0)
         if "The prediction is the sum" in prose:
             yield sum(totals.values()), None, holding[1:]
         else:

@@ -27,3 +27,8 @@ def auc(answers: NDArray[np.int64], probabilities: NDArray[np.float64]) -> float
 def log_loss(answers: NDArray[np.int64], probabilities: NDArray[np.float64]) -> float:
     given = probabilities[np.arange(len(answers)), answers]
     return float(-np.log(given.clip(min=np.finfo(float).eps)).mean())
+
+
+def row_weights(given: tuple[float, ...], n_rows: int) -> NDArray[np.float64]:
+    """How much each row counts in a loss, which is 1 on average."""
+    return np.array(given) / np.mean(given) if given else np.ones(n_rows)

@@ -2,20 +2,22 @@
 
 import dataclasses
 import functools
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from xcs import defaults
 from xcs.defaults import Defaults
 from xcs.environments.base import Environment, Memory
-from xcs.environments.data_set import DataSet
+from xcs.environments.data_set import VALIDATION_FOLDS, DataSet
 from xcs.environments.numeric_data import NumericData
 from xcs.goals import ANSWER_COST, Finding, Goal
 from xcs.measures import AMOUNT, FRACTION_CORRECT, TEST_ACCURACY, Measure, Measures
 from xcs.settings.declare import Need, SettingError, setting
 
 if TYPE_CHECKING:
+    from xcs.data.calibration import Calibration
     from xcs.encoding.packing import Words
     from xcs.kernel.trial.world import World
     from xcs.simulation.frozen import FrozenPolicy
@@ -27,6 +29,8 @@ _ENCODING_COST = 1000  # of the test rows, in learning steps
 _FEW_CLASSES, _FEWEST_ROWS_A_CLASS = 20, 5
 # A class is rare if the commonest has over so many times its rows.
 _RARE = 5
+# Up to so many further learners are trained, until they have held out so many training rows.
+_CALIBRATING_FOLDS, _CALIBRATING_ROWS = 3, 400
 _TO_REGRESS = "algorithm=xcsf predicts it as a number, as does env.task=regression, and "
 _NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
 
@@ -148,24 +152,88 @@ class ClassData(DataSet):
         return self.scores(policy, sensations).argmax(axis=1)
 
     def confusion(self, policy: "FrozenPolicy") -> Any:
-        return self._matrix(self.table.answers[self.held_out], self._outcomes(policy)[0])
+        given = self._scores_of(self.held_out, policy).argmax(axis=1)
+        return self._matrix(self.table.answers[self.held_out], given)
 
     def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
-        return self.judged(*self._outcomes(policy)) if self.tests() else {}
+        if not self.tests():
+            return {}
+        found = self.judged(*self._outcomes(policy, self.calibration(policy)))
+        return found if policy.relearn else found | {TEST_LOG_LOSS.name: math.nan}
 
     def judged(self, predictions: Any, probabilities: Any) -> dict[str, float]:
         return self._judged(self.table.answers[self.held_out], predictions, probabilities)
 
     def resampled(self, policy: "FrozenPolicy", count: int) -> list[dict[str, float]]:
-        parts = self.table.answers[self.held_out], *self._outcomes(policy)
+        parts = self.table.answers[self.held_out], *self._outcomes(policy, self.calibration(policy))
         return [self._judged(*(one[rows] for one in parts)) for rows in self._resamples(count)]
 
-    def _outcomes(self, policy: "FrozenPolicy") -> tuple[Any, Any]:
-        """Each held-out row's class, and its probabilities with the effect of `balance` undone."""
-        columns = [column.rows(self.held_out) for column in self.table.inputs]
-        scores = self.scores(policy, self._test_sensations(columns, policy))
-        odds = scores.clip(min=1e-12) / self.class_weights
-        return scores.argmax(axis=1), odds / odds.sum(axis=1, keepdims=True)
+    def _outcomes(self, policy: "FrozenPolicy", calibration: "Calibration") -> tuple[Any, Any]:
+        """Each held-out row's class, and its probabilities."""
+        scores = self._scores_of(self.held_out, policy)
+        return scores.argmax(axis=1), calibration.probabilities(scores)
+
+    def _scores_of(self, rows: Any, policy: "FrozenPolicy") -> Any:
+        columns = [column.rows(rows) for column in self.table.inputs]
+        return self.scores(policy, self._test_sensations(columns, policy))
+
+    @functools.cached_property
+    def uncalibrated(self) -> "Calibration":
+        """It takes the scores as they are, and only undoes `balance`."""
+        import numpy as np
+
+        from xcs.data.calibration import Calibration
+        from xcs.data.scoring import row_weights
+
+        answers = self.table.answers[self.training]
+        weights = row_weights(self.weights, len(answers))
+        rows = np.bincount(answers, weights, self.n_actions).astype(float) + 0.5
+        return Calibration(rows, rows * self.class_weights)
+
+    def calibration(self, policy: "FrozenPolicy") -> "Calibration":
+        """A population is too sure of the rows that it knows, so further learners stand in for it.
+
+        They train for a sixth to a third as long. That length is a power of two, so a learner that
+        is evaluated again and again seldom needs new ones.
+        """
+        import numpy as np
+
+        problems = 2 ** (policy.problems // 3).bit_length() // 2
+        if (key := (policy.relearn, problems)) not in self._calibrations:
+            parts = [np.concatenate(one) for one in zip(*self._unseen(*key), strict=True)]
+            found = self.uncalibrated.fitted(*parts) if parts else self.uncalibrated
+            self._calibrations[key] = found
+        return self._calibrations[key]
+
+    @functools.cached_property
+    def _calibrations(self) -> "dict[object, Calibration]":
+        return {}
+
+    def _unseen(self, relearn: Any, problems: int) -> Iterator[tuple[Any, Any, Any]]:
+        """The scores, answers and weights of training rows that a further learner was denied."""
+        from xcs.data import splitting
+        from xcs.data.scoring import row_weights
+        from xcs.data.table import Table
+
+        table, (n_parts, _) = self.table, splitting.n_parts(self.table, self.training)
+        if not (relearn and problems) or n_parts < VALIDATION_FOLDS:
+            return
+        weights = row_weights(self.weights, len(table.answers))
+        needed = math.ceil(_CALIBRATING_ROWS * VALIDATION_FOLDS / self.training.sum())
+        for fold in range(min(needed, _CALIBRATING_FOLDS)):
+            seen, unseen = self.validation_split(self.training, fold)
+            env = dataclasses.replace(
+                self,
+                table=Table(tuple(one.rows(seen) for one in table.inputs), table.target.rows(seen)),
+                weights=tuple(weights[seen].tolist()) if self.weights else (),
+                outline=self.outlined(),
+                balance=bool(self.balance),
+                fold=None,
+                validation_fold=None,
+                test_rows=0,
+            )
+            scores = self._scores_of(unseen, relearn(env, problems))
+            yield scores, table.answers[unseen], weights[unseen]
 
     def _matrix(self, answers: Any, predictions: Any) -> Any:
         import numpy as np
@@ -184,7 +252,9 @@ class ClassData(DataSet):
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         cost = _ENCODING_COST + ANSWER_COST * int(self.held_out.sum())
-        return Finding(self.meets(goal, self.evaluate(policy)), cost)
+        # No goal is about probabilities.
+        found = self.judged(*self._outcomes(policy, self.uncalibrated))
+        return Finding(self.meets(goal, found), cost)
 
     @functools.cached_property
     def _target_outline(self) -> tuple[float, ...]:

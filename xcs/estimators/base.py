@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 import numbers
 import warnings
 from collections.abc import Mapping, Sequence
@@ -21,7 +22,6 @@ from xcs.learner import Learner
 from xcs.settings.declare import SettingError
 from xcs.simulation.frozen import FrozenPolicy
 from xcs.small import effects, fitting
-from xcs.small.model import SmallModel
 
 _PROBLEMS_A_ROW = 30
 _FEWEST_IN_FIRST_BATCH = 10
@@ -59,6 +59,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """A pickle is passed on to others, so it holds none of the training rows."""
         state = dict(super().__getstate__())
         if self.__sklearn_is_fitted__():
+            state["_effects"] = self._effects  # They can't be worked out without the rows.
             state["learner_"] = copy.copy(self.learner_)
             state["learner_"].move_to(self._data_set.without_rows())
         return state
@@ -66,34 +67,45 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @property
     def rules_(self) -> pd.DataFrame:
         """With `max_rules`: a row for each rule of `model_`."""
-        return pd.DataFrame(self._small("rules_").rules())
+        validation.check_is_fitted(self)
+        if not self._is_small:
+            raise AttributeError("rules_ needs a fit with max_rules, such as max_rules=12")
+        return pd.DataFrame(self.model_.rules())
 
     @property
     def interactions_(self) -> pd.DataFrame:
-        """With `max_rules`: the pairs of columns that act together, the strongest first."""
-        pairs = self._small("interactions_").effects.pairs.items()
+        """The pairs of columns that act together, the strongest first."""
+        pairs = self._effects.pairs.items()
         return pd.DataFrame([(*p, size) for p, size in pairs], columns=["one", "other", "strength"])
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share in what moves the predictions.
-
-        Without `max_rules` it is rougher: its share in the tests of the population's fit rules.
-        """
-        validation.check_is_fitted(self)
-        small = self._is_small
-        shares = self.model_.effects.columns if small else effects.tested(self.learner_)
+        """Each column's share in what moves the predictions for the rows last learnt from."""
+        shares = self._effects.columns
         return np.array([shares.get(name, 0.0) for name in self._names(self.n_features_in_)])
+
+    @functools.cached_property
+    def _effects(self) -> effects.Effects:
+        validation.check_is_fitted(self)
+        if self._is_small:
+            return self.model_.effects
+        env, policy = self._data_set, FrozenPolicy(self.learner_.frozen.trial)
+        outputs = functools.partial(self._outputs, policy)
+        return effects.of_population(
+            outputs, env.encoder, policy.settings.n_words, env.table.inputs
+        )
 
     @property
     def _is_small(self) -> bool:
         return hasattr(self, "model_")
 
-    def _small(self, wanted: str) -> SmallModel:
-        validation.check_is_fitted(self)
-        if not self._is_small:
-            raise AttributeError(f"{wanted} needs a fit with max_rules, such as max_rules=12")
-        return self.model_
+    def _outputs(self, policy: FrozenPolicy, sensations: Words) -> NDArray[np.float64]:
+        """The whole population's probabilities or numbers."""
+        raise NotImplementedError
+
+    def _forget_what_was_derived(self) -> None:
+        for name in ("model_", "_effects"):
+            self.__dict__.pop(name, None)
 
     def _names(self, count: int) -> list[str]:
         return list(getattr(self, "feature_names_in_", (f"x{n}" for n in range(count))))
@@ -105,7 +117,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, cells: list[Any], target: Column, weights: Weights) -> Self:
         if self.max_rules is not None:
             fitting.check_size(self.max_rules)
-        self.__dict__.pop("model_", None)
+        self._forget_what_was_derived()
         self._begin(cells, target, weights)
         self.learner_.train(self.problems, progress=bool(self.verbose))
         if self.max_rules is not None:
@@ -114,7 +126,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _fit_further(self, cells: list[Any], target: Column, weights: Weights) -> Self:
         n_rows = len(target.values)
-        self.__dict__.pop("model_", None)
+        self._forget_what_was_derived()
         if not self.__sklearn_is_fitted__():
             if n_rows < _FEWEST_IN_FIRST_BATCH:
                 problem = "the first batch settles the bins and categories for good, and has only"

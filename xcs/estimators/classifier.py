@@ -1,7 +1,7 @@
 """XCS and UCS as a scikit-learn classifier."""
 
 import dataclasses
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import multiclass
 from sklearn.utils.metaestimators import available_if
 
+from xcs.data.calibration import Calibration
 from xcs.data.table import Column, Table
+from xcs.encoding.packing import Words
 from xcs.environments.class_data import ClassData
 from xcs.estimators.base import Estimator, Weights, takes_batches, weighted
 from xcs.settings.declare import declarations
+from xcs.simulation.frozen import FrozenPolicy
 
 _BINS = declarations(ClassData)["bins"].default
 
@@ -38,6 +41,7 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     bins: int = _BINS
     balance: bool | None = None
+    _calibration = cast(Calibration | None, None)  # An annotation would make it a keyword.
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the start. A row is drawn in proportion to its weight."""
@@ -46,14 +50,16 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         classes = np.unique(y)
         cells, y, weights = weighted(cells, y, sample_weight)
         self._fit(cells, _target(y, classes), weights).classes_ = classes
+        frozen = self.learner_.frozen
+        self._calibration = None if self._is_small else self._data_set.calibration(frozen)
         return self
 
     @available_if(takes_batches)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Go on learning from these rows, for `problems` problems or else for 30 a row.
 
-        The first call must list all `classes`. Its rows settle the bins, the categories and the
-        default parameters, so they should be many and typical.
+        The first call must list all `classes`. Its rows settle the bins, the categories, the
+        default parameters and the calibration, so they should be many and typical.
         """
         is_first = not self.__sklearn_is_fitted__()
         if is_first and classes is None:
@@ -65,22 +71,31 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         multiclass.check_classification_targets(y)
         cells, y, weights = weighted(cells, y, sample_weight)
         self._fit_further(cells, _target(y, known), weights).classes_ = known
+        if is_first:
+            self._calibration = self._data_set.calibration(self.learner_.frozen)
+        elif self._calibration:
+            self._calibration = self._calibration.joined(self._data_set.uncalibrated)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """With `max_rules` and `balance`, a rare class needn't be the likeliest to be predicted."""
+        """The class that the rules choose. It can be a rarer one than the likeliest."""
         if self._is_small:
             best = self.model_.predict(self._columns(X))
         else:
-            best = self.predict_proba(X).argmax(axis=1)
+            policy, sensations = self._policy_on(X)
+            best = self._data_set.predict(policy, sensations, None)
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """With `max_rules` these are calibrated. Without, they are shares of predicted rewards."""
+        """Calibrated probabilities. A pickle of an earlier release has no calibration."""
         if self._is_small:
             return self.model_.probabilities(self._columns(X))
-        policy, sensations = self._policy_on(X)
+        return self._outputs(*self._policy_on(X))
+
+    def _outputs(self, policy: FrozenPolicy, sensations: Words) -> NDArray[np.float64]:
         scores = self._data_set.scores(policy, sensations).clip(min=1e-12)
+        if self._calibration:
+            return self._calibration.probabilities(scores)
         return np.asarray(scores / scores.sum(axis=1, keepdims=True))
 
     def _data(self, table: Table, weights: Weights) -> ClassData:

@@ -9,8 +9,10 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from xcs.data.table import Column, Table
+from xcs.encoding.packing import Words
 from xcs.environments.numeric_data import NumericData
 from xcs.estimators.base import Estimator, Weights, takes_batches, weighted
+from xcs.simulation.frozen import FrozenPolicy
 
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
@@ -43,7 +45,9 @@ class XCSRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """Where no rule matches, it is the mean of the training targets."""
         if self._is_small:
             return self.model_.predict(self._columns(X))
-        policy, sensations = self._policy_on(X)
+        return self._outputs(*self._policy_on(X))
+
+    def _outputs(self, policy: FrozenPolicy, sensations: Words) -> NDArray[np.float64]:
         return policy.numbers(sensations)
 
     def _batch(

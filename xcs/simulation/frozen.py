@@ -1,6 +1,8 @@
 """The frozen policy: a learner that always takes its best action, and doesn't learn."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,9 @@ class FrozenPolicy:
         self.trial, self.agent, self.settings = trial, agent, agent.settings
         self.matcher = new_matcher(agent.population, agent.settings)
         self._rules = agent.population, self.matcher
+        # Trains a new learner like this one in another environment, for so many problems. It is
+        # None if that would run code which isn't trusted.
+        self.relearn: Callable[[Any, int], FrozenPolicy] | None = None
 
     @property
     def problems(self) -> int:

@@ -1,8 +1,9 @@
 """Choosing a few rules that predict well together.
 
 A candidate is up to four tests that one evolved rule makes together: no test and no combination is
-invented here. Candidates are added one by one, each time the one that best explains what the
-others still get wrong. Then each is taken out in turn, and a better one may take its place.
+invented here. In regression, each input's slope is one too. Candidates are added one by one, each
+time the one that best explains what the others still get wrong. Then each is taken out in turn, and
+a better one may take its place.
 docs/results/small-models.md says on which tables the constants were chosen.
 """
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from xcs.data.table import Column
-from xcs.small.conditions import Evolved, Test
+from xcs.small.conditions import Condition, Evolved, slopes
 from xcs.small.weighing import RIDGE, Fit, Numbers, Targets, hessian
 
 MOST_TESTS = 4
@@ -37,17 +38,22 @@ class Chooser:
         rules = np.argsort(-evolved.say, kind="stable")[:_MOST_RULES]
         kept = np.argsort(-(evolved.say @ evolved.has), kind="stable")[:_MOST_DIFFERENT_TESTS]
         has = evolved.has[rules][:, kept].tocsc()
-        self.targets, self.tests = targets, [evolved.tests[at] for at in kept]
-        self._has = has.astype(bool).toarray()
+        tests = [evolved.tests[at] for at in kept]
+        # Slopes are numbered after the tests. No rule has one, so each stays alone.
+        lines = [] if targets.n_classes else list(slopes(inputs))
+        self.targets, self.tests, self._first_slope = targets, [*tests, *lines], len(tests)
+        self._amounts = np.array([one.passes(inputs) for one in lines], np.float32)
+        self._amounts = self._amounts.reshape(len(lines), len(targets.columns))
+        self._has = np.pad(has.astype(bool).toarray(), ((0, 0), (0, len(lines))))
         # The last row is that of -1, which passes every row at no cost.
-        always = np.ones(len(targets.columns), bool)
-        self._passes = np.array([*(test.passes(inputs) for test in self.tests), always])
-        listed = np.array([len(test.listed) or 1 for test in self.tests])
+        always = [np.ones(len(targets.columns), bool)] * (len(lines) + 1)
+        self._passes = np.array([*(test.passes(inputs) for test in tests), *always])
+        listed = np.array([len(test.listed) or 1 for test in tests] + [1] * len(lines))
         self._costs = np.append(1 + _LISTED_COST * (listed - 1), 0)
         self._starts = np.vstack(list(_commonest(has, evolved.say[rules])))
-        self._start_covers = self._covers(self._starts).astype(np.float32)
+        self._start_covers = self._covers(self._starts)
 
-    def conditions(self, count: int) -> list[tuple[Test, ...]]:
+    def conditions(self, count: int) -> list[Condition]:
         """At most so many. There are fewer if no other is worth its cost."""
         chosen = self._grown([], count)
         for old in list(chosen):
@@ -73,8 +79,10 @@ class Chooser:
             exact = judge.exactly(self._covers(new), self._cost_of(new))
             merits.update(zip(new, exact.tolist(), strict=True))
 
-        rough = judge.roughly(self._start_covers @ judge.slopes, self._cost_of(self._starts))
-        note(self._starts, rough, known)
+        rough = judge.roughly(self._start_covers @ judge.pulls, self._cost_of(self._starts))
+        steepest = np.argsort(-abs(self._amounts @ judge.pulls[:, 0]), kind="stable")[:_SHORTLIST]
+        lines = [(*_ALWAYS[1:], self._first_slope + at) for at in steepest.tolist()]
+        note(self._starts, rough, [*known, *lines])
         done = {_ALWAYS}
         for _ in range(_ROUNDS):
             others = [one for one in merits if one != _ALWAYS and one not in chosen]
@@ -92,11 +100,16 @@ class Chooser:
         own = [at for at in stem if at >= 0]
         further = np.setdiff1d(np.flatnonzero(self._has[self._has[:, own].all(1)].any(0)), own)
         longer = np.sort(np.column_stack([np.tile(stem[1:], (len(further), 1)), further]))
-        sums = self._start_covers[further] @ (judge.slopes * self._covers([stem]).T)
+        sums = self._start_covers[further] @ (judge.pulls * self._covers([stem]).T)
         return longer, judge.roughly(sums, self._cost_of(longer))
 
-    def _covers(self, candidates: Any) -> NDArray[np.bool_]:
-        return np.asarray(self._passes[_as_rows(candidates)].all(axis=1))
+    def _covers(self, candidates: Any) -> NDArray[np.float32]:
+        """How many times each row gets each candidate's points."""
+        numbers = _as_rows(candidates)
+        covers = np.asarray(self._passes[numbers].all(axis=1), np.float32)
+        for row in np.flatnonzero(numbers[:, -1] >= self._first_slope):
+            covers[row] = self._amounts[numbers[row, -1] - self._first_slope]
+        return covers
 
     def _cost_of(self, candidates: Any) -> Numbers:
         return np.asarray(self._costs[_as_rows(candidates)].sum(axis=1))
@@ -107,7 +120,7 @@ class _Judge:
 
     def __init__(self, fit: Fit) -> None:
         self._fit = fit
-        self.slopes = np.hstack([fit.residuals, fit.curvatures]).astype(np.float32)
+        self.pulls = np.hstack([fit.residuals, fit.curvatures]).astype(np.float32)
         # For each score, what the chosen rules can already express, as an orthonormal basis.
         bases = [
             np.linalg.inv(np.linalg.cholesky(hessian(fit.design, one))) @ (fit.design * one)
@@ -117,23 +130,22 @@ class _Judge:
         self._inverse = np.linalg.pinv(fit.design @ fit.design.T)
 
     def roughly(self, sums: Any, costs: Numbers) -> Numbers:
-        """From the sums of `slopes` over its rows, as if the chosen rules kept their weights."""
-        slopes, curvatures = np.hsplit(sums, 2)
+        """From the sums of `pulls` over its rows, as if the chosen rules kept their weights."""
+        pulls, curvatures = np.hsplit(sums, 2)
         whole = self._fit.curvatures.sum(axis=0).clip(min=1e-9)
-        return self._merits(slopes, curvatures * (1 - curvatures / whole), costs)
+        return self._merits(pulls, curvatures * (1 - curvatures / whole), costs)
 
-    def exactly(self, covers: NDArray[np.bool_], costs: Numbers) -> Numbers:
-        rows = covers.astype(np.float32)
-        slopes, curvatures = np.hsplit(rows @ self.slopes, 2)
-        expressed = ((self._bases @ rows.T) ** 2).sum(axis=1).T
+    def exactly(self, covers: NDArray[np.float32], costs: Numbers) -> Numbers:
+        (pulls, bends), squares = np.hsplit(self.pulls, 2), np.square(covers, dtype=float)
+        curvatures = squares @ bends - ((self._bases @ covers.T) ** 2).sum(axis=1).T
         # A rule that only says again what others do would gain by sharing their ridge.
         shared = covers @ self._fit.design.T
-        is_new = covers.sum(axis=1) - (shared @ self._inverse * shared).sum(axis=1) > 1e-3
-        return np.where(is_new, self._merits(slopes, curvatures - expressed, costs), -np.inf)
+        is_new = squares.sum(axis=1) - (shared @ self._inverse * shared).sum(axis=1) > 1e-3
+        return np.where(is_new, self._merits(covers @ pulls, curvatures, costs), -np.inf)
 
-    def _merits(self, slopes: Any, curvatures: Any, costs: Numbers) -> Numbers:
-        gains = (slopes**2 / (curvatures.clip(min=0) + RIDGE)).sum(axis=1) / self._fit.variance
-        price = _TEST_COST * costs + _CLASS_COST * (slopes.shape[1] - 1)
+    def _merits(self, pulls: Any, curvatures: Any, costs: Numbers) -> Numbers:
+        gains = (pulls**2 / (curvatures.clip(min=0) + RIDGE)).sum(axis=1) / self._fit.variance
+        price = _TEST_COST * costs + _CLASS_COST * (pulls.shape[1] - 1)
         return np.asarray(gains / (1 + _TEST_SHARE * costs) - price)
 
 

@@ -1,8 +1,9 @@
 """A population's conditions, taken apart into tests that act exactly as they read."""
 
 import dataclasses
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -43,7 +44,8 @@ class Test(NamedTuple):
         return np.where(np.isnan(column.values), self.takes_missing, passes)
 
     def __str__(self) -> str:
-        name, labels = self.feature.name, [_quoted(self.feature.labels[at]) for at in self.listed]
+        name = quoted(self.feature.name)
+        labels = [quoted(self.feature.labels[at]) for at in self.listed]
         if self.sign in ("is missing", "is present"):
             return f"{name} {self.sign}"
         if len(labels) > 1:
@@ -54,6 +56,44 @@ class Test(NamedTuple):
             written = dates.text if self.feature.is_date else label
             text = f"{name} {self.sign} {written(self.number)}"
         return f"({text} or missing)" if self.takes_missing and self.feature.usual is None else text
+
+
+class Slope(NamedTuple):
+    """In regression, it stands in for a condition, and gives points in proportion to an input."""
+
+    place: int
+    name: str
+    middle: float
+    unit: float
+    low: float
+    high: float
+
+    def passes(self, inputs: Sequence[Column]) -> NDArray[np.float64]:
+        """How many times each row gets the points."""
+        values = inputs[self.place].values.clip(self.low, self.high)
+        return np.where(np.isnan(values), 0.0, (values - self.middle) / self.unit)
+
+    def __str__(self) -> str:
+        text = quoted(self.name)
+        if self.middle:
+            text = f"({text} {'-' if self.middle > 0 else '+'} {label(abs(self.middle))})"
+        if self.unit != 1:
+            text += f" / {label(self.unit)}"
+        return f"times {text}, for values from {label(self.low)} to {label(self.high)}"
+
+
+Condition = tuple[Test | Slope, ...]
+
+
+def slopes(inputs: Sequence[Column]) -> Iterator[Slope]:
+    """One for each column of numbers. Its unit is the power of ten nearest to their spread."""
+    for place, column in enumerate(inputs):
+        known = column.values[~np.isnan(column.values)]
+        if column.labels is None and not column.is_date and len(np.unique(known)) > 2:
+            power = round(math.log10((known / np.ptp(known)).std() * np.ptp(known)))  # no overflow
+            middle = round(float(np.median(known)), 1 - power)
+            low, high = (round(float(end), 2 - power) for end in (known.min(), known.max()))
+            yield Slope(place, column.name, middle, float(f"1e{power}"), low, high)
 
 
 class Evolved(NamedTuple):
@@ -129,6 +169,6 @@ def _binned(
     return feature, ((values < low) | (values > high + slack)) @ (1 << np.arange(len(values)))
 
 
-def _quoted(category: str) -> str:
-    """In quotes if it could be taken for several, or for a part of the condition."""
-    return repr(category) if re.search(r"[,&{}]| or missing|^\s|\s$|^$", category) else category
+def quoted(name: str) -> str:
+    """A column or a category, in quotes if it could be taken for a part of the condition."""
+    return repr(name) if re.search(r"[,;&{}<>=]| or missing|^[\s']|\s$|^$", name) else name

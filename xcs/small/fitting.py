@@ -6,15 +6,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from xcs.data.scoring import row_weights
 from xcs.data.table import Column
 from xcs.environments.class_data import ClassData
 from xcs.environments.data_set import DataSet
 from xcs.learner import Learner
 from xcs.settings.declare import SettingError
+from xcs.small import effects
 from xcs.small.choosing import Chooser
-from xcs.small.conditions import Evolved, Test, evolved
-from xcs.small.effects import effects
-from xcs.small.model import SmallModel, matches
+from xcs.small.conditions import Condition, Evolved, Slope, Test, evolved
+from xcs.small.model import SmallModel, matches, strongest
 from xcs.small.weighing import Targets
 
 USUAL_RULES = 12
@@ -35,7 +36,7 @@ def small_models(
     env = learner.environment
     assert isinstance(env, DataSet)
     inputs, values = list(env.training_inputs()), env.table.target.values[env.training]
-    shares = np.array(env.weights) / np.mean(env.weights) if env.weights else np.ones(len(values))
+    shares = row_weights(env.weights, len(values))
     rows = np.sort(np.random.PCG64(0).random_raw(len(values)).argsort()[:_MOST_ROWS])
     chooser = Chooser(
         source or evolved(learner, inputs),
@@ -47,24 +48,26 @@ def small_models(
 
 
 def _weighed(
-    conditions: list[tuple[Test, ...]], env: DataSet, inputs: Sequence[Column], targets: Targets
+    conditions: list[Condition], env: DataSet, inputs: Sequence[Column], targets: Targets
 ) -> SmallModel:
     """The points are rounded, so that the model is the very one that is printed."""
     covers, values = matches(conditions, inputs), env.table.target.values[env.training]
-    points, classes = targets.fit(covers).weights * targets.unit, env.table.classes
+    points, classes = targets.few_weights(covers) * targets.unit, env.table.classes
     points[0] += targets.mean
     if len(classes) == 2:
         points = np.pad(points, ((0, 0), (1, 0)))
     if classes:  # Only the differences between classes count, so the middle one gets no points.
-        points -= np.quantile(points, 0.5, axis=1, keepdims=True, method="lower")
+        is_shifted = points.all(axis=1, keepdims=True) | (len(classes) == 2)
+        points -= is_shifted * np.quantile(points, 0.5, axis=1, keepdims=True, method="lower")
     decimals = _DECIMALS - math.floor(math.log10(targets.unit))
     points = points.round(decimals) + 0.0
     start, points = points[0], points[1:]
 
     if classes:
-        is_right = values == points.argmax(axis=1)[:, None]
+        favoured, weights = strongest(points)
+        is_right = (values == favoured[:, None]) == (weights > 0)[:, None]
     else:
-        is_right = np.sign(values - targets.mean) == np.sign(points)
+        is_right = np.sign(values - targets.mean) == np.sign(points * covers)
     # The rule that moves the scores most comes first.
     order = np.argsort(-np.linalg.norm(points, axis=1) * covers.std(axis=1), kind="stable")
     order = order[points[order].any(axis=1)]
@@ -80,11 +83,11 @@ def _weighed(
         decimals=decimals,
         target=env.table.target.name,
         classes=classes,
-        covered=covers.sum(axis=1)[order],
-        right=(covers & is_right).sum(axis=1)[order],
-        effects=effects(conditions, points[order], inputs),
+        covered=np.count_nonzero(covers, axis=1)[order],
+        right=np.count_nonzero(covers * is_right, axis=1)[order],
+        effects=effects.of_rules(conditions, points[order], inputs),
     )
 
 
-def _reading_order(test: Test) -> tuple[int, bool]:
-    return test.place, test.sign == "<"
+def _reading_order(test: Test | Slope) -> tuple[int, bool]:
+    return test.place, isinstance(test, Test) and test.sign == "<"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from xcs.data.table import Column
-from xcs.small.conditions import Test
+from xcs.small.conditions import Condition, Test, quoted
 from xcs.small.effects import Effects
 from xcs.small.weighing import Numbers
 
@@ -23,7 +23,7 @@ class SmallModel:
     The `bonus` favours rare classes in the choice of a class, and leaves the probabilities true.
     """
 
-    conditions: tuple[tuple[Test, ...], ...]
+    conditions: tuple[Condition, ...]
     start: Numbers
     points: Numbers
     bonus: Numbers | None
@@ -40,23 +40,26 @@ class SmallModel:
     def predict(self, inputs: Sequence[Column]) -> NDArray[Any]:
         """Each row's number, or the position of its class."""
         totals = self._totals(inputs) + (0 if self.bonus is None else self.bonus)
-        totals = totals.round(self.decimals)  # so that a tie on paper is one here
-        return np.asarray(totals.argmax(axis=1) if self.classes else totals[:, 0])
+        if not self.classes:
+            return totals[:, 0]
+        return np.asarray(totals.round(self.decimals).argmax(axis=1))  # A tie on paper is one here.
 
     def _totals(self, inputs: Sequence[Column]) -> Numbers:
         return np.asarray(self.start + matches(self.conditions, inputs).T @ self.points)
 
     def rules(self) -> dict[str, Any]:
         """A row for each rule. Among more than two classes, each has a column of points too."""
+        places, weights = strongest(self.points)
         if self.classes:
-            favoured = [self.classes[at] for at in self.points.argmax(axis=1)]
+            named = zip((self.classes[at] for at in places), weights, strict=True)
+            favoured = [name if weight > 0 else f"not {name}" for name, weight in named]
         else:
-            favoured = ["higher" if one > 0 else "lower" for one in self.points[:, 0]]
+            favoured = ["higher" if weight > 0 else "lower" for weight in weights]
         columns = {
             "rule": np.arange(len(self.conditions)) + 1,
             "condition": [" & ".join(map(str, tests)) for tests in self.conditions],
             "speaks_for": favoured,
-            "weight": self.points.max(axis=1),
+            "weight": abs(weights) if self.classes else weights,
             "covers": self.covered,
             "right": self.right,
         }
@@ -93,18 +96,26 @@ class SmallModel:
             lines.append(choice + ".")
         else:
             lines = ["The prediction is the sum of the points of the lines whose condition holds."]
-        features = {test.place: test.feature for tests in self.conditions for test in tests}
+        tests = [test for condition in self.conditions for test in condition]
+        if not all(isinstance(test, Test) for test in tests):
+            lines.append(
+                'A line that begins with "times" always holds, and its points are multiplied so. '
+                "A value beyond its range counts as the nearer end, and a missing one gets none."
+            )
+        features = {test.place: test.feature for test in tests if isinstance(test, Test)}
         usual = [
-            one.test(~(1 << one.usual))
+            dataclasses.replace(one, name=quoted(one.name)).test(~(1 << one.usual))
             for _, one in sorted(features.items())
             if one.usual is not None
         ]
         if usual:
-            lines.append(f"Where a value is missing, assume: {'; '.join(usual)}.")
+            lines.append(f"Where a test meets a missing value, assume: {'; '.join(usual)}.")
         if len(usual) < len(features):
             which = "Any other" if usual else "A"
             lines.append(f"{which} missing value fails each test that doesn't mention it.")
-        side = "in the class to which it gives most" if self.classes else "on its side of the mean"
+        side = "in the class of its largest points" if self.classes else "on its side of the mean"
+        if len(self.classes) > 2:
+            side += ", or outside it if those are negative"
         lines.append(f"Covers counts a rule's training rows, and Right those of them {side}.")
         return lines
 
@@ -118,7 +129,13 @@ class SmallModel:
         return "\n".join([*lines, "", *directions])
 
 
-def matches(conditions: Sequence[Sequence[Test]], inputs: Sequence[Column]) -> NDArray[np.bool_]:
-    """For each condition, whether it holds for each row."""
-    covers = [np.all([test.passes(inputs) for test in tests], axis=0) for tests in conditions]
-    return np.array(covers, bool).reshape(len(conditions), len(inputs[0].values))
+def matches(conditions: Sequence[Condition], inputs: Sequence[Column]) -> Numbers:
+    """For each condition, how many times each row gets its points: 0 or 1, except for a slope."""
+    covers = [np.prod([test.passes(inputs) for test in tests], axis=0) for tests in conditions]
+    return np.array(covers, float).reshape(len(conditions), len(inputs[0].values))
+
+
+def strongest(points: Numbers) -> tuple[NDArray[np.intp], Numbers]:
+    """For each rule, the place of its largest points, whatever their sign, and those points."""
+    places = abs(points).argmax(axis=1)
+    return places, points[np.arange(len(points)), places]

@@ -1,5 +1,6 @@
 """The weights of given rules: ridge regression on which rules cover a row, logistic for classes."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ RIDGE = 1.0
 # The base is nearly free. A class without rows would send it to infinity.
 _BASE_RIDGE = 1e-3
 _LEAST_VARIANCE = 1e-6
+# Among many classes, a rule has a weight for one only if the loss is at least so steep without.
+_LASSO = 2.0
 
 
 class Fit(NamedTuple):
@@ -45,7 +48,7 @@ class Targets:
             self.unit = float(np.average((values - self.mean) ** 2, weights=shares) ** 0.5) or 1.0
             self.columns = (values[:, None] - self.mean) / self.unit
 
-    def fit(self, covers: NDArray[np.bool_]) -> Fit:
+    def fit(self, covers: NDArray[Any]) -> Fit:
         """The best weights for the rules that cover these rows."""
         design, shares = np.vstack([np.ones(len(self.shares)), covers]), self.shares
         if self.n_classes:
@@ -58,28 +61,61 @@ class Targets:
         variance = max(float(np.average(misses**2, weights=shares)), _LEAST_VARIANCE)
         return Fit(design, weights, shares * misses, shares, variance)
 
+    def few_weights(self, covers: Numbers) -> Numbers:
+        """Among over two classes, a lasso picks those that matter, and they are fitted anew."""
+        if self.n_classes <= 2:
+            return self.fit(covers).weights
+        design = np.vstack([np.ones(len(self.shares)), covers])
+        loss, shape = self._loss(design)[0], (2, len(design), self.n_classes)
+
+        def best(price: Any, is_free: Any) -> Numbers:
+            def priced(flat: Numbers) -> tuple[float, Numbers]:
+                gains, losses = flat.reshape(shape)  # A weight is the first less the second.
+                value, slopes = loss(gains - losses)
+                return value + (price * (gains + losses)).sum(), np.ravel(
+                    [price + slopes, price - slopes]
+                )
+
+            ends = np.broadcast_to(np.where(is_free, np.inf, 0), shape).ravel()
+            found = optimize.minimize(
+                priced, np.zeros(len(ends)), jac=True, bounds=optimize.Bounds(0, ends)
+            )
+            return np.asarray(np.subtract(*found.x.reshape(shape)))
+
+        is_base = np.arange(len(design))[:, None] == 0
+        return best(0, is_base | (best(_LASSO * ~is_base, True) != 0))
+
     def _logistic(self, design: Numbers) -> Numbers:
+        loss, steepness = self._loss(design)
+        # In these units the loss is about equally steep in all directions, so few steps are needed.
+        units = np.linalg.inv(np.linalg.cholesky(steepness)).T
+
+        def in_units(flat: Numbers) -> tuple[float, Numbers]:
+            value, slopes = loss(units @ flat.reshape(len(design), -1))
+            return value, (units.T @ slopes).ravel()
+
+        start = np.zeros(len(design) * self.columns.shape[1])
+        found = optimize.minimize(
+            in_units, start, jac=True, method="L-BFGS-B", options={"gtol": 1e-2}
+        )
+        return np.asarray(units @ found.x.reshape(len(design), -1))
+
+    def _loss(self, design: Numbers) -> tuple[Callable[[Numbers], tuple[float, Numbers]], Numbers]:
+        """The function that gives some weights' logistic loss and its slopes; a rough Hessian."""
         # Rows that the same rules cover are taken together, and there are few such kinds.
         packed = np.ascontiguousarray(np.packbits(design.T > 0, axis=1))
         _, firsts, kinds = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], True, True)
         merge = sparse.csr_array((self.shares[:, 0], (kinds, np.arange(len(kinds)))))
         design, sizes, counts = design[:, firsts], merge.sum(axis=1)[:, None], merge @ self.columns
-        # In these units the loss is about equally steep in all directions, so few steps are needed.
-        units = np.linalg.inv(np.linalg.cholesky(hessian(design, sizes[:, 0] / 10))).T
         ridge = _ridge(design)[:, None]
 
-        def loss(flat: Numbers) -> tuple[float, Numbers]:
-            weights = units @ flat.reshape(len(design), -1)
+        def loss(weights: Numbers) -> tuple[float, Numbers]:
             scores = design.T @ weights
             chances, logs = self._chances(scores)
             value = (sizes * logs).sum() - (counts * scores).sum() + (ridge * weights**2).sum() / 2
-            return value, (
-                units.T @ (design @ (sizes * chances - counts) + ridge * weights)
-            ).ravel()
+            return value, design @ (sizes * chances - counts) + ridge * weights
 
-        start = np.zeros(len(design) * counts.shape[1])
-        found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"gtol": 1e-2})
-        return np.asarray(units @ found.x.reshape(len(design), -1))
+        return loss, hessian(design, sizes[:, 0] / 10)
 
     def _chances(self, scores: Numbers) -> tuple[Any, Any]:
         """The probabilities, and the logarithm of what they were divided by."""

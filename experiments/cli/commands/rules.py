@@ -67,13 +67,17 @@ def main(arguments: argparse.Namespace) -> int:
     if _wants_small_model(arguments, chosen):
         view.small_model(chosen)
         return view.end()
-    view.say(str(chosen))
+    # After a cross-validation, `predict` numbers these rules, and the small model is made of them.
+    is_listed = arguments.population and not _given(arguments, ("compact", "trace", *_PICTURES))
+    is_refitted = is_listed and len(chosen.folds) > 1
+    view.say(chosen.final_title if is_refitted else str(chosen))
     replayed = ("at", "input", "compact", "trace", *_PICTURES)
-    if trial.rules and not _given(arguments, replayed):  # A bundle may leave the rules out.
+    # A bundle may leave the rules out.
+    if trial.rules and not (is_refitted or _given(arguments, replayed)):
         view.rules(trial.rules, chosen.group.environment)
         return view.end()
 
-    learner = chosen.learner()
+    learner = chosen.final(chosen.learner()) if is_refitted else chosen.learner()
     if arguments.compact:
         whole, learner = learner, compaction.compact(learner)
         view.loss(whole, learner)

@@ -55,6 +55,14 @@ def test_after_a_cross_validation_the_model_has_learnt_from_all_rows(said):
         assert said(line.format("out")) != said(line.format("out-one"))
 
 
+def test_after_a_cross_validation_predict_numbers_the_rules_that_population_lists(said):
+    said(f"{RUN} env.target=species env.fold=0,1")
+    rules = pd.read_csv(io.StringIO(said("rules out --population --csv")), index_col="rule")
+    given = pd.read_csv(io.StringIO(said("predict out new.csv"))).dropna(subset="rule")
+    assert rules.condition[given.rule].tolist() == given.condition.tolist() != []
+    assert f"from {len(rules):,} rules that --population lists" in said("rules out")
+
+
 def test_the_scores_are_those_of_its_predictions_for_the_held_out_rows(said):
     said(f"{RUN} env.target=species env.test_path=new.csv")
     given = pd.read_csv(io.StringIO(said("predict out new.csv --max-rules 1")))
@@ -106,3 +114,12 @@ def test_refusals(said, shell):
     }.items():
         status, _, err = shell(line)
         assert status == 2 and words in err
+
+
+def test_a_table_under_two_names_is_one_problem(said):
+    Path("copy.csv").write_text(text_of(plants(150)), "utf-8")
+    said(f"{RUN} env.target=species env.fold=0,1")
+    said(f"{RUN.replace('plants', 'copy')} env.target=species env.fold=0,1 algorithm=ucs")
+    said("report out")
+    (final,) = Path("out/report").glob("*-final-test*accuracy.csv")
+    assert len(pd.read_csv(final)) == 2

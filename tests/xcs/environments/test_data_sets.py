@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
-from sklearn.preprocessing import normalize
 
 import xcs
 from tests.support.own_files import data_set, plants, text_of
@@ -39,6 +38,8 @@ def test_nothing_is_fitted_on_the_test_rows():
     assert one.digest() == other.digest()
     assert one.rules()["condition"].tolist() == other.rules()["condition"].tolist()
     assert one.evaluate() != other.evaluate()
+    exponents = {each.environment.calibration(each.frozen)[2:] for each in (one, other)}
+    assert len(exponents) == 1 and exponents != {(1, 1)}
 
 
 def test_it_learns_mixed_columns_and_scores_as_scikit_learn_would():
@@ -47,7 +48,7 @@ def test_it_learns_mixed_columns_and_scores_as_scikit_learn_would():
     test = pd.read_csv("data.csv")[env.held_out]
     given = np.array(env.action_names)[learner.predict(test)]
     scores = env.scores(learner.frozen, env.sensations(test, learner.frozen.settings.n_words))
-    shares = normalize(scores.clip(min=1e-12), "l1")
+    shares = env.calibration(learner.frozen).probabilities(scores)
     assert learner.evaluate() == pytest.approx(
         {
             "test_accuracy": metrics.accuracy_score(test.species, given),

@@ -66,7 +66,9 @@ def test_the_printed_text_is_the_whole_classifier(algorithm, cuts):
     assert 4 <= len(rules) <= 12 and rules.condition.str.count(" & ").max() < 4
     for rule in rules.itertuples():
         covered = y[[str(rule.rule) in numbers for numbers in holding]]
-        assert (len(covered), sum(covered == rule.speaks_for)) == (rule.covers, rule.right)
+        is_against = rule.speaks_for.startswith("not ")
+        right = sum((covered == rule.speaks_for.removeprefix("not ")) != is_against)
+        assert (len(covered), right) == (rule.covers, rule.right)
 
 
 @pytest.mark.parametrize("unit", [1e-4, 1, 1e6])
@@ -77,6 +79,27 @@ def test_the_printed_text_is_the_whole_regressor(unit):
     assert numbers == pytest.approx(fitted.predict(strangers()), abs=unit * 1e-9)
     X, score, _ = people(500, 2)
     assert fitted.score(X, unit * score) > 0.9
+
+
+def test_a_line_is_one_rule_and_reads_as_it_acts_whatever_the_columns_are_called():
+    names = {"age": "a & b", "job": "x >= 1", "pay (net)": "=1+1", "smokes": "<b>"}
+    X, _, random = people(1000, 0)
+    y = X.age / 10 - X.shoe / 2 + X["pay (net)"].fillna(0) / 5e3 + 4 * (X.job == "cook") * X.smokes
+    X, y = X.rename(columns=names), y + random.normal(0, 0.1, 1000)
+    fitted = XCSRegressor(**QUICK | {"max_rules": 4}).fit(X, y)
+    assert fitted.rules_.condition.str.startswith("times").sum() == 3 and fitted.score(X, y) > 0.99
+    new = strangers().assign(shoe=lambda rows: 2 * rows.shoe - 40).rename(columns=names)
+    numbers = [one[0] for one in worked_out(str(fitted.model_), new)]
+    assert numbers == pytest.approx(fitted.predict(new), abs=1e-9)
+
+
+def test_among_many_classes_a_rule_has_points_only_where_they_matter():
+    random = np.random.default_rng(0)
+    y = random.integers(8, size=800)
+    X = random.random((800, 8)) < np.where(np.arange(8) == y[:, None], 0.9, 0.02)
+    fitted = XCSClassifier(algorithm="ucs", **QUICK | {"max_rules": 8}).fit(X, y)
+    assert sorted(fitted.rules_.speaks_for.str.removeprefix("not ")) == [*"01234567"]
+    assert np.count_nonzero(fitted.model_.points) < 8 * 8 / 3
 
 
 def test_a_column_of_too_many_categories_reads_as_it_acts():
@@ -125,6 +148,15 @@ def test_columns_that_only_add_up_are_no_pair():
     assert pairs.to_numpy().tolist() == [["c", "d", pytest.approx(2 / 8, abs=0.02)]]
 
 
+def test_a_whole_populations_importances_follow_the_size_of_each_effect():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.random((1000, 4)), columns=[*"abcd"]).assign(e=[0, 1] * 500)
+    fitted = XCSRegressor(problems=10_000, random_state=0).fit(X, 3 * X.a + X.b)
+    assert fitted.feature_importances_ == pytest.approx([0.75, 0.25, 0, 0, 0], abs=0.03)
+    assert fitted.interactions_.strength.max() < 0.03
+    assert fitted.partial_fit(X, 3 * X.c + X.b).feature_importances_.argmax() == 2
+
+
 def test_a_whole_population_has_importances_but_no_small_model():
     X = np.random.default_rng(0).integers(2, size=(500, 6))
     fitted = XCSClassifier(**QUICK).fit(X, X[:, 1] ^ X[:, 4])
@@ -133,6 +165,8 @@ def test_a_whole_population_has_importances_but_no_small_model():
     assert (
         fitted.feature_importances_[[2, 4]].sum() > 0.8 and fitted.score(X, X[:, 2] ^ X[:, 4]) == 1
     )
+    assert fitted.interactions_.loc[0, ["one", "other"]].tolist() == ["x2", "x4"]
+    assert pickle.loads(pickle.dumps(fitted)).interactions_.equals(fitted.interactions_)
     with pytest.raises(AttributeError, match="needs a fit with max_rules"):
         fitted.rules_  # noqa: B018
 
@@ -160,8 +194,8 @@ def test_no_rule_says_again_what_another_does():
     X = pd.DataFrame({"empty": np.nan, "day": np.arange(200) % 7})
     conditions = set(XCSClassifier(**QUICK).fit(X, X.day > 3).rules_.condition)
     assert len(conditions & {"day < 3.5", "day >= 3.5"}) == 1
-    fitted = XCSRegressor(**QUICK).fit(X, X.day)
-    assert len(fitted.rules_) == 6 and fitted.score(X, X.day) > 0.99
+    fitted = XCSRegressor(**QUICK).fit(X, X.day**2 % 5)
+    assert len(fitted.rules_) <= 6 and fitted.score(X, X.day**2 % 5) > 0.99
 
 
 def test_rows_count_by_their_weights():
