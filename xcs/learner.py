@@ -17,18 +17,15 @@ from xcs.environments import Environment, own_class, switching
 from xcs.environments.gymnasium import observations
 from xcs.inspection import notebook, rule_table, tracing
 from xcs.inspection.rule_table import as_table
-from xcs.kernel.trial import curves, loop, populating
-from xcs.own_operators import own_measure
+from xcs.kernel.trial import populating
+from xcs.kernel.trial.loop import TrialState
 from xcs.parameters import Parameters
 from xcs.settings.declare import SettingError
-from xcs.simulation.episodes import Driver
 from xcs.simulation.frozen import FrozenPolicy
-from xcs.simulation.own_loop import OwnLoop, side_by_side
+from xcs.simulation.own_loop import side_by_side
 from xcs.state import arguments, building, compilation, saving
-from xcs.user_code import Code, UntrustedCode
-
-# Python gets a turn this often, so that Ctrl-C is answered.
-_STEPS_PER_CALL = 10_000
+from xcs.training import Training
+from xcs.user_code import UntrustedCode
 
 
 class Learner:
@@ -58,32 +55,30 @@ class Learner:
         )
         env = env.encoded(as_numbers=chosen.computes)
         self.parameters = chosen.parameters(env)
-        self._task = env = env.recalling(self.parameters.recall)
+        env = env.recalling(self.parameters.recall)
         for name, why in self.parameters.unused(env).items() if overrides else ():
             if name.partition(".")[0] in overrides:  # `own.tau` is given as own={"tau": ...}
                 raise SettingError(name, why)
         self.seed = arguments.checked("seed", seed)
-        self._require_trust()
-        self._begin(building.new_trial(self.parameters, env, self.seed))
+        _require_trust(self.parameters, env)
+        self._begin(env, building.new_trial(self.parameters, env, self.seed))
 
-    def _begin(self, trial: loop.TrialState) -> None:
-        if trial is not vars(self).get("_trial"):
-            self._trial, self.frozen = trial, FrozenPolicy(trial)
-            self.frozen.relearn = functools.partial(_relearnt, self.parameters)
-        #: The task that posed the last problem.
-        self.environment = self._task
-        self._pose(self.problems - 1)
-        self._measured: own_measure.Measured = {}
-        self._error: Exception | None = None  # why it can't learn any further
-        for name in ("_own_measure", "_own_loop"):
-            vars(self).pop(name, None)
+    def _begin(self, task: Environment, trial: TrialState) -> None:
+        self._training = Training(self.parameters, task, trial)
+        self._freeze()
 
-    def _pose(self, problem: int) -> Environment:
-        """Give the kernel the task that is in force at this problem."""
-        if (env := switching.in_force(self._task, problem)) is not self.environment:
-            self._trial.world, self.environment = env.world(self.frozen.settings.n_words), env
-            vars(self).pop("_recycler", None)
-        return env
+    def _freeze(self) -> None:
+        self.frozen = FrozenPolicy(self._trial)
+        self.frozen.relearn = functools.partial(_relearnt, self.parameters)
+
+    @property
+    def _trial(self) -> TrialState:
+        return self._training.trial
+
+    @property
+    def environment(self) -> Environment:
+        """The task that posed the last problem."""
+        return self._training.environment
 
     def __repr__(self) -> str:
         rules = self.latest()["macroclassifiers"]
@@ -96,17 +91,17 @@ class Learner:
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[io.BytesIO]]:
         self.save(stream := io.BytesIO())
         # Whoever loads a pickle already lets it run code.
-        return functools.partial(self.load, run_code=self._error is None), (stream,)
+        return functools.partial(self.load, run_code=self._training.error is None), (stream,)
 
     @property
     def problems(self) -> int:
         """The problems so far, explore and exploit together."""
-        return self._trial.agent.population.problem
+        return self._training.problems
 
     @property
     def steps(self) -> int:
         """The decisions so far."""
-        return self._trial.agent.steps
+        return self._training.steps
 
     def train(
         self,
@@ -124,70 +119,21 @@ class Learner:
         training by returning true. `progress` shows a bar. Neither changes what is learnt.
         """
         given = Budget.among({"problems": problems, "steps": steps})
-        size, unit = budget = given or presets.budget(self.parameters, self._task)
-        until = Budget(budget.spent_by(self) + arguments.checked(unit, size), unit)
-        every = arguments.checked("every", every)
+        size, unit = given or presets.budget(self.parameters, self._training.task)
+        more, every = Budget(arguments.checked(unit, size), unit), arguments.checked("every", every)
         if not (callback is None or callable(callback)):
             raise TypeError(f"callback must be a function of the learner, not {callback!r}")
-        if self._error:
-            raise self._error
-        if own_loop := vars(self).pop("_own_loop", None):
-            own_loop.abandon()
-        if not (callback or progress):
-            return self._train_until(until)
-        from tqdm import tqdm
-
-        with tqdm(total=size, unit=f" {unit}", disable=not progress) as bar:
-            while (before := until.spent_by(self)) < until.size:
-                self._train_until(until, self.problems + every)
-                if progress:
-                    bar.set_postfix(performance=self.latest()["performance"], refresh=False)
-                    bar.update(min(until.spent_by(self), until.size) - before)
-                if callback and callback(self):
-                    break
+        self._training.run(more, callback and functools.partial(callback, self), every, progress)
         return self
-
-    def _train_until(self, until: Budget, last: int = 2**62) -> Self:
-        driver = self._driver if until.spent_by(self) < until.size else None
-        try:
-            while (left := until.size - until.spent_by(self)) > 0 and self.problems < last:
-                env = self._pose(self.problems)
-                longest = env.step_limit if until.unit == "steps" else 1
-                # So many problems can't pass the end, however long they turn out.
-                self._train_towards(min(self.problems + max(left // longest, 1), last), driver)
-        except Exception as error:
-            # A user's operator can raise in the middle of a step, which can't be undone.
-            self._error = RuntimeError(f"This learner can't go on after {error!r}")
-            self.close()
-            raise
-        return self
-
-    def _train_towards(self, until: int, driver: Driver | None) -> None:
-        kept = self._trial.curves
-        next_row = curves.next_row_at(kept)
-        until = min(until, next_row) if self.parameters.own_measure else until
-        if switch := switching.switch_of(self.environment):
-            until = min(until, switch.at)
-        try:
-            if driver:
-                driver.run(until)
-            while self.problems < until:
-                loop.run(self._trial, until, _STEPS_PER_CALL)
-        except KeyboardInterrupt:
-            loop.run(self._trial, 0, 2**62)  # end the problem at hand, so that it can be saved
-            raise
-        if self.parameters.own_measure and self.problems == next_row:
-            self._measured[next_row] = self._measure()
-            self._measured = {n: row for n, row in self._measured.items() if n % kept.interval == 0}
 
     def act(self, observation: Any, info: Mapping[str, Any] | None = None) -> int:
         """Choose an action in a loop of your own, exploring as in training. `learn` must follow.
 
         `info` may have an `action_mask`, which is true for each legal action.
         """
-        if self._error:
-            raise self._error
-        return self._own_loop.act(*self._sensed(observation, info)) + self.environment.first_action
+        self._training.require_sound()
+        move = self._training.own_loop.act(*self._sensed(observation, info))
+        return move + self.environment.first_action
 
     def learn(
         self,
@@ -206,73 +152,28 @@ class Learner:
         if is_cut and observation is None:
             raise ValueError("An episode that was truncated needs its last observation.")
         last = self._sensed(observation, info) if is_cut else None
-        self._own_loop.learn(observations.reward_of(reward), terminated, last)
+        self._training.own_loop.learn(observations.reward_of(reward), terminated, last)
 
     def _sensed(self, observation: Any, info: Mapping[str, Any] | None) -> tuple[Any, Any]:
         env = self.environment
         (sensation,) = env.sensations([observation], self.frozen.settings.n_words)
         return sensation, observations.mask_of(info, self.frozen.settings.n_external)
 
-    @functools.cached_property
-    def _own_loop(self) -> OwnLoop:
-        if self.environment.is_regression or self.parameters.credit == "supervised":
-            raise ValueError("This learner is told answers, not rewards: see `partial_fit`.")
-        self.close()
-        return OwnLoop(self._trial, self.environment.score)
-
-    @functools.cached_property
-    def _driver(self) -> Driver | None:
-        return self.environment.driver(self._trial)
-
     def close(self) -> None:
         """Close its running copy of the environment now. Further training would open another."""
-        if driver := vars(self).pop("_driver", None):
-            driver.player.close()
+        self._training.close()
 
     def latest(self) -> dict[str, float]:
         """The present value of each built-in curve, without the cost of a user's measure."""
-        row = self._now()[0].tolist()
-        return {name: kind(row[at]) for name, (at, kind) in self._columns.items()}
+        return self._training.curves.latest(self._trial)
 
     def summary(self) -> dict[str, float]:
         """The present value of each curve."""
-        return self.latest() | self._measure()
+        return self.latest() | self._training.curves.own(self._trial, self.environment)
 
     def curves(self, as_frame: bool = False) -> Any:
         """The learning curves up to now, as a dict of arrays or a DataFrame."""
-        rows = self._trial.curves.rows[: self._trial.curves.n_rows]
-        measured = self._measured
-        if self.problems % self._trial.curves.interval:
-            rows = np.concatenate([rows, self._now()])
-            measured = measured | {self.problems: self._measure()}
-        columns = {
-            name: rows[:, at].astype(float if np.isnan(rows[:, at]).any() else kind)
-            for name, (at, kind) in self._columns.items()
-        }
-        return as_table(columns | own_measure.as_columns(measured, columns["problems"]), as_frame)
-
-    def _now(self) -> NDArray[np.float64]:
-        trial, rows = self._trial, np.empty((1, len(curves.COLUMNS)))
-        curves.measure_now(trial.curves, trial.agent, trial.world.optimal_conditions, rows[0])
-        return rows
-
-    @functools.cached_property
-    def _columns(self) -> dict[str, tuple[int, type[float]]]:
-        """The built-in curves that this learner has, each with its place in a row and its type."""
-        known = self._task.recorded(environments.Memory(self.parameters.memory_bits))
-        places = ((at, name) for at, name in enumerate(curves.COLUMNS) if name in known)
-        return {name: (at, int if known[name].is_count else float) for at, name in places}
-
-    def _measure(self) -> dict[str, float]:
-        code = self.parameters.own_measure
-        if not (isinstance(code, Code) and code.is_trusted and self.problems):
-            return {}
-        return self._own_measure(self.rules())
-
-    @functools.cached_property
-    def _own_measure(self) -> Callable[[own_measure.Columns], dict[str, float]]:
-        code = self.parameters.own_code(self.environment)[own_measure.KEY]
-        return own_measure.loaded(code, taken=environments.MEASURES)
+        return as_table(self._training.curves.columns(self._trial, self.environment), as_frame)
 
     def evaluate(self) -> dict[str, float]:
         """Test the frozen policy, which always takes the best action, by the task's measures."""
@@ -378,16 +279,15 @@ class Learner:
         estimates as `prediction_before` and so on; `added` and `removed` are rules too. A rule that
         was updated or removed in the step shows in `match_set` as it was before.
         """
-        if self._error:
-            raise self._error
+        self._training.require_sound()
         twin = copy.copy(self)
-        return tracing.next_problem(twin._trial, twin._pose(self.problems))
+        return tracing.next_problem(twin._trial, twin._training.pose(self.problems))
 
     def visits(self, problems: int) -> dict[tuple[int, int], int]:
         """How many decisions a copy of this learner makes in each blank, over the next problems."""
         problems = arguments.checked("problems", problems)
         twin = copy.copy(self)
-        return tracing.visits(twin._trial, twin._pose(self.problems), problems)
+        return tracing.visits(twin._trial, twin._training.pose(self.problems), problems)
 
     def subset(self, positions: ArrayLike) -> Self:
         """A copy that holds only the rules at these positions of `rules()`."""
@@ -404,8 +304,8 @@ class Learner:
 
     def save(self, file: saving.File) -> None:
         """Write the learner to a path or a binary file."""
-        parts = self._trial, self.parameters, self._task, self.seed, self._measured
-        saving.save(file, saving.Saved(*parts))
+        task, measured = self._training.task, self._training.curves.measured
+        saving.save(file, saving.Saved(self._trial, self.parameters, task, self.seed, measured))
 
     @classmethod
     def load(cls, file: saving.File, *, run_code: bool = False) -> Self:
@@ -416,24 +316,21 @@ class Learner:
         """
         learner = cls.__new__(cls)
         saved = saving.load(file, run_code)
-        learner.parameters, learner._task, learner.seed = saved[1:4]
-        learner._begin(saved.trial)
-        learner._measured = saved.measured
+        learner.parameters, learner.seed = saved.parameters, saved.seed
+        learner._begin(saved.environment, saved.trial)
+        learner._training.curves.measured = saved.measured
         try:
-            learner._require_trust()
+            _require_trust(saved.parameters, saved.environment)
         except UntrustedCode as error:
-            learner._error, learner.frozen.relearn = error, None
+            learner._training.error, learner.frozen.relearn = error, None
         return learner
 
     def restart(self, seed: int) -> None:
         """Become a new learner with another seed, at a fraction of the cost of making one."""
-        self.close()
         self.seed = arguments.checked("seed", seed)
-        self._begin(self._recycler.new_trial(self.seed))
-
-    @functools.cached_property
-    def _recycler(self) -> building.Recycler:
-        return building.Recycler(self.parameters, self._task)
+        self._training.restart(self.seed)
+        if self._trial is not self.frozen.trial:
+            self._freeze()
 
     @functools.cached_property
     def nbytes(self) -> int:
@@ -441,23 +338,19 @@ class Learner:
         return sum(map(len, self._trial.memory()))
 
     def move_to(self, env: Environment) -> None:
-        """Go on in an environment that has the same inputs and actions."""
-        env = env.recalling(self.parameters.recall)
-        shapes = [
-            (e.n_bits, e.attributes, e.n_intervals, e.n_actions) for e in (env, self.environment)
-        ]
-        if shapes[0] != shapes[1] or type(env) is not type(self.environment):
-            raise ValueError(f"{env.name} has other inputs or actions than {self.environment.name}")
-        self.close()
-        self._task = env
-        self._pose(self.problems - 1)
+        """Go on in an environment that has the same inputs, actions and payoff range.
 
-    def _require_trust(self) -> None:
-        for key, code in self.parameters.own_code(self._task).items():
-            code.require_trust(key)
-        for env in (self._task, switching.in_force(self._task, math.inf)):
-            if env.code:
-                env.code.require_trust("env")
+        In Gymnasium it keeps its bins and its payoff range, so that the rules keep their meaning.
+        """
+        self._training.move_to(env)
+
+
+def _require_trust(parameters: Parameters, task: Environment) -> None:
+    for key, code in parameters.own_code(task).items():
+        code.require_trust(key)
+    for env in (task, switching.in_force(task, math.inf)):
+        if env.code:
+            env.code.require_trust("env")
 
 
 def _relearnt(parameters: Parameters, env: Environment, problems: int) -> FrozenPolicy:

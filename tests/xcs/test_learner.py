@@ -1,6 +1,7 @@
 """The learner as a notebook uses it."""
 
 import copy
+import dataclasses
 import io
 import math
 import pickle
@@ -199,3 +200,28 @@ def test_a_learner_displays_its_most_numerous_rules():
     assert "no rules yet" in learner._repr_html_()
     rules = learner.train(5000).rules()
     assert rules["condition"][rules["numerosity"].argmax()] in learner._repr_html_()
+
+
+def test_the_bar_moves_between_callbacks_and_changes_nothing(monkeypatch):
+    moves, seen = [], []
+    monkeypatch.setattr("tqdm.tqdm.update", lambda bar, steps: moves.append(steps))
+    learner = xcs.Learner("maze5")
+    learner.train(
+        steps=20_000, progress=True, every=200, callback=lambda one: seen.append(one.problems)
+    )
+    assert len(moves) > 50 and sum(moves) == 20_000
+    assert seen == [*range(200, learner.problems, 200), learner.problems]
+    assert learner.digest() == xcs.Learner("maze5").train(steps=20_000).digest()
+
+
+@pytest.mark.parametrize("algorithm", ["xcs", "xcsf"])
+def test_rules_keep_their_meaning_in_a_variant_of_a_gymnasium_task(algorithm):
+    learner = xcs.Learner(xcs.environment("gymnasium", id="CartPole-v1"), algorithm).train(10)
+    before = learner.rules()["condition"].tolist()
+    other = xcs.environment("gymnasium", id="CartPole-v1", arguments={"sutton_barto_reward": True})
+    learner.move_to(dataclasses.replace(other, seen=[(a / 2, b / 2) for a, b in other.seen]))
+    assert learner.rules()["condition"].tolist() == before
+    assert copy.copy(learner).train(10).digest() == learner.train(10).digest()
+    assert learner.evaluate()["policy_return"] == -1
+    with pytest.raises(ValueError, match="other inputs or actions"):
+        learner.move_to(xcs.environment("gymnasium", id="FrozenLake-v1"))
