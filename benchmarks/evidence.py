@@ -99,7 +99,12 @@ def data() -> None:
         rows[name] = [
             means(
                 [
-                    scored(xcs.XCSClassifier(algorithm=one, random_state=start + n), X, y, *fold)
+                    scored(
+                        xcs.XCSClassifier(algorithm=one, calibrate=False, random_state=start + n),
+                        X,
+                        y,
+                        *fold,
+                    )
                     for start in starts
                     for n, fold in numbered
                 ]

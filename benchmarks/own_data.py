@@ -44,8 +44,9 @@ xcs.Learner("mux6")
 before, started = peak(), time.process_time()
 env = xcs.environment("csv", path=sys.argv[1], target="y")
 read = time.process_time() - started
-accuracy = xcs.Learner(env).train(100_000).evaluate()["test_accuracy"]
-print((peak() - before) / 1000, read, time.process_time() - started - read, accuracy)
+learner = xcs.Learner(env).train(100_000)
+costs = (peak() - before) / 1000, read, time.process_time() - started - read
+print(*costs, learner.evaluate()["test_accuracy"])
 """
 
 
@@ -76,7 +77,7 @@ def accuracy(arguments: argparse.Namespace) -> None:
         X, y = load(return_X_y=True)
         cut = RepeatedStratifiedKFold(n_splits=5, random_state=0)
         folds = list(enumerate(cut.split(X, y)))[: arguments.rival_folds]
-        same = {"problems": problems}
+        same = {"problems": problems, "calibrate": False}
         ours = means(
             [scored(xcs.XCSClassifier(random_state=s, **same), X, y, *f) for s, f in folds]
         )

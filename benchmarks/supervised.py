@@ -34,7 +34,8 @@ model.fit(X[train], y[train])
 seconds = time.process_time() - started
 print(json.dumps([float(np.mean(model.predict(X[test]) == y[test])), seconds]))
 """
-UCS = functools.partial(xcs.XCSClassifier, algorithm="ucs")
+XCS = functools.partial(xcs.XCSClassifier, calibrate=False)
+UCS = functools.partial(XCS, algorithm="ucs")
 
 
 def folded(name: str) -> tuple[Any, Any, list[Any]]:
@@ -77,7 +78,7 @@ def peers(arguments: argparse.Namespace) -> None:
 
 def forest(arguments: argparse.Namespace) -> None:
     """Each at its defaults."""
-    models = {"xcs": xcs.XCSClassifier, "ucs": UCS, "random forest": RandomForestClassifier}
+    models = {"xcs": XCS, "ucs": UCS, "random forest": RandomForestClassifier}
     rows = []
     for name in (*DATA, "letter"):
         X, y, folds = folded(name)

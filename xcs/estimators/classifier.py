@@ -14,7 +14,7 @@ from xcs.data.table import Column, Table
 from xcs.encoding.packing import Words
 from xcs.environments.class_data import ClassData
 from xcs.estimators.base import Estimator, Weights, takes_batches, weighted
-from xcs.settings.declare import declarations
+from xcs.settings.declare import SettingError, declarations
 from xcs.simulation.frozen import FrozenPolicy
 
 _BINS = declarations(ClassData)["bins"].default
@@ -37,21 +37,26 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     A DataFrame's columns that name rows or subjects, such as `id`, are left out with a warning,
     unless `keep` lists them. `balance` draws the rows of rare classes more often, which is done by
     default if there is such a class and no `sample_weight`. A pickle holds no training rows.
+
+    `calibrate=False` saves the time of calibrating. `predict_proba` then gives shares of the
+    predicted rewards, as a pickle of an earlier release does, and `predict` is the same.
     """
 
     bins: int = _BINS
     balance: bool | None = None
+    calibrate: bool = True
     _calibration = cast(Calibration | None, None)  # An annotation would make it a keyword.
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the start. A row is drawn in proportion to its weight."""
+        if self.max_rules is not None and not self.calibrate:
+            raise SettingError("calibrate", "can't be off, since max_rules always calibrates")
         cells, y = self._rows(X, y, reset=True)
         multiclass.check_classification_targets(y)
         classes = np.unique(y)
         cells, y, weights = weighted(cells, y, sample_weight)
         self._fit(cells, _target(y, classes), weights).classes_ = classes
-        frozen = self.learner_.frozen
-        self._calibration = None if self._is_small else self._data_set.calibration(frozen)
+        self._calibrate()
         return self
 
     @available_if(takes_batches)  # type: ignore[untyped-decorator]
@@ -72,10 +77,14 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         cells, y, weights = weighted(cells, y, sample_weight)
         self._fit_further(cells, _target(y, known), weights).classes_ = known
         if is_first:
-            self._calibration = self._data_set.calibration(self.learner_.frozen)
+            self._calibrate()
         elif self._calibration:
             self._calibration = self._calibration.joined(self._data_set.uncalibrated)
         return self
+
+    def _calibrate(self) -> None:
+        is_due = self.calibrate and not self._is_small
+        self._calibration = self._data_set.calibration(self.learner_.frozen) if is_due else None
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class that the rules choose. It can be a rarer one than the likeliest."""
@@ -87,7 +96,7 @@ class XCSClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Calibrated probabilities. A pickle of an earlier release has no calibration."""
+        """They are calibrated on the training rows."""
         if self._is_small:
             return self.model_.probabilities(self._columns(X))
         return self._outputs(*self._policy_on(X))

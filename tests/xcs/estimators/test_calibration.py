@@ -33,6 +33,15 @@ def test_a_populations_probabilities_come_true(algorithm, slope, start):
     assert pickle.loads(pickle.dumps(fitted)).predict_proba(X)[:, 1].tolist() == given.tolist()
 
 
+def test_without_calibration_it_predicts_the_same_but_is_too_sure():
+    (X, y, _), new = rows(600, 0, 0, 0), rows(600, 1, 0, 0)[0]
+    plain, usual = (xcs.XCSClassifier(calibrate=c, **QUICK).fit(X, y) for c in (False, True))
+    assert plain.predict(new).tolist() == usual.predict(new).tolist()
+    assert plain.predict_proba(new).std() > 3 * usual.predict_proba(new).std()
+    with pytest.raises(xcs.SettingError, match="max_rules always calibrates"):
+        plain.set_params(max_rules=3).fit(X, y)
+
+
 def test_later_batches_keep_the_calibration():
     fitted = xcs.XCSClassifier(**QUICK)
     for seed in range(3):
