@@ -66,7 +66,11 @@ class _Cell:
         self.varied = [key for key in kept if key not in self.shared]
         every = ({**g.settings, **words} for g, words in zip(groups, in_words, strict=True))
         self.rows = [{key: row[key] for key in self.varied if key in row} for row in every]
-        self._told = dict.fromkeys([*_USUAL, *changed])
+        # A reader must know which mechanisms the task turned on, although they are its defaults.
+        taken = (
+            key for one in groups for key in one.configuration.spec.get("from_environment", ())
+        )
+        self._told = dict.fromkeys([*_USUAL, *(f"algorithm.{key}" for key in taken), *changed])
 
     def told(self, *sections: str) -> list[str]:
         keys = (key for key in self._told if key.partition(".")[0] in sections)

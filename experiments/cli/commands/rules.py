@@ -63,7 +63,11 @@ def main(arguments: argparse.Namespace) -> int:
     chosen = chosen_trial.ChosenTrial(arguments)
     trial = chosen.trial
     about = {"trial": trial.id, "configuration": chosen.label, "seed": trial.seed}
-    view = _View(arguments, about | {"problems": chosen.problems})
+    view = _View(
+        arguments,
+        about | {"problems": chosen.problems},
+        bool(chosen.group.settings.get("algorithm.baseline_rate")),
+    )
     if _wants_small_model(arguments, chosen):
         view.small_model(chosen)
         return view.end()
@@ -137,8 +141,10 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
 class _View:
     """Collects the output, so that a refusal prints none of it."""
 
-    def __init__(self, arguments: argparse.Namespace, about: dict[str, Any]) -> None:
-        self.arguments = arguments
+    def __init__(
+        self, arguments: argparse.Namespace, about: dict[str, Any], has_baseline: bool
+    ) -> None:
+        self.arguments, self.has_baseline = arguments, has_baseline
         self.data = about
         self.words: list[str] = []
         self.csv = ""
@@ -162,7 +168,8 @@ class _View:
 
         arguments = self.arguments
         whole = listing.rule_frame(columns, env)
-        keys = (arguments.sort or "prediction").split(",")
+        # The highest advantages are those of rare emergencies, which say little of the policy.
+        keys = (arguments.sort or ("experience" if self.has_baseline else "prediction")).split(",")
         rules = listing.filtered(whole, arguments.filter)
         rules = listing.ordered(rules, keys, arguments.ascending, env)[: arguments.top]
         size = (
@@ -173,6 +180,8 @@ class _View:
                 f"; {whole['optimal'].sum():,} of the {2 * len(env.optimal_conditions()):,} in [O]"
             )
         self.say(size + (f"; {len(rules):,} shown" if len(rules) < len(whole) else ""))
+        if self.has_baseline:
+            self.say("A prediction is an advantage: how much better than expected the action is.")
         self.data["rules"] = formats.records(rules)
         if arguments.csv:
             self.csv = formats.as_csv(rules)

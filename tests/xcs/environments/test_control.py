@@ -6,6 +6,8 @@ import io
 import pytest
 
 import xcs
+from experiments.analysis import answer, load
+from experiments.analysis.reports.methods import paragraphs
 from tests.support.own_files import write
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -79,3 +81,12 @@ def test_a_task_adapts_a_preset_and_an_override_beats_both():
     )
     assert [one.ga for one in (on_bits, adapted, overridden)] == [True, False, True]
     assert xcs.presets.resolve("xcs_evidence", pole, {}, size_only=True).baseline_rate == 0
+
+
+def test_the_listing_and_the_methods_say_that_rules_predict_advantages(shell):
+    shell("run algorithm=xcs_evidence env=gymnasium env.id=CartPole-v1 steps=8000 output=out")
+    _, listed, said = shell("rules out --csv")
+    experience = [int(row["experience"]) for row in csv.DictReader(io.StringIO(listed))]
+    assert len(experience) > 2 and experience == sorted(experience, reverse=True)
+    assert "A prediction is an advantage" in said
+    assert "baseline_rate = 0.2" in " ".join(paragraphs(answer(load("out"))))
