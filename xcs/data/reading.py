@@ -73,11 +73,12 @@ def _interpreted(cells: Cells, options: Options) -> Reading:
     if len((classes := target.classes()).labels or ()) < 2:
         only = classes.objects()[0]
         raise SettingError("target", f"column {name!r} has just one class, {only!r}")
-    cells.notes += (note for column in found for note in oddities.lost_order(column))
     by_name = {column.name: column for column in found}
     by_name |= {key: _leniently(cells, key, one, kinds, options) for key, one in aside.items()}
     ignored = options._replace(ignore=tuple(dict.fromkeys([*options.ignore, *aside])))
     given = roles.assigned(list(by_name.values()), target.likeness(), ignored)
+    unasked = (column for column in given.inputs if column.name not in options.categories)
+    cells.notes += (note for column in unasked for note in oddities.lost_order(column))
     table = Table(given.inputs, classes, times=given.times)
     for key, is_set in (("header", options.header is False), ("decimal", options.decimal)):
         if is_set and cells.kinds:

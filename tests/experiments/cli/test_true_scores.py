@@ -124,6 +124,8 @@ def test_a_column_that_decides_the_class_is_no_subject():
 def test_any_column_can_name_the_groups_and_an_ignored_one_still_does(run):
     assert run(visits("who"), f"{FOLDS} env.groups=who")[1].test_accuracy.mean() < 0.62
     assert read(visits(), ignore="subject_id") == read(visits())
+    numbered = read(visits().assign(who=visits().index), groups="who")
+    assert "no order" not in "".join(numbered.notes())
     kept = read(visits(), keep="subject_id")
     assert "subject_id" in inputs(kept) and kept.groups is None
     with pytest.raises(xcs.SettingError, match=r"5 folds can't be cut from 3 groups"):
