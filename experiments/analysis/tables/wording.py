@@ -135,6 +135,8 @@ def details(standing: Standing) -> list[str]:
     if any(row.sample.censored for row in standing.rows):
         horizon = f"{standing.leader.sample.horizon:,} {standing.unit}"
         failed = "didn't recover" if standing.measure.name == TO_RECOVER else "wasn't solved"
+        if len(standing.budgets) > 1:  # A longer trial may well have got there later.
+            failed += " within the smallest budget"
         sentences.append(f"A trial that {failed} counts as {horizon}.")
     if standing.measure.name == TO_RECOVER and (
         late := [row for row in standing.rows if row.solved_before != row.group.counts.done]

@@ -210,3 +210,11 @@ def test_the_second_task_keeps_the_options_that_do_not_change():
 def test_tasks_that_do_not_fit_are_refused_with_the_cause(line, message):
     with pytest.raises(Refused, match=message):
         sweep(line)
+
+
+def test_times_are_said_to_be_cut_at_the_smallest_budget(tmp_path):
+    folder = run(tmp_path, f"{MUX} algorithm=qlearning problems=4050,9000 seeds=2")
+    results = load(folder)
+    assert np.isfinite(results.groups[1].stored("problems_to_recover")).all()
+    text = " ".join(str(answer(results)).split())
+    assert "didn't recover within the smallest budget counts as 50 problems" in text
