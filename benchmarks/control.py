@@ -1,6 +1,6 @@
 """The figures of docs/results/gymnasium.md: `python benchmarks/control.py PART`.
 
-`usual`, `variants` and `parts` take about ten minutes each, `replay` one, and `dqn` half an hour.
+`usual`, `variants` and `parts` take about ten minutes each, `dqn` half an hour, and the rest two.
 Times are CPU seconds of training. Each trial is also printed to the standard error as it ends.
 """
 
@@ -92,6 +92,7 @@ OTHERS = {
     "Pendulum-v1": Task(f"{HERE}/control_variants.py:pendulum"),
     "CliffWalking-v1": Task("CliffWalking-v1"),
     "Taxi-v4": Task("Taxi-v4"),
+    "FrozenLake, a hard map": lake(pay=0.01, desc=generate_random_map(8, seed=0)),
 }
 
 
@@ -174,7 +175,8 @@ def dqn(names: list[str]) -> None:
 
 PARTS = {
     "usual": lambda: returns(USUAL),
-    "variants": lambda: (returns(VARIANTS), returns(OTHERS, SEEDS[:3])),
+    "variants": lambda: returns(VARIANTS),
+    "others": lambda: returns(OTHERS, SEEDS[:3]),
     "parts": parts,
     "replay": replay,
     "dqn": lambda: dqn(list(CONTROL)),

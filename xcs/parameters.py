@@ -178,7 +178,7 @@ class Parameters(declare.Checked):
     )
     p_random_until: int | None = setting(
         None,
-        "`p_random` falls steadily, to 0 at this problem. Unless `problems` is set, a trial lasts "
+        "`p_random` falls steadily, to 0 at this problem. A default budget in problems lasts "
         "at least that long. Null keeps `p_random` constant.",
         P_RANDOM,
         low=1,
