@@ -65,6 +65,7 @@ VARIANTS = [
     Case("HeavenHell", {"cells": 15}),
     Case("LoadUnload", {"cells": 12}),
     Case("Tiger", {"accuracy": 0.75}),
+    Case("HeavenHell", {"cells": 31}),
 ]
 ABLATED = [PLAIN[0], PLAIN[4], VARIANTS[12], VARIANTS[13], VARIANTS[15]]
 KINDS = {
@@ -104,7 +105,7 @@ def results(cases: list[Case], n_seeds: int) -> None:
         scores, rules, seconds = zip(*case.trials(n_seeds), strict=True)
         returns = (case.optimum, statistics.median(scores), min(scores))
         costs = f"{statistics.median(rules):,.0f}", f"{max(seconds):.0f}"
-        rows.append((case, *(f"{one:.3g}" for one in returns), *costs))
+        rows.append((case, *(f"{one:.5g}" for one in returns), *costs))
     table(("", "Optimum", "Median", "Worst", "Median rules", "Most seconds"), *rows)
 
 
