@@ -90,6 +90,7 @@ VARIANTS = {
 }
 OTHERS = {
     "Pendulum-v1": Task(f"{HERE}/control_variants.py:pendulum"),
+    "MountainCar, paid at the top": Task(f"{HERE}/control_variants.py:paid_at_the_top"),
     "CliffWalking-v1": Task("CliffWalking-v1"),
     "Taxi-v4": Task("Taxi-v4"),
     "FrozenLake, a hard map": lake(pay=0.01, desc=generate_random_map(8, seed=0)),
@@ -130,12 +131,19 @@ def parts() -> None:
     changes = {
         "No baseline": (plain, CONTROL),
         "Replay in place of the baseline": (plain | {"replays": 4}, CONTROL),
-        "No holds": ({"longest_hold": 1}, ["MountainCar-v0", "Acrobot-v1"]),
+        "No holds": (
+            {"longest_hold": 1},
+            ["MountainCar-v0", "Acrobot-v1", "MountainCar, paid at the top"],
+        ),
         "Holds": ({"longest_hold": 64}, ["CartPole-v1"]),
         "No replay": ({"replays": 0}, ["FrozenLake 8×8"]),
     }
     rows = [
-        [change, name, *cells([trial(USUAL[name], seed, **values) for seed in SEEDS[:3]])]
+        [
+            change,
+            name,
+            *cells([trial((USUAL | OTHERS)[name], seed, **values) for seed in SEEDS[:3]]),
+        ]
         for change, (values, names) in changes.items()
         for name in names
     ]

@@ -30,3 +30,14 @@ def pendulum() -> gymnasium.Env:
     torques = np.float32([[-2], [0], [2]])
     env = gymnasium.make("Pendulum-v1")
     return wrappers.TransformAction(env, torques.__getitem__, spaces.Discrete(3))
+
+
+def paid_at_the_top() -> gymnasium.Env:
+    """MountainCar, where a step costs nothing and only arriving pays 1."""
+
+    class Paid(gymnasium.Wrapper):
+        def step(self, action: int) -> tuple[Any, ...]:
+            seen, _, arrived, *rest = self.env.step(action)
+            return seen, float(arrived), arrived, *rest
+
+    return Paid(gymnasium.make("MountainCar-v0"))
