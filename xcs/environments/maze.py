@@ -133,7 +133,7 @@ class Maze(Switchable):
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:
         if goal.measure != POLICY_STEPS.name:
-            return super().check(policy, goal)
+            return Finding(self.meets(goal, self.evaluate(policy)), self.test_episodes)
         blanks, (walks, limit) = len(self.cells), self._walks_and_limit(policy)
         walks = min(walks, math.ceil(_MOST_WALKS / blanks))
         rounds = (math.ceil(_FIRST_WALKS / blanks) * _GROWTH**power for power in range(5))

@@ -95,10 +95,17 @@ class _Recipe:
     def __init__(self, spec: trials.Spec, files: Mapping[user_code.Code, str] = {}) -> None:
         user_code.trust(spec)  # the executor sends only what its user has allowed
         self.spec, self.files = spec, files
-        self.goal, self.budget = trials.goal(spec), trials.budget(spec)
-        # A learner records its curves by problems, which would give each seed other steps.
-        self.marks = self.budget.marks if self.budget.unit == "steps" else []
+        self.goal = trials.goal(spec)
         self.chunk = _FIRST_CHUNK
+
+    @functools.cached_property
+    def budget(self) -> Budget:
+        return trials.budget(self.spec)
+
+    @functools.cached_property
+    def marks(self) -> Sequence[int]:
+        """A learner records its curves by problems, which would give each seed other steps."""
+        return self.budget.marks if self.budget.unit == "steps" else []
 
     @functools.cached_property
     def _parts(self) -> tuple[xcs.Environment, xcs.Parameters]:
