@@ -76,6 +76,8 @@ def _prepare(pipe: Connection) -> None:
 
     os.setsid()  # Ctrl-C is for the driver, which lets the trial be saved.
     del os.environ["PYTHONSAFEPATH"]  # A user's code may start scripts of its own.
+    # Nobody reads until the process has ended, so a long traceback must not wait for room.
+    os.set_blocking(pipe.fileno(), False)
     faulthandler.enable(pipe.fileno(), all_threads=False)
     threading.Thread(target=end_with_the_driver, daemon=True).start()
 

@@ -18,6 +18,8 @@ FUNCTIONS = """
     import ctypes, os, sys, time
     def crashes(rules):
         ctypes.string_at(0)
+    def crashes_deep(rules, depth=90):
+        return crashes_deep(rules, depth - 1) if depth else crashes(rules)
     def exits(rules):
         os._exit(3)
     def quits(rules):
@@ -49,6 +51,12 @@ def test_a_crash_fails_its_trial_and_the_others_run(shell):
     assert "SIGSEGV" in err and 'File "m.py", line 4 in crashes' in err
     assert "exited with status 3" in err and "SystemExit: 4" in err
     assert not workers()
+
+
+def test_a_crash_with_a_long_traceback_ends_too(shell):
+    write("m.py", FUNCTIONS)
+    status, _, err = shell(f"{RUN}m.py:crashes_deep")
+    assert status == 1 and 'File "m.py", line 4 in crashes' in err
 
 
 def test_a_stalled_trial_is_named_even_within_a_batch(shell, monkeypatch):
