@@ -19,6 +19,7 @@ from tracking.mirroring.front_page import FrontPage
 from tracking.mirroring.runs import BASIS, PARENT, SEVERAL, STATE, TRIAL, Key, Runs
 from tracking.mirroring.target import Store, TrackingError
 from tracking.records import Counts, Trial
+from tracking.storage import claims
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -284,7 +285,7 @@ class Sync:
 def exclusive(folder: Folder, store: Store) -> Iterator[None]:
     """A lock, since two processes that copied one folder to one store would make each run twice."""
     name = hashlib.sha256(f"{Path.home()} {folder.id} {store.uri}".encode()).hexdigest()[:16]
-    lock = filelock.FileLock(Path(tempfile.gettempdir(), f"xcslab-{name}.lock"))
+    lock = claims.lease(Path(tempfile.gettempdir(), f"xcslab-{name}{claims.LEASE}"))
     try:
         held = lock.acquire(timeout=1)
     except filelock.Timeout:
