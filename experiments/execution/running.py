@@ -11,6 +11,7 @@ from experiments.execution.mlflow_analysis import ANALYSIS
 from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
 from experiments.text import tell
+from tracking.mirroring.live import Follower
 from xcs.installation.version import source_hash
 
 
@@ -22,18 +23,52 @@ def provenance(command_line: Sequence[str], config: Mapping[str, Any]) -> dict[s
 @contextlib.contextmanager
 def recording(sweep: Sweep, command_line: Sequence[str]) -> Iterator[tracking.Writer]:
     """The sweep's folder, held for writing, and mirrored in MLflow if the sweep says so."""
-    with tracking.Writer(sweep.output, provenance(command_line, sweep.config)) as writer:
-        tell(*writer.warnings)
-        if sweep.tracking is None:
-            yield writer
-            return
-        with tracking.Mirror(writer, **sweep.tracking, analysis=ANALYSIS) as mirrored:
-            yield writer
-        tell(mirrored.message)
+    with _recorded(sweep, command_line) as (writer, _):
+        yield writer
+
+
+@contextlib.contextmanager
+def finished(
+    sweep: Sweep,
+    command_line: Sequence[str],
+    progress: bool = True,
+    follower: Follower | None = None,
+) -> Iterator[Outcome]:
+    """Run the trials that the sweep's folder doesn't hold yet.
+
+    The `with` block begins once the folder is whole. MLflow catches up meanwhile.
+    """
+    with _recorded(sweep, command_line, follower) as (writer, mirror):
+        with Executor(sweep.executor) as executor:
+            reuse.record(writer, sweep.plan, sweep.named)
+            outcome = executor.run(sweep.plan, writer, progress=progress)
+        writer.close()
+        if mirror:
+            mirror.conclude()
+        yield outcome
 
 
 def run_sweep(sweep: Sweep, command_line: Sequence[str], progress: bool = True) -> Outcome:
-    """Run the trials that the sweep's folder doesn't hold yet."""
-    with recording(sweep, command_line) as writer, Executor(sweep.executor) as executor:
-        reuse.record(writer, sweep.plan, sweep.named)
-        return executor.run(sweep.plan, writer, progress=progress)
+    """The same, for a caller that has nothing to do until MLflow has caught up."""
+    with finished(sweep, command_line, progress) as outcome:
+        return outcome
+
+
+@contextlib.contextmanager
+def _recorded(
+    sweep: Sweep, command_line: Sequence[str], follower: Follower | None = None
+) -> Iterator[tuple[tracking.Writer, tracking.Mirror | None]]:
+    with tracking.Writer(sweep.output, provenance(command_line, sweep.config)) as writer:
+        tell(*writer.warnings)
+        if sweep.tracking is None:
+            if follower:
+                follower.end()
+            yield writer, None
+            return
+        mirror = tracking.Mirror(writer, **sweep.tracking, analysis=ANALYSIS, follower=follower)
+        try:
+            with mirror:
+                yield writer, mirror
+        finally:
+            if mirror.is_concluded:
+                tell(mirror.message)

@@ -1,6 +1,7 @@
 """Connecting to a store: MLflow is first imported here, once it is told to stay offline."""
 
 import contextlib
+import importlib
 import logging
 import os
 import textwrap
@@ -50,14 +51,20 @@ _HOW_TO_WRITE = (
 _T = TypeVar("_T")
 
 
+def load() -> None:
+    """Import MLflow."""
+    os.environ.update(_DEFAULTS | dict(os.environ) | OFFLINE)
+    importlib.import_module("mlflow")
+    logging.getLogger("mlflow").setLevel(logging.CRITICAL)
+
+
 def connect(store: Store) -> "MlflowClient":
     """A client of the store, which is made first if it is a new database."""
     if str(store) == HIDDEN and "@" in store.uri:  # A piece of a password might pass for the host.
         raise TrackingError(f"MLflow's address can't be read. {_HOW_TO_WRITE}")
-    os.environ.update(_DEFAULTS | dict(os.environ) | OFFLINE)
+    load()
     import mlflow
 
-    logging.getLogger("mlflow").setLevel(logging.CRITICAL)
     if store.file and store.artifacts:
         file = store.file.resolve()
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,11 +1,12 @@
 """The process that keeps MLflow up to date while a sweep runs. `live.py` starts it.
 
-It reads its settings as a pickle, and then waits for more input, which says that the
+It loads MLflow, reads its settings as a pickle, and then waits for more input, which says that the
 sweep is over. From then on it prints its progress, and last of all the outcome. If its input ends
 early, or it gets SIGTERM, it ends the runs that are open and exits.
 """
 
 import contextlib
+import gc
 import json
 import os
 import pickle
@@ -16,7 +17,7 @@ import time
 from typing import Any
 
 from tracking.folder import Folder
-from tracking.mirroring.connection import errors_in_one_line
+from tracking.mirroring import connection
 from tracking.mirroring.live import GRACE_SECONDS
 from tracking.mirroring.sync import Sync, exclusive
 from tracking.mirroring.target import Store, TrackingError, link
@@ -25,12 +26,16 @@ from tracking.records import FolderError
 _PAUSE = 2.0
 _PAUSE_AFTER_FAILURE = 10.0
 _NICENESS = 5
+# At Python's own 700, looking for garbage among MLflow's modules takes a third of their loading.
+_OBJECTS_BEFORE_COLLECTING = 100_000
 
 
 def main() -> None:
     """Follow the folder until the sweep is over."""
-    settings = pickle.load(sys.stdin.buffer)
     reports, sys.stdout = sys.stdout, sys.stderr
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    connection.load()
+    settings = pickle.load(sys.stdin.buffer)
     over = threading.Event()
     signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_listen, args=[over], daemon=True).start()
@@ -46,7 +51,7 @@ def main() -> None:
         try:
             with (
                 exclusive(folder, store),
-                errors_in_one_line(store),
+                connection.errors_in_one_line(store),
                 Sync(folder, store, **settings) as sync,
             ):
                 final = False

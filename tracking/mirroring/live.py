@@ -23,33 +23,17 @@ _WAIT_SECONDS = 180.0  # how long a sweep that is over waits for MLflow
 GRACE_SECONDS = 5.0  # how much longer the process then gets, to end the runs that are open
 
 
-class Mirror:
-    """Keeps MLflow up to date with a folder for as long as its `with` block lasts.
+class Follower:
+    """The process, for as long as a `with` block lasts.
 
-    It never raises on MLflow's account: afterwards `message` says how it went.
+    It takes longer to load MLflow than a short sweep takes to run, so it may start before there
+    is a folder to follow.
     """
 
-    def __init__(
-        self,
-        writer: Writer,
-        uri: str | None = None,
-        experiment: str | None = None,
-        runs: str = "auto",
-        analysis: Analysis = NO_ANALYSIS,
-    ) -> None:
-        self._folder = str(writer.path)
-        here = Path.cwd()
-        inside = writer.path.is_relative_to(here)
-        self._shown = str(writer.path.relative_to(here) if inside else writer.path)
-        self._store = Store.of(uri)
-        self._settings = {"experiment": experiment, "runs": runs, "analysis": analysis}
-        self._uri_option = ["--uri", str(self._store)] if uri else []
+    def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self.message = self._behind("MLflow may be behind, as the sweep was stopped.")
-
-    def __enter__(self) -> Self:
         with contextlib.suppress(OSError):
-            self._errors = tempfile.TemporaryFile()
+            self._errors = tempfile.TemporaryFile()  # noqa: SIM115
             # -P keeps a user's own tracking.py, in the working folder, from replacing ours.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tracking.mirroring.follower"],
@@ -59,35 +43,34 @@ class Mirror:
                 bufsize=0,
                 start_new_session=True,
             )
-            self._tell({"folder": self._folder, "uri": self._store.uri} | self._settings)
+
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if self._process is None:
-            self.message = self._behind("The process that writes to MLflow couldn't start.")
+    def __exit__(self, *exception: object) -> None:
+        self.end()
+
+    def end(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
             return
-        with self._errors, self._process:
+        with self._errors, process:
             try:
-                if kind is None:
-                    self._tell("over")
-                    self.message = self._describe(self._wait(self._process))
+                process.terminate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(GRACE_SECONDS)
             finally:
-                self._end(self._process)
+                process.kill()
 
-    def _end(self, process: subprocess.Popen[bytes]) -> None:
-        try:
-            process.terminate()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(GRACE_SECONDS)
-        finally:
-            process.kill()
+    def tell(self, news: Any) -> None:
+        if self._process and self._process.stdin:
+            with contextlib.suppress(OSError):
+                self._process.stdin.write(pickle.dumps(news))
 
-    def _tell(self, news: Any) -> None:
-        assert self._process and self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.write(pickle.dumps(news))
-
-    def _wait(self, process: subprocess.Popen[bytes]) -> dict[str, Any]:
+    def outcome(self, store: Store) -> dict[str, Any]:
+        """Wait for its last word, and show its progress meanwhile."""
+        if (process := self._process) is None:
+            return {"error": "The process that writes to MLflow couldn't start."}
         lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
         def read() -> None:
@@ -106,11 +89,52 @@ class Mirror:
                 advance(news["done"], news["due"])
                 problem = f"still lacks {news['due'] - news['done']:,} configurations"
             self._errors.seek(0)
-            last = last_line(
-                self._store.without_secrets(self._errors.read().decode(errors="replace"))
-            )
+            last = last_line(store.without_secrets(self._errors.read().decode(errors="replace")))
             return {"error": f"The process that writes to MLflow ended early. {last}".strip()}
-        return {"error": f"MLflow at {self._store} {problem}."}
+        return {"error": f"MLflow at {store} {problem}."}
+
+
+class Mirror:
+    """Keeps MLflow up to date with a folder for as long as its `with` block lasts.
+
+    It never raises on MLflow's account: afterwards `message` says how it went.
+    """
+
+    def __init__(
+        self,
+        writer: Writer,
+        uri: str | None = None,
+        experiment: str | None = None,
+        runs: str = "auto",
+        analysis: Analysis = NO_ANALYSIS,
+        follower: Follower | None = None,
+    ) -> None:
+        self._folder = str(writer.path)
+        here = Path.cwd()
+        inside = writer.path.is_relative_to(here)
+        self._shown = str(writer.path.relative_to(here) if inside else writer.path)
+        self._store = Store.of(uri)
+        self._settings = {"experiment": experiment, "runs": runs, "analysis": analysis}
+        self._uri_option = ["--uri", str(self._store)] if uri else []
+        self._started, self.is_concluded = follower, False
+        self.message = self._behind("MLflow may be behind, as the sweep was stopped.")
+
+    def __enter__(self) -> Self:
+        self._follower = self._started or Follower()
+        self._follower.tell({"folder": self._folder, "uri": self._store.uri} | self._settings)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        with self._follower:
+            if kind is None or (self.is_concluded and issubclass(kind, Exception)):
+                self.conclude()
+                self.message = self._describe(self._follower.outcome(self._store))
+
+    def conclude(self) -> None:
+        """Say that the sweep is over. From now on only an interrupt keeps MLflow from finishing."""
+        if not self.is_concluded:
+            self.is_concluded = True
+            self._follower.tell("over")
 
     def _describe(self, outcome: dict[str, Any]) -> str:
         if "error" in outcome:

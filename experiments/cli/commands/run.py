@@ -6,6 +6,7 @@ Overrides use Hydra's grammar. A list, range(...) or glob(...) makes a grid.
 """
 
 import argparse
+import contextlib
 import os
 import sys
 import textwrap
@@ -19,8 +20,10 @@ from experiments.cli.resume_command import going_on
 from experiments.slurm.places import IN_A_JOB
 from experiments.sweep import config_groups
 from experiments.text import counted
+from tracking.mirroring.live import Follower
 
 if TYPE_CHECKING:
+    from experiments.execution.executors import Outcome
     from experiments.sweep.planning import Sweep
 
 
@@ -60,39 +63,47 @@ def main(arguments: argparse.Namespace) -> int:
         from experiments.slurm import submitted
 
         return _run(submitted.read(Path(stored), arguments.overrides), arguments.command_line)
-    from experiments.api.running import planned
+    only_looks = arguments.cfg or arguments.package or arguments.dry_run
+    # Only the plan says for sure whether MLflow is wanted, but it is slow to load.
+    may_track = not only_looks and "tracking=none" not in arguments.overrides
+    with Follower() if may_track else contextlib.nullcontext() as follower:
+        from experiments.api.running import planned
 
-    sweep = planned(arguments.overrides, arguments.config_dir)
+        sweep = planned(arguments.overrides, arguments.config_dir)
+        if not only_looks:
+            return _run(sweep, arguments.command_line, follower)
     if arguments.cfg or arguments.package:
         print(sweep.as_yaml(arguments.package), end="")
-        return 0
-    if arguments.dry_run:
+    else:
         from experiments.execution.dry_run import estimate
 
         print(estimate(sweep))
-        return 0
-    return _run(sweep, arguments.command_line)
+    return 0
 
 
-def _run(sweep: "Sweep", command_line: list[str]) -> int:
-    from experiments.analysis.results import versions
-    from experiments.analysis.results.loading import read
-    from experiments.analysis.tables.answers import answer
-    from experiments.cli import summary
-    from experiments.execution.executors.progress import duration
-    from experiments.execution.running import run_sweep
-    from tracking import Folder
-    from tracking.views import View
+def _run(sweep: "Sweep", command_line: list[str], follower: Follower | None = None) -> int:
+    from experiments.execution.running import finished
 
     began = time.monotonic()
     try:
-        outcome = run_sweep(sweep, command_line)
+        with finished(sweep, command_line, follower=follower) as outcome:
+            _summarise(sweep, outcome, time.monotonic() - began)
     except KeyboardInterrupt:
         news = f"interrupted. What was finished is in {sweep.output}."
         if IN_A_JOB not in os.environ:  # whose command is no use outside it
             news += f" To go on:\n  {going_on(command_line, sweep.output)}"
         raise KeyboardInterrupt(news) from None
-    seconds = time.monotonic() - began
+    return 1 if outcome.failed else 0
+
+
+def _summarise(sweep: "Sweep", outcome: "Outcome", seconds: float) -> None:
+    from experiments.analysis.results import versions
+    from experiments.analysis.results.loading import read
+    from experiments.analysis.tables.answers import answer
+    from experiments.cli import summary
+    from experiments.execution.executors.progress import duration
+    from tracking import Folder
+    from tracking.views import View
 
     folder = versions.chosen(Folder(sweep.output))
     for failure in summary.failures(folder) if outcome.failed else []:
@@ -103,10 +114,9 @@ def _run(sweep: "Sweep", command_line: list[str]) -> int:
     if outcome.skipped:
         parts.append(f"{outcome.skipped:,} done before")
     print(f"{', '.join(parts)}. The results are in {sweep.output}.", file=sys.stderr)
-    print(summary.summary(answer(read(folder))))
+    print(summary.summary(answer(read(folder))), flush=True)
     if isinstance(folder, View) and folder.note:
         print(folder.note, file=sys.stderr)
-    return 1 if outcome.failed else 0
 
 
 def _keys(config_dir: Path | None) -> str:

@@ -1,7 +1,11 @@
 """The mirror, against a real SQLite store and a real server."""
 
+import os
 import shutil
+import signal
 import socket
+import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -14,6 +18,7 @@ from scipy import stats
 import tracking
 from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, failure, provenance, trial, write
+from tests.support.sweeps import XCSLAB
 from tracking.mirroring import connection, live, sync
 from tracking.mirroring.analysis import Overview, Row
 from tracking.mirroring.front_page import REPORT
@@ -254,6 +259,47 @@ def test_a_sweep_finishes_when_the_server_is_down(xcslab, tmp_path):
     assert "Connection refused" in err
     assert f"xcslab track {tmp_path} --uri http://{address}" in err
     assert "secret" not in err + repr(tracking.Folder(tmp_path).invocations)
+
+
+def test_the_answer_does_not_wait_for_mlflow(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        words = [f"tracking.uri=http://127.0.0.1:{silent.getsockname()[1]}", f"output={tmp_path}"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with psutil.Popen([XCSLAB, "run", "problems=100", *words], **pipes) as command:
+            assert "Test accuracy" in command.stdout.readline()
+            (follower,) = command.children()
+            command.send_signal(signal.SIGINT)
+            assert f"xcslab track {tmp_path}" in command.stderr.read()
+            assert command.wait() == 130
+    assert not follower.is_running()
+
+
+def test_mlflow_is_filled_even_if_nobody_reads_the_answer(uri, tmp_path):
+    closed, output = os.pipe()
+    os.close(closed)
+    command = [XCSLAB, "run", "problems=100", f"tracking.uri={uri}", f"output={tmp_path}/sweep"]
+    ended = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True)
+    os.close(output)
+    assert "The runs are in MLflow" in ended.stderr
+    assert statuses(uri) == ["FINISHED"] * 3
+
+
+@pytest.mark.parametrize(("word", "status"), [("env=mistyped", 2), ("experiment=untracked", 0)])
+def test_a_run_that_turns_out_not_to_track_leaves_no_process(xcslab, tmp_path, word, status):
+    (tmp_path / "experiment").mkdir()
+    untracked = "# @package _global_\ndefaults:\n  - override /tracking: none\n"
+    (tmp_path / "experiment/untracked.yaml").write_text(untracked)
+    before = psutil.Process().children()
+    ended = xcslab("run", word, "problems=100", f"output={tmp_path}/out", "-cd", tmp_path)
+    assert ended[0] == status and "MLflow" not in ended[2]
+    assert psutil.Process().children() == before
+
+
+def test_tracking_leaves_nothing_in_the_temporary_folder(uri, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    assert tracking.track(write(tmp_path / "sweep", TWO, [0]), uri).written == 4
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.parametrize("interrupted", [False, True])
