@@ -24,9 +24,9 @@ import psutil
 import tracking
 import xcs
 from experiments.execution.executors import Executor, ExecutorSettings
-from experiments.execution.executors.cores import usable_cores
 from experiments.sweep.composer import Composer
 from experiments.trials import Plan
+from xcs.installation.cores import usable_cores
 
 XCSLAB = str(Path(sys.executable).with_name("xcslab"))
 PROBLEMS, FEW_PROBLEMS = 4000, 100

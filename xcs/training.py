@@ -10,7 +10,7 @@ from xcs.kernel.trial import curves, loop
 from xcs.parameters import Parameters
 from xcs.simulation.episodes import Driver
 from xcs.simulation.own_loop import OwnLoop
-from xcs.state import building
+from xcs.state import building, compilation
 
 # Python gets a turn this often, so that Ctrl-C is answered.
 _STEPS_PER_CALL = 10_000
@@ -45,6 +45,7 @@ class Training:
         """Give the kernel the task that is in force at this problem."""
         if (env := switching.in_force(self.task, problem)) is not self.environment:
             self.trial.world, self.environment = env.world(self.trial.agent.settings.n_words), env
+            compilation.load_for(self.trial.agent.settings, self.trial.world)
             vars(self).pop("_recycler", None)
         return env
 

@@ -15,7 +15,6 @@ import numpy as np
 
 import tracking
 from experiments import trials
-from experiments.execution.executors.cores import usable_cores
 from experiments.execution.executors.executor import RAY_SECONDS
 from experiments.execution.executors.progress import duration
 from experiments.execution.executors.worker import Clock, Order, Task, Worker
@@ -23,6 +22,7 @@ from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
 from experiments.text import counted
 from tracking.records import last_line
+from xcs.installation.cores import usable_cores
 
 _MOST_PROBES = 20
 # The CPU seconds of all probes together, and the least and the most of one.

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from experiments.execution.executors import cleanup, ray_start
-from experiments.execution.executors.cores import usable_cores
 from experiments.slurm import commands
 from experiments.text import counted, listed
 from tracking.origin import node_name
+from xcs.installation.cores import usable_cores
 
 _RAY_START = [
     *(sys.executable, "-P", "-m", "ray.scripts.scripts", "start", "--block"),

@@ -154,7 +154,8 @@ def test_a_writer_that_stood_still_too_long_spoils_nothing_when_it_wakes(other_h
 
 def test_waiting_for_another_compilation_ends_and_names_it(tmp_path, monkeypatch):
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(compilation, "_loaded", set())
     monkeypatch.setattr(compilation, "_PATIENCE", 0.1)
     lease = filelock.SoftFileLease(tmp_path / "lease", lease_duration=compilation._LEASE_SECONDS)
     with lease, pytest.raises(TimeoutError, match=f"Process {os.getpid()} on .*XCSLAB_CACHE_DIR"):
-        compilation.load_kernel.__wrapped__()
+        compilation.compile()

@@ -103,7 +103,7 @@ class BooleanFunction(Switchable):
 
     def evaluate(self, policy: "FrozenPolicy") -> dict[str, float]:
         size = int(min(self.n_inputs, TEST_INPUTS))
-        right, _ = policy.answer(self._test_world(policy), size, every=size < TEST_INPUTS)
+        right, _ = policy.answer(self._test_world(policy), size, size < TEST_INPUTS, level=0.0)
         return self._results(right / size)
 
     def check(self, policy: "FrozenPolicy", goal: Goal) -> Finding:

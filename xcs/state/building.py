@@ -46,9 +46,9 @@ def new_trial(parameters: Parameters, env: Environment, seed: int) -> TrialState
 
 def empty_trial(parameters: Parameters, env: Environment, seed: int) -> TrialState:
     """A trial without its initial rules."""
-    compilation.load_kernel()
     settings = new_settings(parameters, env)
     world = env.world(settings.n_words)
+    compilation.load_for(settings, world)
     trial = new_state(settings, world)
     _set_seed(trial, seed)
     return trial
@@ -142,7 +142,6 @@ def new_settings(parameters: Parameters, env: Environment) -> Settings:
     )
     settings.own_state = own.state
     settings.updates_singly = is_beyond_batches(settings)
-    compilation.load_mechanisms(settings)
     return settings
 
 

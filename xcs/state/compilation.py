@@ -4,11 +4,11 @@ import contextlib
 import contextvars
 import functools
 import gc
+import math
 import sys
 import time
 import typing
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -21,11 +21,14 @@ from xcs.kernel.compiler.on_demand import ON_DEMAND, Mechanism, always
 from xcs.kernel.compiler.structs import numba_type
 from xcs.kernel.extensions.catalogue import EXTENSIONS
 from xcs.kernel.trial import curves, loop, policy, populating
+from xcs.kernel.trial.world import World
+from xcs.state import compilers
 
 _LEASE_SECONDS = 30.0
 _PATIENCE = 900.0
-_FURTHER = "further parts of the learner"
 _MAY_COMPILE = contextvars.ContextVar("may_compile", default=True)
+_SECONDS = contextvars.ContextVar("seconds_spent", default=0.0)
+_loaded: set[Any] = set()
 
 
 class NotCompiled(BaseException):
@@ -48,60 +51,89 @@ def compile(*, everything: bool = True) -> None:
     A learner does this by itself, for the parts that it uses. Call it earlier to keep that out of
     a measurement. Without `everything`, it leaves out the parts that only some learners use.
     """
-    load_kernel()
-    if everything:
-        _load(_FURTHER, {"populating": _entries(populating)}, mechanisms())
+    _load(_functions().values() if everything else _shared())
 
 
-@functools.cache
-def load_kernel() -> None:
-    """Load what every learner needs."""
-    shared = [one for one in mechanisms() if one.is_needed is always]
-    _load("the learner", {"kernel": _entries(loop, curves, policy)}, shared)
+def load_for(settings: Settings, world: World) -> None:
+    """Load what a learner with these settings needs in this world."""
+    turned_on = [one.function for one in mechanisms() if one.is_needed(settings)]
+    tests = [test for test, kinds in policy.TESTS.items() if world.kind in kinds]
+    _load([*_shared(), *turned_on, *tests])
 
 
-@functools.cache
 def load_populating() -> None:
     """Load what sets a population up from given rules."""
-    _load(_FURTHER, {"populating": _entries(populating)})
-
-
-def load_mechanisms(settings: Settings) -> None:
-    """Load the mechanisms that these settings turn on."""
-    load_kernel()
-    if lacking := [one for one in mechanisms() if one.is_needed(settings) and not one.address]:
-        _load(_FURTHER, {}, lacking)
+    _load([*_shared(), *_entries(populating)])
 
 
 def mechanisms() -> list[Mechanism]:
-    """All functions that are compiled only for the learners that use them."""
+    """All functions that compiled code calls by their addresses."""
     return [*ON_DEMAND, *(one for kind in EXTENSIONS for one in kind.methods.values())]
+
+
+def seconds_spent() -> float:
+    """How long this thread has compiled, loaded or waited so far."""
+    return _SECONDS.get()
+
+
+def make(name: str) -> None:
+    """Compile one function into the cache, and leave a file behind that says so."""
+    _compile(_functions()[name])
+    (cache_folder() / mark_name(name)).touch()
+
+
+def _is_made(name: str) -> bool:
+    return (cache_folder() / mark_name(name)).exists()
+
+
+@functools.cache
+def _functions() -> dict[str, Any]:
+    """All that can be compiled, by name. A caller, which is larger, comes before what it calls."""
+    by_address = [one.function for one in reversed(mechanisms())]
+    listed = [*_entries(loop), *by_address, *_entries(policy, curves, populating)]
+    return {f"{one.__module__}.{one.__qualname__}": one for one in listed}
+
+
+@functools.cache
+def _shared() -> list[Any]:
+    """What every learner needs."""
+    entries = [one for one in _entries(loop, curves, policy) if one not in policy.TESTS]
+    return [*entries, *(one.function for one in mechanisms() if one.is_needed is always)]
 
 
 def _entries(*modules: ModuleType) -> list[Any]:
     return [one for each in modules for one in vars(each).values() if extending.is_jitted(one)]
 
 
-def _load(called: str, parts: dict[str, list[Any]], on_demand: Sequence[Mechanism] = ()) -> None:
-    """Each part is a list of functions, and leaves a file behind once it has been compiled."""
-    parts = parts | {one.name: [one.function] for one in on_demand}
-    marks = [cache_folder() / mark_name(part) for part in parts]
-    entries = [entry for part in parts.values() for entry in part]
-    if not all(map(Path.exists, marks)):
+def _load(functions: Iterable[Any]) -> None:
+    if not (lacking := set(functions) - _loaded):
+        return
+    began = time.monotonic()
+    names = [name for name, function in _functions().items() if function in lacking]
+    if not all(map(_is_made, names)):
         if not _MAY_COMPILE.get():
             raise NotCompiled
         with _lease():
-            if not all(map(Path.exists, marks)):
-                print(f"Compiling {called}, once for this machine ...", file=sys.stderr)
-                started = time.monotonic()
-                with _without_collecting():
-                    _compile(entries)
-                for mark in marks:
-                    mark.touch()
-                print(f"Compiled in {time.monotonic() - started:.0f} s.", file=sys.stderr)
-    _compile(entries)
-    for one in on_demand:
-        one.note_address()
+            _make_all([name for name in names if not _is_made(name)])
+    for function in lacking:
+        _compile(function)
+    for mechanism in mechanisms():
+        if mechanism.function in lacking:
+            mechanism.note_address()
+    _loaded.update(lacking)
+    _SECONDS.set(seconds_spent() + time.monotonic() - began)
+
+
+def _make_all(names: list[str]) -> None:
+    if not names:  # Another process has done it meanwhile.
+        return
+    is_first = any(_functions()[name] in _shared() for name in names)
+    called = "the learner" if is_first else "further parts of the learner"
+    print(f"Compiling {called}, once for this machine ...", file=sys.stderr)
+    began = time.monotonic()
+    with _without_collecting():
+        compilers.share(names, make, _is_made, cache_folder().parents[1])
+    print(f"Compiled in {math.ceil(time.monotonic() - began)} s.", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -129,8 +161,7 @@ def _lease() -> contextlib.AbstractContextManager[object]:
         ) from None
 
 
-def _compile(entries: list[Any]) -> None:
-    """Compile each `@entry` for the types that it declares, or fetch it from the cache."""
-    for function in entries:
-        *taken, _ = typing.get_type_hints(function.py_func, include_extras=True).values()
-        function.compile(tuple(map(numba_type, taken)))
+def _compile(function: Any) -> None:
+    """Compile an `@entry` for the types that it declares, or fetch it from the cache."""
+    *taken, _ = typing.get_type_hints(function.py_func, include_extras=True).values()
+    function.compile(tuple(map(numba_type, taken)))

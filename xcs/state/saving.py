@@ -97,8 +97,7 @@ def save(file: File, saved: Saved) -> None:
 
 
 def load(file: File, run_code: bool) -> Saved:
-    compilation.load_kernel()  # here, so that a failure of these isn't blamed on the file
-    compilation.load_populating()
+    compilation.load_populating()  # here, so that its failure isn't blamed on the file
     with Path(file).open("rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as f:
         name = getattr(f, "name", "This file")
         try:

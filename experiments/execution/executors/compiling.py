@@ -4,7 +4,6 @@ The workers wait for that process, and then load what it made. The driver never 
 """
 
 import contextlib
-import os
 import subprocess
 import sys
 import threading
@@ -12,12 +11,13 @@ from collections.abc import Callable, Iterator
 
 import xcs
 from xcs.kernel.compiler.jit import cache_folder, mark_name
+from xcs.state.compilers import end_with_the_parent
 
 
 @contextlib.contextmanager
 def meanwhile(say: Callable[[str], None]) -> Iterator[None]:
     """Compile, if this machine has yet to, for at most as long as the `with` block lasts."""
-    if (cache_folder() / mark_name("kernel")).exists():
+    if (cache_folder() / mark_name("xcs.kernel.trial.loop.run")).exists():
         yield
         return
     # -P keeps a user's own xcs.py, in the working folder, from replacing ours.
@@ -41,9 +41,5 @@ def meanwhile(say: Callable[[str], None]) -> Iterator[None]:
 
 
 def main() -> None:
-    def end_with_the_driver() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(1)
-
-    threading.Thread(target=end_with_the_driver, daemon=True).start()
+    end_with_the_parent()
     xcs.compile(everything=False)

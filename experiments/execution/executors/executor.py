@@ -9,7 +9,6 @@ from typing import Self
 
 from experiments.execution.executors.active_workers import ActiveWorkers
 from experiments.execution.executors.backlog import Backlog
-from experiments.execution.executors.cores import usable_cores
 from experiments.execution.executors.pool import InlinePool, Pool
 from experiments.execution.executors.progress import Progress
 from experiments.execution.executors.schedule import STALL_SECONDS, Outcome, Schedule, Unrecorded
@@ -17,6 +16,7 @@ from experiments.settings import ExecutorSettings
 from experiments.trials import Plan
 from tracking import Trial, Writer
 from xcs import user_code
+from xcs.installation.cores import usable_cores
 
 # What starting and stopping a local Ray costs, with its actors.
 RAY_SECONDS = 10.0

@@ -39,8 +39,10 @@ def _actor_class() -> Any:
 
                 if version() != wanted:
                     return node | {"problem": f"has {version()}"}
+                import xcs
                 from experiments.execution.executors.worker import Worker
 
+                xcs.compile(everything=False)
                 self._worker = Worker(is_timed)
             except Exception as error:
                 return node | {"problem": f"can't run xcslab ({type(error).__name__}: {error})"}

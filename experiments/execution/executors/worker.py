@@ -231,7 +231,8 @@ class Worker:
     def __init__(self, is_timed: bool = False, clock: Clock = time) -> None:
         self._clock = clock
         # Under a time limit, compiling a mechanism during an order would look like a hang.
-        xcs.compile(everything=is_timed)
+        if is_timed:
+            xcs.compile()
         self._recipes: dict[str, _Recipe] = {}
         self._run: _Run | None = None
         # The run that finished last, unless its learner is too large to be worth keeping.
@@ -248,7 +249,7 @@ class Worker:
     def _work(self, order: Order) -> Report:
         from xcs.state import compilation  # The driver imports this file, but not the kernel.
 
-        began = self._clock.monotonic()
+        began, loading = self._clock.monotonic(), compilation.seconds_spent()
         new = {key: _Recipe(spec, order.files.get(key, {})) for key, spec in order.specs.items()}
         known = self._recipes | new
         read: dict[str, observing.Files] = {}
@@ -286,7 +287,8 @@ class Worker:
             self._run = None
         reached = self._run.spent if self._run else None
         packed, loose = batches.pack(finished, order.packing)
-        seconds = self._clock.monotonic() - began
+        # The schedule goes by the pace, which compiling would spoil.
+        seconds = max(self._clock.monotonic() - began - (compilation.seconds_spent() - loading), 0)
         return Report(
             loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile, read
         )

@@ -9,8 +9,7 @@ import xcs
 from experiments.execution.executors import compiling, pool, progress, schedule
 from experiments.execution.executors.worker import Worker
 from tests.support.sweeps import wait_until
-from xcs.kernel.compiler.jit import mark_name
-from xcs.kernel.compiler.on_demand import always
+from xcs.kernel.extensions.strength import Strength
 from xcs.state import compilation
 
 
@@ -49,10 +48,8 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
         workers.append(Worker(is_timed))
         return workers[-1]
 
-    (tmp_path / mark_name("populating")).touch()  # which leaves those that only ZCS needs
-    for mechanism in compilation.mechanisms():
-        if mechanism.is_needed is not always:
-            monkeypatch.setattr(mechanism.address, "value", 0)
+    of_zcs = {one.function for one in Strength.methods.values()}
+    monkeypatch.setattr(compilation, "_loaded", compilation._loaded - of_zcs)
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compilation, "_lease", lease)
     monkeypatch.setattr(pool, "Worker", new_worker)

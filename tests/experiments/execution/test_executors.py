@@ -16,7 +16,6 @@ from experiments import trials
 from experiments.execution.executors import (
     Executor,
     ExecutorSettings,
-    cores,
     executor,
     ray_start,
     schedule,
@@ -27,6 +26,7 @@ from experiments.execution.executors.backlog import Backlog
 from experiments.execution.executors.pool import InlinePool, in_thread
 from tests.support import sweeps
 from tests.support.sweeps import digests, hooked, plain_digests, sweep
+from xcs.installation import cores
 
 SHORT = sweep("problems=300 seeds=3").plan
 # The time limit is looked at only between two problems.
@@ -194,7 +194,7 @@ def test_under_a_time_limit_a_worker_compiles_everything_before_it_begins(monkey
     spy = mock.Mock(wraps=worker.xcs.compile)
     monkeypatch.setattr(worker.xcs, "compile", spy)
     assert run(OTHER, time_limit=limit)[0] == (1, 0, 0)
-    spy.assert_called_once_with(everything=bool(limit))
+    assert spy.mock_calls == ([mock.call()] if limit else [])
 
 
 def test_the_time_left_goes_by_the_latest_pace_until_a_trial_is_done():

@@ -68,7 +68,7 @@ def test_batches_update_as_single_rules_do(env, algorithm, values, size):
     )
     assert not batched._trial.agent.settings.updates_singly
     single._trial.agent.settings.updates_singly = True
-    compilation.load_mechanisms(single._trial.agent.settings)
+    compilation.load_for(single._trial.agent.settings, single._trial.world)
     assert state(batched.train(2_000)) == state(single.train(2_000))
     blank = batched._trial.agent.population.rules[-1]
     assert blank["numerosity"] == blank["fitness"] == 0

@@ -16,7 +16,7 @@ import pytest
 import xcs
 from xcs.installation import version
 from xcs.kernel.compiler.jit import cache_folder
-from xcs.state import compilation
+from xcs.state import compilation, compilers
 
 PACKAGE = Path(xcs.__file__).parent
 
@@ -134,18 +134,21 @@ def test_a_cache_that_cannot_be_written_gives_way(folder_now, tmp_path, monkeypa
 
 
 def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch, capsys):
-    found_it = []
+    shared = []
 
-    def load(entries):
-        found_it.append((tmp_path / "code").exists())
+    def share(names, make, is_made, cache):
+        shared.append(names)
         time.sleep(0.1)
-        (tmp_path / "code").touch()
+        for name in names:
+            make(name)
 
+    xcs.compile(everything=False)
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(compilation, "_compile", load)
+    monkeypatch.setattr(compilation, "_loaded", set())
+    monkeypatch.setattr(compilers, "share", share)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda _: compilation.load_kernel.__wrapped__(), range(4)))
-    assert found_it.count(False) == 1
+        list(pool.map(lambda _: xcs.compile(everything=False), range(4)))
+    assert len(shared) == 1
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
@@ -159,15 +162,19 @@ def test_a_learner_loads_only_the_mechanisms_that_it_uses(tmp_path):
     xcs.compile()
     script = """
 import xcs
-from xcs.state.compilation import mechanisms
-for algorithm in ("xcs", "ucs", "zcs"):
-    xcs.Learner("mux6", algorithm).train(60).evaluate()
-    print(",".join(sorted(one.function.__name__ for one in mechanisms() if one.function.overloads)))
+from xcs.state.compilation import _functions
+loaded = lambda: {one for one in _functions().values() if one.overloads}
+xcs.compile(everything=False)
+for env, algorithm in ("mux6", "xcs"), ("woods1", "xcs"), ("mux6", "ucs"), ("mux6", "zcs"):
+    before = loaded()
+    xcs.Learner(env, algorithm).train(60).evaluate()
+    print(",".join(sorted(one.__name__ for one in loaded() - before)))
 """
     assert output(tmp_path, script) == [
-        "greedy_action",
-        "greedy_action,revise,update_match_set",
-        "after_acting,after_inheriting,at_birth,greedy_action,revise,update_match_set",
+        "count_right",
+        "walk",
+        "revise,update_match_set",
+        "add_initial_rules,after_acting,after_inheriting,at_birth,remove_rules,restore",
     ]
 
 

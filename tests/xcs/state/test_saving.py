@@ -166,7 +166,7 @@ def test_a_file_may_fill_the_slots_but_not_the_blank_behind_them(n_slots):
             load_arrays(with_header(arrays, state=state))
 
 
-@pytest.mark.parametrize("loader", ["load_kernel", "load_populating", "load_mechanisms"])
+@pytest.mark.parametrize("loader", ["load_populating", "load_for"])
 def test_a_vain_wait_for_the_compiler_is_not_blamed_on_the_file(monkeypatch, loader):
     def wait(*arguments):
         raise TimeoutError("still compiling")

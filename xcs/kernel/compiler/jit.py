@@ -18,11 +18,12 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import platformdirs
-from numba import config, extending
+from numba import config
 from numba.core import caching, codegen
 
 from xcs.installation.version import source_hash
-from xcs.kernel.compiler.parts import ApartCompiler, PartCompiler
+from xcs.kernel.compiler import parts
+from xcs.kernel.compiler.passes import KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,9 +31,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 # don't depend on the processor's vector width.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORTED = ("settings/*.py", "encoding/*.py")
-_PART = _OPTIONS | {"pipeline_class": PartCompiler}
-# Unless it is told otherwise, Numba inlines all that an inlined function calls.
-_APART = _OPTIONS | {"pipeline_class": ApartCompiler, "forceinline": False}
 # The instructions that Numba may use.
 FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
@@ -49,13 +47,14 @@ def cache_folder() -> Path:
         ]
     )
     root = os.environ.get("XCSLAB_CACHE_DIR") or platformdirs.user_cache_dir("xcslab")
-    folder = Path(root, "kernel", version)
+    folder = Path(root, "kernel", version).absolute()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         print(f"Compiled code can't be kept ({error}): set XCSLAB_CACHE_DIR.", file=sys.stderr)
-        return Path(tempfile.mkdtemp(prefix="xcslab-"))
+        folder = Path(tempfile.mkdtemp(prefix="xcslab-"), "kernel", version)
+        folder.mkdir(parents=True)
     return folder
 
 
@@ -78,14 +77,25 @@ class Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
         return cls(py_func, py_file)
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which takes longer than a trial."""
+        return self._load_overload(signature, context)
+
+
 def jit(function: F) -> F:
-    """Compile a part of the kernel into whatever compiled code calls it."""
-    return cast(F, extending.register_jitable(**_PART)(function))
+    """Compile a part of the kernel into whatever compiled code calls it.
+
+    It is inlined wherever its caller is, and elsewhere if LLVM thinks that worth while.
+    """
+    parts.register(function, None, pipeline_class=parts.PartCompiler, **_OPTIONS)
+    return function
 
 
 def inline(function: F) -> F:
     """Like `jit`, for a part that is too small or too hot to be worth a call."""
-    return cast(F, extending.register_jitable(forceinline=True, **_PART)(function))
+    parts.register(function, True, pipeline_class=parts.PartCompiler, **_OPTIONS)
+    return function
 
 
 def apart(function: F) -> F:
@@ -93,14 +103,19 @@ def apart(function: F) -> F:
 
     It stays a function of its own, which keeps compiling quick and the usual step's code short.
     """
-    return cast(F, extending.register_jitable(**_APART)(function))
+    parts.register(function, False, pipeline_class=parts.ApartCompiler, **_OPTIONS)
+    return function
 
 
-def entry(function: F) -> F:
+def entry(function: F, **options: Any) -> F:
     """Compile a function that Python calls. It is cached, with all that it calls."""
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS, **options)(
+        function
+    )
     usual = config.CACHE_LOCATOR_CLASSES
     config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled._cache = _Cache(function)
     finally:
         config.CACHE_LOCATOR_CLASSES = usual
+    return cast(F, compiled)

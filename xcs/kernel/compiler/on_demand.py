@@ -23,7 +23,7 @@ class Mechanism:
 
     def __init__(self, function: Callable[..., Any], is_needed: Callable[[Any], Any]) -> None:
         self.name = f"{function.__module__}.{function.__qualname__}"
-        self.function: Any = entry(function)
+        self.function: Any = entry(function, no_cpython_wrapper=True)
         self.is_needed = is_needed
         self.address = ctypes.c_int64(0)
 
@@ -38,7 +38,7 @@ ON_DEMAND: list[Mechanism] = []
 
 
 def always(settings: Any) -> bool:
-    """For a function that many entries call, each of which would otherwise compile its own copy."""
+    """For a large function that all learners need. It is compiled once, and on another core."""
     return True
 
 

@@ -5,10 +5,17 @@ kernel's functions, its "parts", are called only by compiled code. So they stop 
 intermediate form, and are linked and optimised once, within the function that Python calls.
 """
 
+import functools
 import graphlib
+from collections.abc import Callable
 from typing import Any
 
-from numba.core import codegen, compiler
+import numba
+from numba.core import codegen, types
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing import templates
+
+from xcs.kernel.compiler.passes import KernelCompiler, PartType
 
 
 class _UnoptimisedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -56,7 +63,7 @@ class _NeverInlinedLibrary(_UnoptimisedLibrary):
         super().add_ir_module(module)
 
 
-class PartCompiler(compiler.Compiler):  # type: ignore[misc]
+class PartCompiler(KernelCompiler):
     library: type[_UnoptimisedLibrary] = _UnoptimisedLibrary
 
     def compile_extra(self, function: Any) -> Any:
@@ -66,3 +73,30 @@ class PartCompiler(compiler.Compiler):  # type: ignore[misc]
 
 class ApartCompiler(PartCompiler):
     library = _NeverInlinedLibrary
+
+
+def register(function: Callable[..., Any], is_inlined: bool | None, **options: Any) -> None:
+    """Let compiled code call the function. With `is_inlined=None`, it is if its caller is.
+
+    Numba's `register_jitable` would compile it again for each set of options that a caller has.
+    """
+
+    @functools.cache
+    def compiled(forceinline: bool) -> Any:
+        return numba.njit(forceinline=forceinline, no_cpython_wrapper=True, **options)(function)
+
+    def for_this_caller() -> Any:
+        return compiled(ConfigStack().top().forceinline if is_inlined is None else is_inlined)
+
+    class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = staticmethod(function)
+        metadata = {"target": "generic"}  # noqa: RUF012
+        prefer_literal = False
+
+        def generic(self, taken: Any, named: Any) -> Any:
+            return types.Dispatcher(for_this_caller()).get_call_type(self.context, taken, named)
+
+        def get_impl_key(self, signature: Any) -> Any:
+            return for_this_caller().get_overload(signature)
+
+    templates.infer_global(function, PartType(Template))

@@ -3,6 +3,7 @@
 A number or a choice is one word, a nested struct its address, and an array its address and shape.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import errors, imputils, types
 from numba.core.typing import templates
-from numba.np import arrayobj
+from numba.np import arrayobj, numpy_support
 
 WORD = ir.IntType(64)
 
@@ -87,13 +88,21 @@ def _read(
         return builder.icmp_signed("!=", load(0, WORD), WORD(0))
     if not isinstance(kind, types.Array):
         return load(0, context.get_value_type(kind))
-    array = arrayobj.make_array(kind)(context, builder)
+    model = context.data_model_manager[kind]
     shape = [length] if length else [load(1 + axis, WORD) for axis in range(kind.ndim)]
-    strides = [WORD(arrayobj.get_itemsize(context, kind))]
+    strides = [WORD(numpy_support.as_dtype(kind.dtype).itemsize)]
     for extent in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], extent))
-    arrayobj.populate_array(array, load(0, array.data.type), shape, strides, strides[-1], None)
-    return array._getvalue()
+    # Numba's own `populate_array` takes four times as many instructions, all slow to compile.
+    array, position = model.get_value_type()(None), model.get_field_position
+    data = load(0, array.type.elements[position("data")])
+    n_items = functools.reduce(builder.mul, shape)
+    for member, value in {"nitems": n_items, "itemsize": strides[-1], "data": data}.items():
+        array = builder.insert_value(array, value, position(member))
+    for axis in range(kind.ndim):
+        array = builder.insert_value(array, shape[axis], [position("shape"), axis])
+        array = builder.insert_value(array, strides[axis], [position("strides"), axis])
+    return array
 
 
 def fields_getter(names: tuple[str, ...]) -> Any:

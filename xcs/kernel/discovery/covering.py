@@ -5,6 +5,7 @@ from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline, jit
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.matching.matcher import Matcher, match_and_predict
 from xcs.kernel.matching.prediction_array import PredictionArray, has_action, has_move, is_legal
@@ -97,7 +98,7 @@ def cover_action(agent: Agent, matcher: Matcher, action: int) -> None:
         _add_rule(agent, matcher, action)
 
 
-@apart
+@on_demand(when=always)
 def _add_rule(agent: Agent, matcher: Matcher, action: int) -> None:
     population, settings, rng = agent.population, agent.settings, agent.rng
     child = agent.first_child

@@ -3,7 +3,8 @@
 from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.jit import apart, inline, jit
+from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.discovery.crossover import crossover
 from xcs.kernel.discovery.mutation import mutate
@@ -60,7 +61,7 @@ def ga_is_due(population: Population, niche: RuleSet, settings: Settings) -> boo
     return overdue > 0
 
 
-@apart
+@on_demand(when=always)
 def run_ga(agent: Agent, niche: RuleSet, situation: Integers) -> None:
     population, settings, rng = agent.population, agent.settings, agent.rng
     first, second = agent.first_child, agent.second_child

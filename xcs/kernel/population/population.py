@@ -13,6 +13,7 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import SURPLUS
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import (
     Floats,
     FloatTable,
@@ -124,7 +125,7 @@ def find(population: Population, condition: Integers, action: int) -> int:
     )
 
 
-@jit
+@on_demand(when=always)
 def insert(population: Population, child: Child, origin: int, settings: Settings) -> None:
     """Add a microclassifier: as a new rule, or to the numerosity of its duplicate."""
     slot = find(population, child.condition, child.action)
@@ -189,7 +190,7 @@ def add_copies(population: Population, slot: int, copies: int, settings: Setting
     deletion.hold_tickets(population.lottery, slot, 0)
 
 
-@jit
+@on_demand(when=always)
 def delete_down_to(population: Population, size: int, settings: Settings, rng: Rng) -> None:
     """Delete microclassifiers, each drawn in proportion to its vote."""
     while population.numerosity > size:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from xcs.kernel.agent import COUNTERS, Agent
-from xcs.kernel.compiler.jit import apart, entry, inline, jit
+from xcs.kernel.compiler.jit import apart, entry, inline
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.struct_types import fields_getter
 from xcs.kernel.compiler.structs import Floats, FloatTable, IntegerTable, Struct, zeros
 from xcs.kernel.population.duplicates import ABSENT
@@ -81,7 +82,7 @@ def add_row(curves: Curves, agent: Agent, optimal_conditions: IntegerTable) -> N
                 curves.rows[row, column] = curves.rows[2 * row + 1, column]
 
 
-@jit
+@on_demand(when=always)
 def measure(curves: Curves, agent: Agent, optimal_conditions: IntegerTable, row: Floats) -> None:
     """Write the present value of each of `COLUMNS`: NaN for a mean of nothing."""
     population = agent.population

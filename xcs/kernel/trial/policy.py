@@ -178,3 +178,11 @@ def walk_t_maze(
             totals[1] += reward
         totals[0] += world.score
         totals[2] += world.steps if terminated else world.max_steps
+
+
+# The kinds of world that each test serves. It is compiled only once a learner is in one of them.
+TESTS = {
+    count_right: ("mux", "rmux", "parity", "carry", "majority", "examples"),
+    walk: ("maze",),
+    walk_t_maze: ("tmaze",),
+}
