@@ -15,14 +15,12 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xcs.encoding.shape import REAL_CELLS
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import trailing_zeros
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Floats, Integers, IntegerTable, Struct, array_of, zeros
+from xcs.kernel.extensions.cells import cell_at, cell_counts
 from xcs.kernel.extensions.extension import Extension
-from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import bit_at
 
 _TILINGS, _WEIGHTS = 48, 2**17
@@ -30,7 +28,6 @@ _TILINGS, _WEIGHTS = 48, 2**17
 _SHARE, _MOST_INPUTS = 0.6, 3.6
 # A tile spans from half to twice this share of an ordered input's values.
 _WIDTH = 0.16
-_CELL_WIDTH = (intervals.TOP + 1) // REAL_CELLS
 
 Codes = Annotated[NDArray[np.uint32], array_of(np.uint32, 2)]
 
@@ -86,7 +83,7 @@ class Baseline(Extension):
 
 def _new_tiles(settings: Settings, n_steps: int) -> Tiles:
     n_exact = settings.n_words - settings.first_interval
-    sizes = [*[2] * settings.n_symbols, *(settings.n_values + 1), *[REAL_CELLS] * n_exact]
+    sizes = [*[2] * settings.n_symbols, *cell_counts(settings)]
     are_ordered = [*[False] * settings.n_symbols, *settings.is_ordered, *[True] * n_exact]
     chooser, share = random.Random(0), min(_SHARE, _MOST_INPUTS / len(sizes))
     first_rows = np.cumsum([0, *sizes], dtype=np.int64)
@@ -110,13 +107,10 @@ def _find(tiles: Tiles, number: int, situation: Integers, settings: Settings) ->
     for tiling in range(_TILINGS):
         met[tiling] = 0
     for place in range(settings.n_places):
-        word = settings.symbol_words + place - settings.n_symbols
         if place < settings.n_symbols:
             value = bit_at(situation, place)
-        elif word < settings.first_interval:
-            value = trailing_zeros(situation[word])
         else:
-            value = intervals.position(situation[word]) // _CELL_WIDTH
+            value = cell_at(situation, settings.symbol_words + place - settings.n_symbols, settings)
         codes = tiles.codes[tiles.first_rows[place] + value]
         for tiling in range(_TILINGS):
             met[tiling] = (met[tiling] + codes[tiling]) % _WEIGHTS

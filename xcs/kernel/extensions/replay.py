@@ -20,6 +20,7 @@ from xcs.kernel.discovery.covering import cover_action
 from xcs.kernel.extensions.extension import Extension
 from xcs.kernel.history import History, add_action_set, new_history
 from xcs.kernel.matching.matcher import Matcher, new_matcher
+from xcs.kernel.matching.prediction_array import excused
 from xcs.kernel.rng import below
 from xcs.kernel.rules.condition import copy_words
 
@@ -62,8 +63,8 @@ class Replay(Extension):
         settings, used = agent.settings, slice(max(self.count, 0))
         situations, moves = self.situations[used], self.actions[used] % settings.n_external
         wide = situations[:, settings.symbol_words : settings.first_interval]
-        legal = settings.n_external - np.count_nonzero(self.is_illegal[used], axis=1)
-        pairs = (3 if settings.internal_actions == "ternary" else 2) ** settings.memory_bits
+        n_illegal = np.count_nonzero(self.is_illegal[used], axis=1)
+        excuses = set(zip(n_illegal.tolist(), self.n_excused[used].tolist(), strict=True))
         return {
             "remembered steps": 0 <= self.count < 2**62
             and np.all(np.isin(packing.unpack(situations, settings.n_symbols), (1, 2)))
@@ -71,7 +72,7 @@ class Replay(Extension):
             and np.all(self.actions >= 0)
             and np.all(self.actions < settings.n_external * settings.n_internal)
             and not np.any(self.is_illegal[np.arange(len(moves)), moves])
-            and np.all(self.n_excused[used] == np.maximum(settings.theta_mna - legal * pairs, 0))
+            and all(noted == excused(count, settings) for count, noted in excuses)
             and np.all(np.abs(self.rewards) < 1e100)
             and (not self.count or self.sequels[(self.count - 1) % len(self.sequels)] != _NEXT_ROW)
         }

@@ -46,6 +46,12 @@ def new_prediction_array(settings: Settings) -> PredictionArray:
     )
 
 
+def excused(n_illegal: int, settings: Settings) -> int:
+    """How many of the θ_mna actions that covering wants are ruled out with so many moves."""
+    pairs_of_a_move = (3 if settings.internal_actions == "ternary" else 2) ** settings.memory_bits
+    return int(max(0, settings.theta_mna - (settings.n_external - n_illegal) * pairs_of_a_move))
+
+
 @inline
 def predict(rules: Rules, match_set: RuleSet, array: PredictionArray, settings: Settings) -> None:
     """For each action, the mean of its rules' predictions, weighted by their fitness."""

@@ -2,7 +2,6 @@
 
 A *cell* is one value of one input. It holds how often the rule has met that value, and the sum of
 its misses there. A bit needs only the cell of its 1, since the rest of the total belongs to its 0.
-A wide attribute has a cell for each value, and an exact real input one for each 32nd of its range.
 The sums never decay, because the first clue to a large problem can take a million payoffs to see.
 """
 
@@ -12,17 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.encoding import packing
-from xcs.encoding.shape import REAL_CELLS
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import trailing_zeros
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
+from xcs.kernel.extensions.cells import cell_at, cell_counts
 from xcs.kernel.population.population import Population, new_child
-from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import bit_at
 from xcs.kernel.rules.rule import Child
 
-CELL_WIDTH = (intervals.TOP + 1) // REAL_CELLS
 # A cell's numbers are single precision, for speed, and can't count any further than this.
 MOST_COUNTED = 2**24
 
@@ -52,8 +48,7 @@ class Evidence(Struct):
 
 def new_evidence(population: Population, settings: Settings) -> Evidence:
     n_slots = len(population.rules)
-    n_exact = settings.n_words - settings.first_interval
-    sizes = [settings.n_symbols, *(settings.n_values + 1), *[REAL_CELLS] * n_exact]
+    sizes = [settings.n_symbols, *cell_counts(settings)]
     return Evidence(
         tallies=zeros(n_slots, TALLY),
         cells=zeros((n_slots, 2, int(sum(sizes))), np.float32),
@@ -99,10 +94,8 @@ def read_situation(evidence: Evidence, situation: Integers, settings: Settings) 
     for place in range(settings.n_symbols):
         evidence.bits[place] = bit_at(situation, place)
     for word in range(settings.symbol_words, settings.n_words):
-        sensed, number = situation[word], word - settings.symbol_words
-        is_exact = word >= settings.first_interval
-        value = intervals.position(sensed) // CELL_WIDTH if is_exact else trailing_zeros(sensed)
-        evidence.met[number] = evidence.first_cells[number] + value
+        number = word - settings.symbol_words
+        evidence.met[number] = evidence.first_cells[number] + cell_at(situation, word, settings)
 
 
 @inline

@@ -10,7 +10,8 @@ import numpy as np
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.jit import inline, jit
-from xcs.kernel.extensions.evidence.tallies import CELL_WIDTH, Evidence
+from xcs.kernel.extensions.cells import CELL_WIDTH
+from xcs.kernel.extensions.evidence.tallies import Evidence
 from xcs.kernel.rules import intervals
 
 NO_CUT = -1
