@@ -115,6 +115,11 @@ def _regression(entry: str, inputs: int, problems: int, size: int) -> Defaults:
     return named(entry, problems=problems, population_size=size, p_hash=p_hash, mu=mu)
 
 
+def longest_hold() -> int:
+    """Random play tries the holds that a learner would get."""
+    return int(_entries()["holds"]["longest_hold"])
+
+
 def real_observations(n_actions: int, n_inputs: int, bears_holds: bool) -> Defaults:
     # More inputs offer more cuts, one of which may look good by chance.
     threshold = {"split_threshold": round(min(3 + math.log2(n_inputs), 7.0), 1)}

@@ -1,6 +1,5 @@
 """Named inputs: how each becomes a place of a condition, and how conditions read in their terms."""
 
-import bisect
 import dataclasses
 import functools
 import math
@@ -14,10 +13,9 @@ from numpy.typing import NDArray
 from xcs.data import dates
 from xcs.data.table import MOST_COLUMNS, Column, is_missing, label
 from xcs.encoding import packing
-from xcs.encoding.shape import INPUT_BITS, MARGIN_BITS, Attribute
+from xcs.encoding.shape import FARTHEST, INPUT_BITS, MARGIN_BITS, Attribute
 
 OTHER = "(other)"
-_FARTHEST = 2**20  # ranges
 _SAME = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
@@ -98,7 +96,7 @@ class Real:
     def sensed(self, numbers: Any) -> Any:
         """As `kernel/rules/intervals.py` has it."""
         shares = (np.where(np.isnan(numbers), self.usual, numbers) - self.low) / self.width
-        return (shares.clip(-_FARTHEST, _FARTHEST) * 2.0**INPUT_BITS).astype(np.int64)
+        return (shares.clip(-FARTHEST, FARTHEST) * 2.0**INPUT_BITS).astype(np.int64)
 
     def ends(self, word: Any) -> tuple[Any, Any]:
         """Those of a condition's interval."""
@@ -142,21 +140,6 @@ class Encoder:
             else:
                 words[:, word] |= 1 << bit + feature.values(column)
         return words
-
-    def sense(self, numbers: Sequence[float], sensation: packing.Words) -> None:
-        """Write one sensation, from each category's position and each number.
-
-        Features after the last number are left blank, since the kernel recalls them.
-        """
-        words = [0] * len(sensation)
-        for feature, number, (word, bit) in zip(self.features, numbers, self.places, strict=False):
-            if isinstance(feature, Real):
-                share = min(max((number - feature.low) / feature.width, -_FARTHEST), _FARTHEST)
-                words[word] = int(share * 2.0**INPUT_BITS) % 2**64
-                continue
-            value = int(number) if feature.cuts is None else bisect.bisect(feature.cuts, number)
-            words[word] |= 1 << bit + value
-        sensation.view(np.uint64)[:] = words
 
     def columns(self, rows: Any) -> list[Column]:
         """A user's inputs: a DataFrame, or rows that are dicts or have a value for each feature."""

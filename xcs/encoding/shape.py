@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple, Protocol
 MOST_VALUES = 61  # of one attribute
 # The precision of a real input that isn't binned, and of an exact interval's ends.
 INPUT_BITS, MARGIN_BITS = 40, 31
+FARTHEST = 2**20  # how many times its range such an input can lie beyond it
 # A rule that weighs evidence tests such an input at the edges of this many equal parts.
 REAL_CELLS = 32
 

@@ -13,7 +13,9 @@ import numpy as np
 
 from xcs.encoding import packing
 from xcs.encoding.shape import Shape
+from xcs.kernel.compiler.direct import direct
 from xcs.kernel.trial import loop
+from xcs.kernel.trial.world import World
 from xcs.simulation import masks
 from xcs.simulation.masks import Mask
 
@@ -86,7 +88,8 @@ class Player:
 
     def __init__(self, env: Stepped, sensation: packing.Words) -> None:
         self.env, self.sensation = env, sensation
-        self.simulator, self._noise, self._limit = env.simulator(), random.Random(), env.step_limit
+        self.simulator, self._limit = env.simulator(), env.step_limit
+        self._noise = random.Random() if env.action_noise else None
         # A simulator may hold a process or a licence, so it is closed even if nobody says so.
         self.close = weakref.finalize(self, self.simulator.close)
         self.total, self.steps = 0.0, 0
@@ -95,26 +98,30 @@ class Player:
     def reset(self, key: str, problem: int) -> None:
         """Begin a problem, which depends on the key and its number alone."""
         seed = int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
-        if self.env.action_noise:
+        if self._noise:
             self._noise.seed(seed)
         self.total, self.steps = 0.0, 0
         self.simulator.reset(seed, problem)
         self.mask = self.simulator.sense(self.sensation)
 
     def step(self, action: int) -> tuple[float, bool, bool]:
-        env = self.env
-        if env.action_noise and self._noise.random() < env.action_noise:
-            others = ((action + ahead) % env.n_actions for ahead in range(1, env.n_actions))
-            legal = [one for one in others if self.mask is None or self.mask[one]] or [action]
-            action = legal[int(self._noise.random() * len(legal))]
+        if self._noise and self._noise.random() < self.env.action_noise:
+            action = self._other_than(action, self._noise)
         reward, ended, cut = self.simulator.step(action)
-        if not (math.isfinite(reward) and abs(reward) < LARGEST_REWARD):
-            raise ValueError(f"{env.name} gave the reward {reward}")
-        self.total += float(reward)
+        if not math.fabs(reward) < LARGEST_REWARD:
+            raise ValueError(f"{self.env.name} gave the reward {reward}")
+        reward = float(reward)
+        self.total += reward
         self.steps += 1
-        if not ended:  # nothing is decided in a terminal state, whose observation may be anything
-            self.mask = self.simulator.sense(self.sensation)
-        return float(reward), bool(ended), not ended and bool(cut or self.steps >= self._limit)
+        if ended:  # nothing is decided in a terminal state, whose observation may be anything
+            return reward, True, False
+        self.mask = self.simulator.sense(self.sensation)
+        return reward, False, bool(cut) or self.steps >= self._limit
+
+    def _other_than(self, action: int, noise: random.Random) -> int:
+        others = ((action + ahead) % self.env.n_actions for ahead in range(1, self.env.n_actions))
+        legal = [one for one in others if self.mask is None or self.mask[one]] or [action]
+        return legal[int(noise.random() * len(legal))]
 
 
 class Steps:
@@ -123,33 +130,47 @@ class Steps:
     The next observation must be in the world's `sensations` when a reward is paid.
     """
 
-    def __init__(self, trial: loop.TrialState) -> None:
-        self._trial = trial
+    def __init__(self, trial: loop.TrialState, world: World) -> None:
+        self._trial, self._world, self._run = trial, world, direct(loop.run)
+        # These fields are used at every step, and a view is quicker than a struct's property.
+        self._action = trial.views()["action"].data
+        self._reward = world.views()["reward"].data.cast("B").cast("d")
         self._was_masked = True
 
     def decide(self, mask: Mask) -> int:
-        trial = self._trial
         if mask is not None or self._was_masked:
-            masks.restrict(trial.agent.matcher, mask, trial.agent.settings)
+            agent = self._trial.agent
+            masks.restrict(agent.matcher, mask, agent.settings)
             self._was_masked = mask is not None
-        loop.run(trial, _NEVER, 1)
-        return trial.action
+        self._world.terminated, self._world.max_steps = False, _NEVER  # unless this step is last
+        self._run(self._trial, _NEVER, 1)
+        return self._action[0]
 
-    def pay(self, reward: float, terminated: bool, limit: int = _NEVER) -> None:
-        world = self._trial.world
-        world.reward, world.terminated, world.max_steps = reward, terminated, limit
-        loop.run(self._trial, 0, 1)
+    def pay(self, reward: float, terminated: bool = False) -> None:
+        if terminated:
+            self._world.terminated = True
+        self._reward[0] = reward
+        self._run(self._trial, 0, 1)
+
+    def pay_and_decide(self, reward: float, mask: Mask) -> int:
+        if mask is not None or self._was_masked:  # The old mask must stay until the step is paid.
+            self.pay(reward)
+            return self.decide(mask)
+        self._reward[0] = reward
+        self._run(self._trial, 0, 2)
+        return self._action[0]
 
     def cut_off(self, reward: float, mask: Mask) -> None:
         """The kernel never pays the step at its limit. So that is a further one, not carried out.
 
         The last real step then learns from its reward and the last observation's prediction.
         """
-        self.pay(reward, False)
+        self.pay(reward)
         paid = self._trial.reward
         self.decide(mask)
         self._trial.agent.steps -= 1
-        self.pay(0.0, False, limit=0)
+        self._world.max_steps = 0
+        self.pay(0.0)
         self._trial.reward = paid
 
 
@@ -158,28 +179,33 @@ class Driver:
 
     def __init__(self, trial: loop.TrialState, env: Stepped) -> None:
         self._trial = trial
-        self.player, self._steps = Player(env, trial.world.sensations[0]), Steps(trial)
+        self.player, self._steps = Player(env, trial.world.sensations[0]), Steps(trial, trial.world)
         trial.pauses = True
 
     def run(self, until_problem: int) -> None:
-        trial = self._trial
+        trial, player, steps = self._trial, self.player, self._steps
         try:
             while trial.agent.population.problem < until_problem:
-                self.decide()
-                self.follow_through()
+                reward, terminated, truncated = player.step(self.decide())
+                while not (terminated or truncated):
+                    action = steps.pay_and_decide(reward, player.mask)
+                    reward, terminated, truncated = player.step(action)
+                self._pay(reward, terminated, truncated)
         finally:  # A problem that was broken off begins again.
             trial.in_problem = trial.is_paused = False
 
-    def decide(self) -> None:
+    def decide(self) -> int:
         trial = self._trial
         if not trial.in_problem:
             problem = trial.agent.population.problem
             self.player.reset(f"{trial.world_key} {problem}", problem)
-        self._steps.decide(self.player.mask)
+        return self._steps.decide(self.player.mask)
 
     def follow_through(self) -> None:
+        self._pay(*self.player.step(self._trial.action))
+
+    def _pay(self, reward: float, terminated: bool, truncated: bool) -> None:
         player = self.player
-        reward, terminated, truncated = player.step(self._trial.action)
         if truncated or terminated:
             self._trial.world.score = float(player.env.score(player.total, player.steps))
         if truncated:

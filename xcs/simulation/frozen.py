@@ -1,5 +1,6 @@
 """The frozen policy: a learner that always takes its best action, and doesn't learn."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.encoding.packing import Words
+from xcs.kernel.compiler.direct import direct
 from xcs.kernel.matching.matcher import new_matcher
 from xcs.kernel.trial import policy
 from xcs.kernel.trial.loop import TrialState
@@ -41,11 +43,15 @@ class FrozenPolicy:
     def step(self, sensation: Words, begins: bool, mask: masks.Mask = None) -> int:
         """The next move in a problem that Python steps: the first legal one if no rule matches."""
         if mask is None:
-            return policy.greedy_step(*self._rules, sensation, begins, self.settings)
+            return self._greedy_step(sensation, begins, self.settings)
         masks.restrict(self.matcher, mask, self.settings)
-        move = policy.greedy_step(*self._rules, sensation, begins, self.settings)
+        move = self._greedy_step(sensation, begins, self.settings)
         masks.restrict(self.matcher, None, self.settings)
         return move if mask[move] else int(mask.argmax())
+
+    @functools.cached_property
+    def _greedy_step(self) -> Callable[..., int]:
+        return functools.partial(direct(policy.greedy_step), *self._rules)
 
     def numbers(self, sensations: Words) -> NDArray[np.float64]:
         """The payoff that each input predicts, or the `payoff_offset` where no rule matches."""

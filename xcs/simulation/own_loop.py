@@ -1,9 +1,8 @@
 """A learner in a loop that the user runs, who hands over each observation and each reward."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from xcs.kernel.trial.loop import TrialState
 from xcs.simulation import episodes, masks, worlds
 from xcs.simulation.frozen import FrozenPolicy
 from xcs.simulation.masks import Mask
+
+T = TypeVar("T")
 
 
 class OwnLoop:
@@ -23,7 +24,7 @@ class OwnLoop:
             settings.n_words, range(0), kind="python", n_actions=settings.n_external
         )
         self._world.optimal_conditions = trial.world.optimal_conditions
-        self._trial, self._score, self._steps = trial, score, episodes.Steps(trial)
+        self._trial, self._score, self._steps = trial, score, episodes.Steps(trial, self._world)
         self._total, self._count = 0.0, 0
 
     def act(self, sensation: Words, mask: Mask) -> int:
@@ -33,9 +34,8 @@ class OwnLoop:
             )
         if not self._trial.in_problem:
             self._total, self._count = 0.0, 0
-        with self._lent():
-            self._world.sensations[0] = self._world.sensation[:] = sensation
-            return self._steps.decide(mask)
+        self._world.sensations[0] = self._world.sensation[:] = sensation
+        return self._in_own_world(self._steps.decide, mask)
 
     def learn(self, reward: float, terminated: bool, last: tuple[Words, Mask] | None) -> None:
         """`last` is where the problem was cut off, if it was."""
@@ -46,26 +46,24 @@ class OwnLoop:
         if not (math.isfinite(reward) and abs(reward) < episodes.LARGEST_REWARD):
             raise ValueError(f"The reward must be a finite number, not {reward}")
         self._total, self._count = self._total + reward, self._count + 1
-        with self._lent():
-            self._world.score = self._score(self._total, self._count)
-            if last:
-                self._world.sensations[0] = last[0]
-                self._steps.cut_off(reward, last[1])
-            else:
-                self._steps.pay(reward, terminated)
+        self._world.score = self._score(self._total, self._count)
+        if last:
+            self._world.sensations[0] = last[0]
+            self._in_own_world(self._steps.cut_off, reward, last[1])
+        else:
+            self._in_own_world(self._steps.pay, reward, terminated)
 
     def abandon(self) -> None:
         """Drop the problem that is under way, and its mask."""
         self._trial.in_problem = self._trial.is_paused = False
         masks.restrict(self._trial.agent.matcher, None, self._trial.agent.settings)
 
-    @contextlib.contextmanager
-    def _lent(self) -> Iterator[None]:
+    def _in_own_world(self, step: Callable[..., T], *arguments: Any) -> T:
         trial = self._trial
         usual = trial.world, trial.pauses
         trial.world, trial.pauses = self._world, True
         try:
-            yield
+            return step(*arguments)
         finally:
             trial.world, trial.pauses = usual
 

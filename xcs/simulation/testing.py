@@ -53,9 +53,10 @@ def _episodes(
     scores, look = [], _FIRST_LOOK
     with contextlib.closing(moves(policy, env)) as every:
         for player, move in every:
-            if move is None:
-                scores.append(env.score(player.total, player.steps))
-                yield scores[-1], player.steps
+            if move is not None:
+                continue
+            scores.append(env.score(player.total, player.steps))
+            yield scores[-1], player.steps
             if goal and len(scores) == look:
                 if _clearly_miss(np.array(scores), goal, policy.settings.payoff_range):
                     return
@@ -75,14 +76,16 @@ def moves(policy: FrozenPolicy, env: Stepped) -> Generator[tuple[Player, int | N
     """
     n_words, key = policy.settings.n_words, f"test {policy.trial.world_key}"
     places, bits = packing.places(env.sensed_bits, env.n_bits, n_words), np.random.PCG64(0)
+    has_random_bits = env.n_bits > env.sensed_bits
     with contextlib.closing(Player(env, np.zeros(n_words, np.int64))) as player:
         for episode in itertools.count():
             player.reset(f"{key} {episode}", max(policy.problems - 1, 0))
             is_over, sensation = False, player.sensation
             while not is_over:
-                if env.n_bits > env.sensed_bits:
+                if has_random_bits:
                     sensation = packing.with_random_bits(player.sensation, places, bits)
                 move = policy.step(sensation, player.steps == 0, player.mask)
                 yield player, move
-                is_over = any(player.step(move)[1:])
+                _, terminated, truncated = player.step(move)
+                is_over = terminated or truncated
             yield player, None

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from xcs import user_code
+from xcs import defaults, user_code
 from xcs.environments.built_in import source
 from xcs.environments.gymnasium.spaces import Spaces
 from xcs.goals import Goal
@@ -86,7 +86,7 @@ class Gymnasium(Spaces):
     def simulator(self) -> "Simulator":
         from xcs.environments.gymnasium import making
 
-        return making.Instance(self.maker, self.arguments, self.inputs, self.encoder)
+        return making.Instance(self.maker, self.arguments, self.sensor())
 
     def _tested(self, policy: "FrozenPolicy", goal: Goal | None) -> "Tested":
         from xcs.simulation import testing
@@ -97,8 +97,8 @@ class Gymnasium(Spaces):
         from xcs.environments.gymnasium import making, probing
 
         with contextlib.closing(making.make(self.maker, self.arguments)) as env:
-            steps = itertools.islice(probing.random_play(env, self.max_steps), count)
-            return [step.numbers for step in steps]
+            steps = probing.random_play(env, self.max_steps, defaults.longest_hold())
+            return [step.numbers for step in itertools.islice(steps, count)]
 
     def notes(self) -> list[str]:
         inputs = "inputs" if len(self.inputs) > 1 else "input"

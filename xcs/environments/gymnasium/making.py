@@ -5,17 +5,18 @@ import hashlib
 import importlib
 import inspect
 import json
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xcs import user_code
-from xcs.data.features import Encoder
 from xcs.encoding.packing import Words
 from xcs.environments.gymnasium import observations, probing
 from xcs.installation import extras
 from xcs.settings.declare import SettingError
 from xcs.user_code import Code, observing
+
+if TYPE_CHECKING:
+    from xcs.environments.gymnasium.sensor import Sensor
 
 
 def maker_of(name: str) -> str | Code:
@@ -49,15 +50,10 @@ def make(maker: str | Code, arguments: str) -> Any:
 class Instance:
     """One running copy, as a `Simulator`."""
 
-    def __init__(
-        self,
-        maker: str | Code,
-        arguments: str,
-        inputs: Sequence[observations.Input],
-        encoder: Encoder,
-    ) -> None:
-        self.env, self._inputs, self._encoder = make(maker, arguments), inputs, encoder
-        self._space, self._first = self.env.observation_space, int(self.env.action_space.start)
+    def __init__(self, maker: str | Code, arguments: str, sensor: "Sensor") -> None:
+        self.env, self._sensor = make(maker, arguments), sensor
+        self._flatten = observations.flattener(self.env.observation_space)
+        self._first = int(self.env.action_space.start)
         self._n_actions = int(self.env.action_space.n)
 
     def reset(self, seed: int, problem: int) -> None:
@@ -68,8 +64,8 @@ class Instance:
         return reward if type(reward) is float else observations.reward_of(reward), ended, cut
 
     def sense(self, sensation: Words) -> Any:
-        self.numbers = numbers = observations.flattened(self._space, self._observation)
-        self._encoder.sense(observations.feature_values(self._inputs, numbers), sensation)
+        self.numbers = numbers = self._flatten(self._observation)
+        self._sensor.sense(numbers, sensation)
         return observations.mask_of(self._info, self._n_actions)
 
     def close(self) -> None:

@@ -3,8 +3,9 @@
 An input is one number of an observation: its name, its kind and its bounds.
 """
 
+import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from xcs.settings.declare import SettingError
 MOST_INPUTS = 2_000
 # Gymnasium's own environments write the largest float32 for no bound.
 _UNBOUNDED = 1e30
+_NUMBERS = (int, float, np.number)
 
 Input = tuple[Any, ...]
 # For each input, the least and the most of nearly all its values in random play.
@@ -63,18 +65,28 @@ def _bounds(space: Any, index: tuple[int, ...]) -> tuple[str, float | None, floa
     return kind, low if has_low and low > -far else None, high if has_high and high < far else None
 
 
-def flattened(space: Any, observation: Any) -> list[float]:
-    """An observation's numbers, in the order of its inputs."""
-    parts = getattr(space, "spaces", None)
-    if parts is None:
-        numbers: list[float] = np.ravel(observation).tolist()
-        return numbers
+def flattener(space: Any) -> Callable[[Any], list[float]]:
+    """What gives an observation's numbers, in the order of its inputs."""
+    if (parts := getattr(space, "spaces", None)) is None:
+        return _raveled
     keys = parts if isinstance(parts, dict) else range(len(parts))
-    return [number for key in keys for number in flattened(parts[key], observation[key])]
+    flatteners = [(key, flattener(parts[key])) for key in keys]
+    return lambda whole: [number for key, flatten in flatteners for number in flatten(whole[key])]
+
+
+def _raveled(observation: Any) -> list[float]:
+    if type(observation) is int:
+        return [observation]
+    is_flat = type(observation) is np.ndarray and observation.ndim == 1
+    numbers: list[float] = (observation if is_flat else np.ravel(observation)).tolist()
+    return numbers
 
 
 def numbers_of(inputs: Sequence[Input], observation: Any) -> list[float]:
-    """The same without the space, whose keys' order is then told from the inputs' names."""
+    """Its numbers without the space, whose keys' order is then told from the inputs' names."""
+    is_array = isinstance(observation, np.ndarray) and observation.dtype.kind in "biuf"
+    if is_array or isinstance(observation, int):
+        return _raveled(observation)
     found = dict(_named(observation, "x"))
     names = [name for name, *_ in inputs]
     if found.keys() == set(names):
@@ -128,6 +140,8 @@ def _row(columns: Any, number: int) -> Any:
 
 def reward_of(reward: Any) -> float:
     """It may come in an array."""
+    if isinstance(reward, _NUMBERS):
+        return float(reward)
     if np.size(reward) != 1:
         raise ValueError(f"A reward must be one number, not {reward!r}")
     return float(np.ravel(reward)[0])
@@ -138,27 +152,36 @@ def mask_of(info: Any, n_actions: int) -> Any:
     if not info or (given := info.get("action_mask")) is None:
         return None
     mask = np.asarray(given) != 0
-    if mask.shape != (n_actions,) or not mask.any():
+    if mask.shape != (n_actions,) or not np.count_nonzero(mask):
         raise ValueError(f"An action_mask must allow some of {n_actions} actions, and is {given!r}")
     return mask
 
 
-def feature_values(inputs: Sequence[Input], numbers: Sequence[float]) -> list[float]:
-    """What `Encoder.sense` takes. A real number beyond its bounds falls into the outermost bin."""
+def check(inputs: Sequence[Input], numbers: Sequence[float]) -> None:
+    """Refuse an observation that doesn't fit its space. A real number may be beyond its bounds."""
     if len(numbers) != len(inputs):
         raise ValueError(f"An observation has {len(numbers)} numbers, and its space {len(inputs)}")
-    values: list[float] = []
     for (name, kind, low, high), number in zip(inputs, numbers, strict=True):
+        if not hasattr(number, "__float__"):
+            raise ValueError(f"An observation holds numbers, not {number!r}")
         if number != number or (kind == "category" and not low <= number <= high):
             raise ValueError(f"The observation's {name} is {number}, which is outside its space")
-        if kind != "category" or high - low < MOST_VALUES:
-            values.append(number - low if kind == "category" else number)
-        else:
+
+
+def in_digits(inputs: Sequence[Input], numbers: Sequence[float]) -> list[float]:
+    """The numbers, with each category that has too many values replaced by its `digits`."""
+    check(inputs, numbers)
+    values: list[float] = []
+    for (_, kind, low, high), number in zip(inputs, numbers, strict=True):
+        if kind == "category" and high - low >= MOST_VALUES:
             base, powers = digits(high - low + 1)
-            values += ((number - low) // power % base for power in powers)
+            values += [(number - low) // power % base for power in powers]
+        else:
+            values.append(number)
     return values
 
 
+@functools.cache
 def digits(count: int) -> tuple[int, list[int]]:
     """More values than one attribute holds are written as digits: their base, and their powers."""
     n_digits = math.ceil(math.log(count, MOST_VALUES - 1))

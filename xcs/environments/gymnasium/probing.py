@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xcs import defaults
 from xcs.environments.gymnasium import observations
 from xcs.environments.gymnasium.observations import Input, Seen
 
 _STEPS, _DISCOUNT = 4_000, 0.9
-_LONGEST_HOLD = 64
 # Whole episodes are compared with this discount, so that a later failure counts as better.
 _PATIENCE = 0.99
 # So much of the values at either end may lie outside an input's range.
@@ -28,9 +28,10 @@ class Step(NamedTuple):
     is_last: bool
 
 
-def random_play(env: Any, max_steps: int, longest_hold: int = _LONGEST_HOLD) -> Iterator[Step]:
+def random_play(env: Any, max_steps: int, longest_hold: int) -> Iterator[Step]:
     """It holds an action for n steps or more with the chance 1/n, or it would only dither."""
     chooser, space = random.Random(0), env.action_space
+    flatten = observations.flattener(env.observation_space)
     for episode in itertools.count():
         observation, info = env.reset(seed=episode)
         action = left = 0
@@ -39,7 +40,7 @@ def random_play(env: Any, max_steps: int, longest_hold: int = _LONGEST_HOLD) -> 
             if not left or (mask is not None and not mask[action]):
                 action = chooser.choice(range(space.n) if mask is None else np.flatnonzero(mask))
                 left = min(int(1 / (1 - chooser.random())), longest_hold)
-            numbers, left = observations.flattened(env.observation_space, observation), left - 1
+            numbers, left = flatten(observation), left - 1
             observation, reward, ended, cut, info = env.step(int(action + space.start))
             yield Step(numbers, observations.reward_of(reward), ended or cut or number == max_steps)
             if ended or cut:
@@ -48,7 +49,7 @@ def random_play(env: Any, max_steps: int, longest_hold: int = _LONGEST_HOLD) -> 
 
 def probed(env: Any, inputs: Sequence[Input]) -> dict[str, Any]:
     """The fields of `Spaces` that only play can tell."""
-    steps = _sample(env, _LONGEST_HOLD)
+    steps = _sample(env, defaults.longest_hold())
     payoffs = [0.0]
     for _, reward, is_last in reversed(steps):
         payoffs.append(reward if is_last else reward + _DISCOUNT * payoffs[-1])
@@ -87,7 +88,7 @@ def _is_worse(some: Sequence[float], others: Sequence[float]) -> bool:
 def ranges(inputs: Sequence[Input], rows: Sequence[Sequence[float]]) -> Seen:
     """Where nearly all of each input's values lie, to a hundredth of that range."""
     for numbers in rows:
-        observations.feature_values(inputs, numbers)  # which refuses what is outside its space
+        observations.check(inputs, numbers)
     found = []
     for column in np.array(rows, float).T:
         finite = column[np.isfinite(column)] if np.isfinite(column).any() else np.zeros(1)

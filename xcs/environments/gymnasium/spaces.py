@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from xcs.data.features import Encoder, Feature, Real
     from xcs.encoding.packing import Words
     from xcs.environments.gymnasium.recalled import Recalled
+    from xcs.environments.gymnasium.sensor import Sensor
+    from xcs.kernel.trial.sensing import Scales
     from xcs.simulation.episodes import Simulator
 
 BOX = Need("a Box observation", lambda env: any(one[1] != "category" for one in env.inputs))
@@ -124,6 +126,17 @@ class Spaces(BuiltIn):
         actions = self.action_names or [str(self.actions_from + n) for n in range(self.actions)]
         return list(recalled.of(self._observed, actions, self.recall))
 
+    @functools.cached_property
+    def _scales(self) -> "Scales":
+        from xcs.environments.gymnasium import sensor
+
+        return sensor.scales_of(self._observed, self.encoder.places)
+
+    def sensor(self) -> "Sensor":
+        from xcs.environments.gymnasium.sensor import Sensor
+
+        return Sensor(self.inputs, self._scales)
+
     def read_as(self, other: Any) -> Self:
         """Random play finds other ranges in each variant, and those would shift every bin."""
         kinds = [[at if at[1] == "category" else at[:2] for at in e.inputs] for e in (self, other)]
@@ -182,10 +195,9 @@ class Spaces(BuiltIn):
 
         from xcs.environments.gymnasium import observations
 
-        words = np.zeros((len(inputs), n_words), np.int64)
-        for observation, sensation in zip(inputs, words, strict=True):
-            numbers = observations.numbers_of(self.inputs, observation)
-            self.encoder.sense(observations.feature_values(self.inputs, numbers), sensation)
+        words, sensor = np.zeros((len(inputs), n_words), np.int64), self.sensor()
+        for row, observation in enumerate(inputs):
+            sensor.sense(observations.numbers_of(self.inputs, observation), words[row])
         return words
 
     def simulator(self) -> "Simulator":
