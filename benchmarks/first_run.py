@@ -1,48 +1,89 @@
-"""The wait for the compiler on a new machine: `python benchmarks/first_run.py [CHECKOUT ...]`.
+"""What a newcomer waits for, against the last release: `python benchmarks/first_run.py [PART ...]`.
 
-Trains and evaluates a learner with an empty cache, in this checkout and in any others.
+A first run has an empty cache of machine code and a new MLflow store. The smallest run finds both
+ready. Each is timed from the start of its process, to its last printed line and to its end.
 """
 
 import argparse
-import os
-import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
+import release
 from speed import table
 
-HERE = Path(__file__).resolve().parents[1]
-SCRIPT = "import xcs; xcs.Learner({env!r}, {algorithm!r}).train(100).evaluate()"
-# After the first, each row waits only for what the rows above it didn't need.
-LEARNERS = {"xcs": "mux6", "xcsmh": "woods101", "xcsmt": "woods101"}
-LATER = {"ucs": "mux6", "xcsf": "sine", "zcs": "woods1", "xcs_evidence": "mux6"}
+RUN = [str(Path(sys.executable).with_name("xcslab")), "run"]
+SCRIPT = "import xcs; print(xcs.Learner('mux6').train(5000).evaluate(), flush=True)"
 
 
-def cpu_seconds(checkout: Path, cache: str, algorithm: str, env: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(
-        [sys.executable, "-c", SCRIPT.format(env=env, algorithm=algorithm)],
-        cwd=checkout,
-        env=os.environ | {"XCSLAB_CACHE_DIR": cache},
-        stderr=subprocess.DEVNULL,
-        check=True,
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+class Part(NamedTuple):
+    command: list[str]
+    is_first: bool = True
+
+
+USUAL = {
+    "first": Part([*RUN, "env=mux6"]),
+    "first-untracked": Part([*RUN, "env=mux6", "tracking=none"]),
+    "smallest": Part([*RUN, "env=mux6"], is_first=False),
+    "smallest-untracked": Part([*RUN, "env=mux6", "tracking=none"], is_first=False),
+}
+PARTS = USUAL | {
+    "first-python": Part([sys.executable, "-c", SCRIPT]),
+    "first-xcs1995": Part([*RUN, "algorithm=xcs1995", "env=woods2", "tracking=none"]),
+    "first-xcsm": Part([*RUN, "algorithm=xcsm", "env=maze7", "tracking=none"]),
+    "first-xcsmh": Part([*RUN, "algorithm=xcsmh", "env=woods101", "tracking=none"]),
+    "first-ray": Part([*RUN, "env=mux6", "seeds=10", "executor=ray"]),
+}
+
+
+def seconds(part: Part, source: Path, used: Path) -> tuple[float, float]:
+    """To the answer, and to the end. All runs but the first ones share the folder `used`."""
+    with tempfile.TemporaryDirectory() as new:
+        home = Path(new) if part.is_first else used / source.name
+        home.mkdir(exist_ok=True)
+        variables = release.environment(source) | {"PYTHONUNBUFFERED": "1"}
+        variables.pop("MLFLOW_TRACKING_URI", None)
+        if part.is_first:
+            variables["XCSLAB_CACHE_DIR"] = str(home / "cache")
+        output = [f"output={new}/results"] if part.command[:2] == RUN else []
+        began = time.perf_counter()
+        with subprocess.Popen(
+            part.command + output,
+            cwd=home,
+            env=variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            printed = [time.perf_counter() for _ in process.stdout or ()]
+        ended = time.perf_counter()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return printed[-1] - began, ended - began
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkouts", nargs="*", type=Path)
-    rows = []
-    for checkout in (HERE, *parser.parse_args().checkouts):
-        with tempfile.TemporaryDirectory() as cache:
-            for algorithm, env in (LEARNERS | LATER if checkout == HERE else LEARNERS).items():
-                first, again = (cpu_seconds(checkout, cache, algorithm, env) for _ in range(2))
-                rows.append((checkout.name, algorithm, f"{first - again:.1f}", f"{again:.1f}"))
-    table(("checkout", "algorithm", "CPU seconds of compiling", "of the same run again"), *rows)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    sources, rows = (release.checkout(), release.HERE), []
+    with tempfile.TemporaryDirectory() as used:
+        for source in sources:  # Python's bytecode, the usual cache and a store
+            seconds(PARTS["smallest"], source, Path(used))
+        for name in arguments.parts or USUAL:
+            rounds = [
+                [seconds(PARTS[name], source, Path(used)) for source in sources]
+                for _ in range(arguments.rounds)
+            ]
+            for place, until in enumerate(("answer", "end")):
+                pairs = [release.Pair(before[place], now[place]) for before, now in rounds]
+                rows.append((name, until, *release.compared(pairs)))
+    table(("part", "until its", "seconds in 0.2.0", "seconds now", "times as fast"), *rows)
 
 
 if __name__ == "__main__":

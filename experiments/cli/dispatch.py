@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from experiments.cli import collector
 from experiments.cli.catalogue import COMMANDS
 from experiments.errors import FAILED, INTERRUPTED, PIPE_CLOSED, REFUSED, Refused
 from experiments.text import prepare_output
@@ -22,8 +23,10 @@ _FOR_PROGRAMS = {"table", "predict", "csv", "cfg", "package", "print"}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    if argv is None and sys.getfilesystemencoding() == "ascii":
-        _restart_in_utf8()
+    if argv is None:  # The process is ours.
+        if sys.getfilesystemencoding() == "ascii":
+            _restart_in_utf8()
+        collector.spare_imports()
     prepare_output(for_programs=False)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import yaml
 from omegaconf import OmegaConf
@@ -34,8 +33,11 @@ def checking() -> Iterator[dict[Path, bool]]:
             read[file] = not file.is_relative_to(CONF) and _check(file)
         return load(stream)
 
-    with mock.patch.object(OmegaConf, "load", checked):
+    OmegaConf.load = staticmethod(checked)  # type: ignore[method-assign,assignment]
+    try:
         yield read
+    finally:
+        OmegaConf.load = staticmethod(load)  # type: ignore[method-assign]
     if not read:
         raise RuntimeError("This Hydra doesn't read with OmegaConf.load, so no file was checked.")
 

@@ -1,7 +1,6 @@
 """MLflow's UI for a local store, on loopback."""
 
 import contextlib
-import http.client
 import os
 import socket
 import subprocess
@@ -110,6 +109,8 @@ def _free_port(wanted: int | None) -> int:
 
 
 def _answers(port: int) -> bool:
+    import http.client  # Every command imports this file.
+
     try:
         with contextlib.closing(http.client.HTTPConnection(_HOST, port, timeout=5)) as request:
             request.request("GET", "/health")

@@ -36,7 +36,7 @@ class Block(NamedTuple):
 class _Piece(NamedTuple):
     """Rows of one segment, of any configurations."""
 
-    configurations: pa.Array
+    configurations: NDArray[np.int64]  # as `_numbered` gives them
     seeds: NDArray[np.uint64]
     values: NDArray[np.float64]
 
@@ -44,54 +44,74 @@ class _Piece(NamedTuple):
 def of_results(parts: Parts) -> Iterator[Block]:
     """The final values of some rows of some segments."""
     alike = collections.defaultdict(list)
+    known: dict[str, int] = {}
     for segment, rows in parts:
         names = [name for name in segment.scalars if name not in KEYS]
         table = segment.read(["configuration", "seed", *names], rows)
         numbers = tuple(name for name in names if _is_number(table[name].type))
         values = np.empty((len(table), len(numbers)))
         for column, name in zip(values.T, numbers, strict=True):
-            column[:] = table[name].to_numpy()
-        piece = _Piece(table["configuration"].combine_chunks(), table["seed"].to_numpy(), values)
+            column[:] = _numbers(table[name])
+        piece = _Piece(_numbered(table, known), _numbers(table["seed"]), values)
         alike[numbers, tuple(name for name in names if name not in numbers)].append(piece)
     for (numbers, others), pieces in alike.items():
-        yield from _blocks(pieces, numbers, others)
+        yield from _blocks(pieces, list(known), numbers, others)
 
 
 def of_curve(parts: Parts, curve: str) -> Iterator[Block]:
     """One curve of those of the rows that have it."""
     alike = collections.defaultdict(list)
+    known: dict[str, int] = {}
     for segment, rows in parts:
         if not segment.nested("curves", [curve]):
             continue
         names = segment.nested("curves", ["problems", curve])
         table = segment.read(["configuration", "seed", *names], rows)
-        keys, seeds = table["configuration"].combine_chunks(), table["seed"].to_numpy()
+        keys, seeds = _numbered(table, known), _numbers(table["seed"])
         lists = table["curves.problems"].combine_chunks()
-        problems, ends = lists.values.to_numpy(), lists.offsets.to_numpy()
-        values = table[f"curves.{curve}"].combine_chunks().values.to_numpy(zero_copy_only=False)
+        problems, ends = _numbers(lists.values), _numbers(lists.offsets)
+        values = _numbers(table[f"curves.{curve}"].combine_chunks().values)
         by_points = collections.defaultdict(list)
         for row, (start, stop) in enumerate(itertools.pairwise(ends.tolist())):
             by_points[problems[start:stop].tobytes()].append(row)
         for content, some in by_points.items():
             points = tuple(np.frombuffer(content, problems.dtype).tolist())
             cells = values[ends[some, None] + np.arange(len(points))].astype(float)
-            alike[points].append(_Piece(keys.take(some), seeds[some], cells))
+            alike[points].append(_Piece(keys[some], seeds[some], cells))
     for points, pieces in alike.items():
-        yield from _blocks(pieces, points)
+        yield from _blocks(pieces, list(known), points)
 
 
 def _blocks(
-    pieces: Sequence[_Piece], columns: tuple[Any, ...], others: tuple[str, ...] = ()
+    pieces: Sequence[_Piece],
+    keys: list[str],
+    columns: tuple[Any, ...],
+    others: tuple[str, ...] = (),
 ) -> Iterator[Block]:
     """A block for each configuration, however its trials are scattered over the segments."""
-    keys = pa.concat_arrays([piece.configurations for piece in pieces]).dictionary_encode()
-    numbers, seeds = keys.indices.to_numpy(), np.concatenate([piece.seeds for piece in pieces])
+    numbers = np.concatenate([piece.configurations for piece in pieces])
+    seeds = np.concatenate([piece.seeds for piece in pieces])
     order = np.lexsort((seeds, numbers))
     seeds, values = seeds[order], np.concatenate([piece.values for piece in pieces])[order]
     values.flags.writeable = False  # Readers get views of it.
     ends = itertools.pairwise([0, *np.bincount(numbers).cumsum().tolist()])
-    for key, (start, stop) in zip(keys.dictionary.to_pylist(), ends, strict=True):
-        yield Block(key, seeds[start:stop], columns, values[start:stop], others)
+    for key, (start, stop) in zip(keys, ends, strict=False):
+        if start < stop:
+            yield Block(key, seeds[start:stop], columns, values[start:stop], others)
+
+
+def _numbered(table: pa.Table, known: dict[str, int]) -> NDArray[np.int64]:
+    """Each row's configuration, as its place among the `known` ones, to which it may be added."""
+    keys = table["configuration"].to_pylist()
+    return np.array([known.setdefault(key, len(known)) for key in keys], np.int64)
+
+
+def _numbers(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """The column's own `to_numpy` imports pandas, which takes longer than a small sweep."""
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if array.null_count or array.type == pa.bool_() or not _is_number(array.type):
+        return np.array(array.to_pylist(), float)
+    return np.from_dlpack(array)
 
 
 def _is_number(kind: pa.DataType) -> bool:

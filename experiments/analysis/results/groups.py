@@ -3,10 +3,9 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 import xcs
@@ -23,6 +22,9 @@ from xcs.environments import Memory, measures_of, switching
 from xcs.goals import Goal
 from xcs.mazes.optimum import Optimum
 from xcs.measures import TO_SOLVE, WHOLE_RUN, Measure, Measures
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Curves(NamedTuple):
@@ -41,6 +43,8 @@ class Curves(NamedTuple):
 
     def at(self, moments: Floats) -> Floats:
         """Each seed's latest value at each of these moments."""
+        import pandas as pd
+
         latest = pd.DataFrame(self.values.T, index=self.moments).ffill()
         return latest.reindex(moments, method="ffill").to_numpy().T
 
@@ -280,6 +284,8 @@ class Group:
         For performance that is the exact mean of the exploit problems. For any other measure it is
         the mean of the curve's points.
         """
+        import pandas as pd
+
         start, stop = self.recorded(start, stop)
         if measure == "performance":
             means = self._gain("performance_total", start, stop)
@@ -291,6 +297,8 @@ class Group:
         return dict(zip(means.index, means, strict=True))
 
     def _gain(self, total: str, start: int, stop: int) -> "pd.Series[float]":
+        import pandas as pd
+
         problems, seeds, values = self.curves(total)
         before, after = (values[:, problems == end].sum(axis=1) for end in (start, stop))
         return pd.Series(after - before, index=seeds, dtype=float)

@@ -12,8 +12,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-import pandas as pd
-
 import tracking
 from experiments.analysis.results import display, labels, pools, versions
 from experiments.analysis.results.groups import Group
@@ -30,6 +28,8 @@ from xcs.environments import switching
 from xcs.settings.declare import suggestion
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from xcs import Learner
 
 _NAMES_OF_A_PROBLEM = ("env.path", "env.id", "env.function", "env")
@@ -107,17 +107,17 @@ class Results:
         return display.as_html({self.label(group): group for group in self.groups}, self.warnings)
 
     @functools.cached_property
-    def trials(self) -> pd.DataFrame:
+    def trials(self) -> "pd.DataFrame":
         """A row for each trial, failed ones too."""
         return self._frame("trials")
 
     @functools.cached_property
-    def curves(self) -> pd.DataFrame:
+    def curves(self) -> "pd.DataFrame":
         """A row for each trial and recorded problem."""
         return self._frame("curves")
 
     @functools.cached_property
-    def rules(self) -> pd.DataFrame:
+    def rules(self) -> "pd.DataFrame":
         """A row for each rule of each trial's final population."""
         return self._frame("rules")
 
@@ -249,7 +249,9 @@ class Results:
         first: dict[str, str] = {}
         return {group: first.setdefault(group.problem, found[group]) for group in self.groups}
 
-    def _frame(self, table: Literal["trials", "curves", "rules"]) -> pd.DataFrame:
+    def _frame(self, table: Literal["trials", "curves", "rules"]) -> "pd.DataFrame":
+        import pandas as pd
+
         parts = []
         taken: set[tuple[Group, int]] = set()
         for folder in self.folders:

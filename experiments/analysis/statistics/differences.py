@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize, special
 
 from experiments.analysis.statistics import exact
 from experiments.analysis.statistics.intervals import Estimate
@@ -73,7 +73,7 @@ class Difference:
         if self.seeds < 2 or self._is_constant:
             return Estimate(self.value)
         errors, freedoms = self._tests
-        half = float(np.max(special.stdtrit(freedoms, (1 + level) / 2) * errors))
+        half = float(np.max(scipy.special.stdtrit(freedoms, (1 + level) / 2) * errors))
         return Estimate(self.value, self.value - half, self.value + half)
 
     def p_different(self, borrowed: float = 0) -> float:
@@ -160,7 +160,7 @@ class Difference:
             return math.nan
         if not self._is_constant:
             errors, freedoms = self._tests
-            return float(special.stdtr(freedoms + borrowed, -distance / errors).max())
+            return float(scipy.special.stdtr(freedoms + borrowed, -distance / errors).max())
         # Without any spread there is no t statistic, so this is a permutation test's p-value.
         m, n = len(self.first), len(self.second)
         if distance <= self._rounding:
@@ -172,14 +172,16 @@ class Difference:
 
 @functools.lru_cache(maxsize=4096)
 def _newcombe(chance: float, m: int, n: int, level: float) -> Estimate:
-    z, size = -special.ndtri((1 - level) / 2), (m + n) / 2 - 1
+    z, size = -scipy.special.ndtri((1 - level) / 2), (m + n) / 2 - 1
 
     def excess(at: float) -> float:
         variance = at * (1 - at) * (1 + size * ((1 - at) / (2 - at) + at / (1 + at))) / (m * n)
         return float(abs(chance - at) - z * math.sqrt(variance))
 
     inside = min(max(chance, 1e-12), 1 - 1e-12)
-    ends = (end if chance == end else optimize.brentq(excess, end, inside) for end in (0.0, 1.0))
+    ends = (
+        end if chance == end else scipy.optimize.brentq(excess, end, inside) for end in (0.0, 1.0)
+    )
     return Estimate(chance, *ends)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from experiments.analysis.statistics import means
 from experiments.analysis.statistics.means import LEVEL, Floats
@@ -76,8 +76,8 @@ def proportion(successes: int, total: int, level: float = LEVEL) -> Estimate:
     if not total:
         return Estimate(math.nan)
     tail, failures = (1 - level) / 2, total - successes
-    low = special.betaincinv(successes, failures + 1, tail) if successes else 0
-    high = special.betaincinv(successes + 1, failures, 1 - tail) if failures else 1
+    low = scipy.special.betaincinv(successes, failures + 1, tail) if successes else 0
+    high = scipy.special.betaincinv(successes + 1, failures, 1 - tail) if failures else 1
     return Estimate(successes / total, float(low), float(high))
 
 
@@ -89,6 +89,8 @@ def _bands(ordered: Floats, statistic: Statistic, level: float) -> Floats:
     found[0] = ordered[0]
     with np.errstate(invalid="ignore"):
         varied = means.have_spread(ordered) | np.isinf(ordered).any(axis=0)
+        if not varied.any():
+            return found
         if statistic == "mean":
             found[:, varied] = means.mean_band(ordered.T[varied].T, level, means.RESAMPLES)
         else:
@@ -112,7 +114,7 @@ def _medians(ordered: Floats, level: float) -> Floats:
     """The interval's ends are two of the values. It suits any distribution, but needs six seeds."""
     n, tail = len(ordered), (1 - level) / 2
     # The chance that at most so many seeds lie below the true median, or as many above it.
-    chances = special.bdtr(np.arange(n // 2 + 1), n, 0.5)
+    chances = scipy.special.bdtr(np.arange(n // 2 + 1), n, 0.5)
     beyond = int(chances.searchsorted(tail))
     ends = ordered[[beyond - 1, -beyond]] if beyond else np.full((2, ordered.shape[1]), np.nan)
     return np.vstack([ordered[(n - 1) // 2 : n // 2 + 1].mean(axis=0), ends])

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import scipy  # which loads `special` only when it is first used
 from numpy.typing import ArrayLike, NDArray
-from scipy import special  # scipy.stats would take a second to import
 from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
@@ -39,7 +39,7 @@ def mean_band(
         mean = np.where(known, values, 0).sum(axis=0) / counts
         deviations = np.where(known, values - mean, 0)
         error = np.sqrt((deviations**2).sum(axis=0) / (counts - 1) / counts)
-    half = special.stdtrit(counts - 1, (1 + level) / 2) * error
+    half = scipy.special.stdtrit(counts - 1, (1 + level) / 2) * error
     ends = np.array([-half, half])
     whole = counts == n
     if n >= FEWEST_TO_RESAMPLE and whole.any():
@@ -67,7 +67,9 @@ def bootstrap(columns: Floats, level: float, resamples: int, cut: int = 0) -> Fl
     The percentiles are moved outwards for few seeds (Hesterberg).
     """
     n, count = columns.shape
-    tail = special.ndtr(math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, (1 - level) / 2))
+    tail = scipy.special.ndtr(
+        math.sqrt(n / (n - 1)) * scipy.special.stdtrit(n - 1, (1 - level) / 2)
+    )
     shares, places = np.modf(np.array([tail, 1 - tail]) * (resamples - 1))
     neighbours = np.minimum([places, places + 1], resamples - 1).astype(int)
     is_kept = n * resamples <= _MOST_DRAWS_KEPT

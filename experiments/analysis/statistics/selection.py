@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from experiments.analysis.statistics.differences import Difference
 from experiments.analysis.statistics.means import LEVEL, Floats
@@ -89,7 +89,7 @@ def _noise(pairs: Sequence[Difference]) -> _Noise:
     if len(pairs) < _FEWEST_TO_LEND or not seconds.all():
         return _Noise(error, freedom)
     # Smyth's estimate (2004), from how much more the variances differ than chance explains.
-    excess = np.log(seconds).var(ddof=1) - special.polygamma(1, freedoms / 2).mean()
+    excess = np.log(seconds).var(ddof=1) - scipy.special.polygamma(1, freedoms / 2).mean()
     return _Noise(error, freedom, min(2 / max(excess, 1e-9), freedom - own))
 
 
@@ -100,7 +100,7 @@ def _evidence(one: Difference, noise: _Noise, ranks_share: float) -> Evidence:
     if one.held_out:  # Folds share rows, and no rank test allows for that.
         return Evidence((Test(MEAN, one.p_different(), sign, 1),))
     pooled, freedom, to_lend = noise
-    p_mean = 2 * float(special.stdtr(freedom, -abs(one.value) / pooled)) if pooled else 0.0
+    p_mean = 2 * float(scipy.special.stdtr(freedom, -abs(one.value) / pooled)) if pooled else 0.0
     if p_mean < 1 - ranks_share and (one.noise[0] or not pooled):
         p_mean = max(p_mean, one.p_different(to_lend))
     p_ranks, side = rank_test(one.first, one.second)
@@ -125,7 +125,9 @@ def rank_test(first: Floats, second: Floats) -> tuple[float, float]:
     else:
         # Many ties make the sum move in long steps, of which half is taken off.
         deviation = doubled_ranks.std() * math.sqrt(m * n / (m + n - 1))
-        tail = special.ndtr(((ties.max() + 1) / 2 - abs(excess)) / deviation) if deviation else 1
+        tail = (
+            scipy.special.ndtr(((ties.max() + 1) / 2 - abs(excess)) / deviation) if deviation else 1
+        )
     return min(1.0, 2 * float(tail)), float(np.sign(excess))
 
 
@@ -137,7 +139,11 @@ def _p_unequal_spreads(first: Floats, second: Floats) -> float:
     ]
     error = math.sqrt(sum(one.var(ddof=1) / len(one) for one in shares))
     freedom = len(first) + len(second) - 2
-    return 2 * float(special.stdtr(freedom, -abs(shares[0].mean() - 0.5) / error)) if error else 0
+    return (
+        2 * float(scipy.special.stdtr(freedom, -abs(shares[0].mean() - 0.5) / error))
+        if error
+        else 0
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -164,9 +170,9 @@ def among(p: float, samples: int) -> float:
         return min(bonferroni, 1.0) if p == p else math.nan
     if bonferroni > 1000:
         return 1.0
-    gap = -math.sqrt(2) * special.ndtri(p / 2)
-    below = special.ndtr(_GRID)
-    beyond = below ** (samples - 1) - (below - special.ndtr(_GRID - gap)) ** (samples - 1)
+    gap = -math.sqrt(2) * scipy.special.ndtri(p / 2)
+    below = scipy.special.ndtr(_GRID)
+    beyond = below ** (samples - 1) - (below - scipy.special.ndtr(_GRID - gap)) ** (samples - 1)
     density = np.exp(-(_GRID**2) / 2) / math.sqrt(2 * math.pi)
     return min(1.0, float(samples * (density * beyond).sum() * _GRID_STEP))
 

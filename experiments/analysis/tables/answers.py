@@ -7,10 +7,9 @@ import collections
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from experiments.analysis.results import labels, targets
 from experiments.analysis.results.groups import Group
@@ -23,6 +22,9 @@ from experiments.errors import Refused
 from experiments.text import listed
 from xcs.inspection.notebook import html_of
 from xcs.measures import TIMES_TO_SOLVE, WHOLE_RUN
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,13 +56,15 @@ class Answer:
         )
 
     @functools.cached_property
-    def rows(self) -> pd.DataFrame:
+    def rows(self) -> "pd.DataFrame":
         """A row for each configuration, with the best of each problem first."""
+        import pandas as pd
+
         rows = (_record(one, row) for one in self.standings for row in one.rows)
         return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
     @property
-    def table(self) -> pd.DataFrame:
+    def table(self) -> "pd.DataFrame":
         """The rows, with the ends of each interval as columns of their own."""
         return formats.flat(self.rows)
 

@@ -9,14 +9,15 @@ import json
 import math
 import numbers
 from collections.abc import Iterable
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from experiments.analysis.statistics.intervals import Estimate
 from experiments.analysis.tables import latex
 from experiments.text import aligned
 from tracking import write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _P_VALUES = ("p", "p_corrected", "p_holm", "p_equivalent")
 _HEADINGS = {
@@ -32,13 +33,13 @@ _HEADINGS = {
 _AS_WRITTEN = "as written"
 
 
-def as_written(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
+def as_written(table: "pd.DataFrame", columns: Iterable[str]) -> "pd.DataFrame":
     """Mark the columns whose names hold a user's text, so that no heading rewords them."""
     table.attrs[_AS_WRITTEN] = set(columns)
     return table
 
 
-def headings(table: pd.DataFrame) -> list[str]:
+def headings(table: "pd.DataFrame") -> list[str]:
     """The columns' names for people."""
     return [
         name if name in table.attrs.get(_AS_WRITTEN, ()) else _heading(name)
@@ -56,7 +57,7 @@ def is_text(column: "pd.Series[Any]") -> bool:
     return any(isinstance(cell, str) for cell in column.tolist())
 
 
-def formatted(table: pd.DataFrame) -> list[list[str]]:
+def formatted(table: "pd.DataFrame") -> list[list[str]]:
     """The rows for people. A column's numbers all have the same decimals."""
     columns = []
     for name, column in table.items():
@@ -67,12 +68,14 @@ def formatted(table: pd.DataFrame) -> list[list[str]]:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def flat(table: pd.DataFrame) -> pd.DataFrame:
+def flat(table: "pd.DataFrame") -> "pd.DataFrame":
     """Plain columns: an estimate `x` becomes `x`, `x_low` and `x_high`."""
+    import pandas as pd
+
     return pd.DataFrame(_flat_columns(table))
 
 
-def _flat_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+def _flat_columns(table: "pd.DataFrame") -> dict[str, list[Any]]:
     columns: dict[str, Any] = {}
     for name, series in table.items():
         column = series.tolist()
@@ -85,7 +88,7 @@ def _flat_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
     return columns
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: "pd.DataFrame") -> str:
     """Every digit, for programs and spreadsheets."""
     columns = _flat_columns(table)
     text = io.StringIO()
@@ -93,7 +96,7 @@ def as_csv(table: pd.DataFrame) -> str:
     return text.getvalue()
 
 
-def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+def records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
     """Each row as plain data. What has no finite value is None."""
     return [
         {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}
@@ -101,24 +104,24 @@ def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     ]
 
 
-def as_json(table: pd.DataFrame) -> str:
+def as_json(table: "pd.DataFrame") -> str:
     """A list with an object for each row."""
     return json.dumps(records(table), indent=1) + "\n"
 
 
-def as_latex(table: pd.DataFrame, rows: list[list[str]] | None = None) -> str:
+def as_latex(table: "pd.DataFrame", rows: list[list[str]] | None = None) -> str:
     """A file that fits a paper. `rows` saves time if the table has been `formatted` already."""
     left = [is_text(column) for _, column in table.items()]
     return latex.table(headings(table), formatted(table) if rows is None else rows, left)
 
 
-def as_text(table: pd.DataFrame) -> str:
+def as_text(table: "pd.DataFrame") -> str:
     """Aligned columns for a terminal."""
     rows = [headings(table), *formatted(table)]
     return aligned(rows, [is_text(column) for _, column in table.items()])
 
 
-def as_rows(table: pd.DataFrame) -> list[dict[str, str]]:
+def as_rows(table: "pd.DataFrame") -> list[dict[str, str]]:
     """Each row's cells for people, under their headings."""
     return [dict(zip(headings(table), row, strict=True)) for row in formatted(table)]
 
@@ -147,6 +150,8 @@ def _cell(cell: Any, decimals: int) -> str:
         return value if math.isnan(cell.low) else f"{value} [{low}, {high}]"
     if isinstance(cell, int | numbers.Integral):
         return f"{cell:,}"
+    import pandas as pd
+
     return "–" if pd.isna(cell) else _real(cell, decimals)
 
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from experiments.analysis.results import solving, targets
 from experiments.analysis.results.groups import Group
@@ -13,6 +13,9 @@ from experiments.analysis.statistics.intervals import Estimate, Statistic, estim
 from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.tables.samples import Sample
 from xcs.measures import WHOLE_RUN
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _STATISTICS: tuple[Statistic, ...] = ("mean", "median", "iqm")
 
@@ -49,8 +52,10 @@ def order(group: Group, measure: str, mean: float) -> tuple[float, ...]:
 
 def final_tables(
     results: Results, measures: Sequence[str], groups: list[Group]
-) -> dict[str, pd.DataFrame]:
+) -> dict[str, "pd.DataFrame"]:
     """For each measure, a table of its mean, median and interquartile mean."""
+    import pandas as pd
+
     found = {name: _estimates(groups, measures, name) for name in _STATISTICS}
     return {
         measure: pd.DataFrame(
@@ -65,8 +70,10 @@ def final_tables(
     }
 
 
-def target_table(results: Results, target: float | None, groups: list[Group]) -> pd.DataFrame:
+def target_table(results: Results, target: float | None, groups: list[Group]) -> "pd.DataFrame":
     """Success rates, and the median problems to solve, with all tried seeds counted."""
+    import pandas as pd
+
     timed = {group: found for group in groups if (found := solving.times(group, target))}
     medians = estimates((found.values for found in timed.values()), "median")
     rows = []
