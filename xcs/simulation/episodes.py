@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import math
 import random
 import weakref
 from collections.abc import Iterator
@@ -64,8 +63,10 @@ class Stateless:
     def step(self, action: int) -> tuple[float, bool, bool]:
         match self._env.move(self._state, action, self._random):
             case (state, reward, ended):
+                if not hasattr(reward, "__float__"):
+                    raise TypeError(f"{self._env.name} gave the reward {reward!r}, not a number")
                 self._state = state
-                return reward, ended, False
+                return float(reward), ended, False
         raise TypeError(f"{self._env.name}.move must give three values: state, reward and ended")
 
     def sense(self, sensation: packing.Words) -> None:
@@ -108,15 +109,14 @@ class Player:
         if self._noise and self._noise.random() < self.env.action_noise:
             action = self._other_than(action, self._noise)
         reward, ended, cut = self.simulator.step(action)
-        if not math.fabs(reward) < LARGEST_REWARD:
+        if not abs(reward) < LARGEST_REWARD:
             raise ValueError(f"{self.env.name} gave the reward {reward}")
-        reward = float(reward)
         self.total += reward
         self.steps += 1
         if ended:  # nothing is decided in a terminal state, whose observation may be anything
             return reward, True, False
         self.mask = self.simulator.sense(self.sensation)
-        return reward, False, bool(cut) or self.steps >= self._limit
+        return reward, False, cut or self.steps >= self._limit
 
     def _other_than(self, action: int, noise: random.Random) -> int:
         others = ((action + ahead) % self.env.n_actions for ahead in range(1, self.env.n_actions))

@@ -76,7 +76,7 @@ class FrozenPolicy:
 
     def answer(self, world: World, n_inputs: int, every: bool, level: float = 0) -> tuple[int, int]:
         """Right answers, and inputs tried. It gives up once it is clearly under the level."""
-        return policy.count_right(*self._rules, world, n_inputs, every, level, self.settings)
+        return policy.count_right(*self._rules, world, n_inputs, every, float(level), self.settings)
 
     def walk(self, world: World, n_walks: int, limit: int) -> NDArray[np.int64]:
         """The steps to food from each start in turn, with 0 where it doesn't arrive."""

@@ -48,7 +48,7 @@ def empty_trial(parameters: Parameters, env: Environment, seed: int) -> TrialSta
     """A trial without its initial rules."""
     settings = new_settings(parameters, env)
     world = env.world(settings.n_words)
-    compilation.load_for(settings, world)
+    compilation.load_for(settings, world, has_encoder=env.encoder is not None)
     trial = new_state(settings, world)
     _set_seed(trial, seed)
     return trial

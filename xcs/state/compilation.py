@@ -7,7 +7,6 @@ import gc
 import math
 import sys
 import time
-import typing
 from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
@@ -16,11 +15,11 @@ import filelock
 from numba import extending
 
 from xcs.kernel.compiled_settings import Settings
+from xcs.kernel.compiler.direct import direct
 from xcs.kernel.compiler.jit import cache_folder, mark_name
 from xcs.kernel.compiler.on_demand import ON_DEMAND, Mechanism, always
-from xcs.kernel.compiler.structs import numba_type
 from xcs.kernel.extensions.catalogue import EXTENSIONS
-from xcs.kernel.trial import curves, loop, policy, populating
+from xcs.kernel.trial import curves, loop, policy, populating, sensing
 from xcs.kernel.trial.world import World
 from xcs.state import compilers
 
@@ -54,11 +53,12 @@ def compile(*, everything: bool = True) -> None:
     _load(_functions().values() if everything else _shared())
 
 
-def load_for(settings: Settings, world: World) -> None:
+def load_for(settings: Settings, world: World, has_encoder: bool = False) -> None:
     """Load what a learner with these settings needs in this world."""
     turned_on = [one.function for one in mechanisms() if one.is_needed(settings)]
     tests = [test for test, kinds in policy.TESTS.items() if world.kind in kinds]
-    _load([*_shared(), *turned_on, *tests])
+    senses = _entries(sensing) if has_encoder and world.kind == "python" else []
+    _load([*_shared(), *turned_on, *tests, *senses])
 
 
 def load_populating() -> None:
@@ -78,7 +78,7 @@ def seconds_spent() -> float:
 
 def make(name: str) -> None:
     """Compile one function into the cache, and leave a file behind that says so."""
-    _compile(_functions()[name])
+    direct(_functions()[name])
     (cache_folder() / mark_name(name)).touch()
 
 
@@ -90,7 +90,7 @@ def _is_made(name: str) -> bool:
 def _functions() -> dict[str, Any]:
     """All that can be compiled, by name. A caller, which is larger, comes before what it calls."""
     by_address = [one.function for one in reversed(mechanisms())]
-    listed = [*_entries(loop), *by_address, *_entries(policy, curves, populating)]
+    listed = [*_entries(loop), *by_address, *_entries(policy, curves, populating, sensing)]
     return {f"{one.__module__}.{one.__qualname__}": one for one in listed}
 
 
@@ -116,7 +116,7 @@ def _load(functions: Iterable[Any]) -> None:
         with _lease():
             _make_all([name for name in names if not _is_made(name)])
     for function in lacking:
-        _compile(function)
+        direct(function)
     for mechanism in mechanisms():
         if mechanism.function in lacking:
             mechanism.note_address()
@@ -159,9 +159,3 @@ def _lease() -> contextlib.AbstractContextManager[object]:
             f"{who} is still compiling into {cache_folder()} after {_PATIENCE / 60:.0f} minutes. "
             "End it, or name another folder with XCSLAB_CACHE_DIR."
         ) from None
-
-
-def _compile(function: Any) -> None:
-    """Compile an `@entry` for the types that it declares, or fetch it from the cache."""
-    *taken, _ = typing.get_type_hints(function.py_func, include_extras=True).values()
-    function.compile(tuple(map(numba_type, taken)))

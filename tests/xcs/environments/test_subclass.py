@@ -180,6 +180,7 @@ def test_a_mistake_is_refused_with_its_cause(shell, old, new, words, message):
         ("{side:02b}", "{side * 3:b}", "What Coin.sense gives must be"),
         (", True", "", "Coin.move must give three values"),
         ("PAYS * (", "float('nan') * (", "Coin gave the reward nan"),
+        ("PAYS * (", "'1' * (", "Coin gave the reward '1?', not a number"),
     ],
 )
 def test_a_mistake_in_play_names_its_cause(old, new, message):

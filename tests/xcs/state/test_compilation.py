@@ -165,7 +165,9 @@ import xcs
 from xcs.state.compilation import _functions
 loaded = lambda: {one for one in _functions().values() if one.overloads}
 xcs.compile(everything=False)
-for env, algorithm in ("mux6", "xcs"), ("woods1", "xcs"), ("mux6", "ucs"), ("mux6", "zcs"):
+lake = xcs.environment("gymnasium", id="FrozenLake-v1")
+cases = ("mux6", "xcs"), ("woods1", "xcs"), (lake, "xcs"), ("mux6", "ucs"), ("mux6", "zcs")
+for env, algorithm in cases:
     before = loaded()
     xcs.Learner(env, algorithm).train(60).evaluate()
     print(",".join(sorted(one.__name__ for one in loaded() - before)))
@@ -173,6 +175,7 @@ for env, algorithm in ("mux6", "xcs"), ("woods1", "xcs"), ("mux6", "ucs"), ("mux
     assert output(tmp_path, script) == [
         "count_right",
         "walk",
+        "sense",
         "revise,update_match_set",
         "add_initial_rules,after_acting,after_inheriting,at_birth,remove_rules,restore",
     ]

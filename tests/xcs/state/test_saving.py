@@ -168,7 +168,7 @@ def test_a_file_may_fill_the_slots_but_not_the_blank_behind_them(n_slots):
 
 @pytest.mark.parametrize("loader", ["load_populating", "load_for"])
 def test_a_vain_wait_for_the_compiler_is_not_blamed_on_the_file(monkeypatch, loader):
-    def wait(*arguments):
+    def wait(*arguments, **keywords):
         raise TimeoutError("still compiling")
 
     monkeypatch.setattr(compilation, loader, wait)

@@ -18,6 +18,8 @@ from xcs.user_code import Code, observing
 if TYPE_CHECKING:
     from xcs.environments.gymnasium.sensor import Sensor
 
+_MOST_KNOWN = 10_000
+
 
 def maker_of(name: str) -> str | Code:
     """A module in the working folder counts as a file, so that its source goes with the trial."""
@@ -55,18 +57,34 @@ class Instance:
         self._flatten = observations.flattener(self.env.observation_space)
         self._first = int(self.env.action_space.start)
         self._n_actions = int(self.env.action_space.n)
+        self._known: dict[int, Words] = {}  # the sensation of each numbered state so far
 
     def reset(self, seed: int, problem: int) -> None:
         self._observation, self._info = self.env.reset(seed=seed)
 
     def step(self, action: int) -> tuple[float, bool, bool]:
         self._observation, reward, ended, cut, self._info = self.env.step(action + self._first)
-        return reward if type(reward) is float else observations.reward_of(reward), ended, cut
+        if type(reward) is not float and type(reward) is not int:
+            reward = observations.reward_of(reward)
+        return reward, ended, cut
+
+    @property
+    def numbers(self) -> list[float]:
+        """Those of the observation at hand."""
+        return self._flatten(self._observation)
 
     def sense(self, sensation: Words) -> Any:
-        self.numbers = numbers = self._flatten(self._observation)
-        self._sensor.sense(numbers, sensation)
-        return observations.mask_of(self._info, self._n_actions)
+        observation = self._observation
+        is_numbered = type(observation) is int
+        if is_numbered and observation in self._known:
+            sensation[...] = self._known[observation]
+        else:
+            self._sensor.sense(self._flatten(observation), sensation)
+            if is_numbered and len(self._known) < _MOST_KNOWN:
+                self._known[observation] = sensation.copy()
+        if self._info and observations.MASK in self._info:
+            return observations.mask_of(self._info, self._n_actions)
+        return None
 
     def close(self) -> None:
         self.env.close()

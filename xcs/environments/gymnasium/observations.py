@@ -15,6 +15,7 @@ from xcs.installation import extras
 from xcs.settings.declare import SettingError
 
 MOST_INPUTS = 2_000
+MASK = "action_mask"  # its key in a step's `info`
 # Gymnasium's own environments write the largest float32 for no bound.
 _UNBOUNDED = 1e30
 _NUMBERS = (int, float, np.number)
@@ -149,7 +150,7 @@ def reward_of(reward: Any) -> float:
 
 def mask_of(info: Any, n_actions: int) -> Any:
     """Whether each action is legal, or None if the environment doesn't say."""
-    if not info or (given := info.get("action_mask")) is None:
+    if not info or (given := info.get(MASK)) is None:
         return None
     mask = np.asarray(given) != 0
     if mask.shape != (n_actions,) or not np.count_nonzero(mask):

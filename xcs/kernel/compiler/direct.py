@@ -1,6 +1,6 @@
-"""Calling an `@entry` at each step of a loop in Python.
+"""An `@entry` without Numba's dispatcher, for a loop in Python that calls it at each step.
 
-Numba takes a microsecond to find the type of a struct, which is longer than most steps take.
+The dispatcher takes a microsecond to find the type of a struct, as long as a whole step.
 """
 
 import functools
@@ -11,7 +11,10 @@ from xcs.kernel.compiler.jit import F
 
 
 def direct(function: F) -> F:
-    """The entry for the types that it declares. Nothing checks that its arguments have them."""
+    """The entry's code for the types that it declares, compiled or fetched from the cache.
+
+    Nothing checks that the arguments have those types.
+    """
     return cast(F, _entry_point(function))
 
 

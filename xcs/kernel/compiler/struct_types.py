@@ -5,9 +5,11 @@ A number or a choice is one word, a nested struct its address, and an array its 
 
 import functools
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import llvmlite.binding
 from llvmlite import ir
 from numba import extending
 from numba.core import errors, imputils, types
@@ -15,6 +17,9 @@ from numba.core.typing import templates
 from numba.np import arrayobj, numpy_support
 
 WORD = ir.IntType(64)
+# Compiled code finds this text by a symbol. Making it anew would take most of a call's time.
+_ADDRESS, _SYMBOL = sys.intern("address"), f"{__name__}.address"
+llvmlite.binding.add_symbol(_SYMBOL, id(_ADDRESS))
 
 
 class Field(NamedTuple):
@@ -57,7 +62,9 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
 
 @extending.unbox(StructType)  # type: ignore[untyped-decorator]
 def _unbox(kind: StructType, struct: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(struct, "address")
+    module = c.builder.module
+    name = module.globals.get(_SYMBOL) or ir.GlobalVariable(module, struct.type.pointee, _SYMBOL)
+    address = c.pyapi.object_getattr(struct, name)
     pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), WORD.as_pointer())
     c.pyapi.decref(address)
     return extending.NativeValue(pointer)
