@@ -1,14 +1,16 @@
 """Compiling while Ray starts, and during a sweep."""
 
 import contextlib
+import time
+from types import SimpleNamespace
 
 import psutil
 
 import tracking
 import xcs
 from experiments.execution.executors import compiling, pool, progress, schedule
-from experiments.execution.executors.worker import Worker
-from tests.support.sweeps import wait_until
+from experiments.execution.executors.worker import Order, Task, Worker
+from tests.support.sweeps import sweep, wait_until
 from xcs.kernel.extensions.strength import Strength
 from xcs.state import compilation
 
@@ -59,3 +61,18 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
     assert shell(f"run {words} output={tmp_path / 'r'}")[0] == 0
     assert (len(waits), len(workers)) == (1, 1)
     assert tracking.Folder(tmp_path / "r").total() == (80, 0, 0)
+
+
+def test_the_wait_for_the_compiler_does_not_count_as_a_workers_pace(monkeypatch):
+    waits = []
+    clock = SimpleNamespace(monotonic=lambda: 1000 * len(waits), thread_time=time.thread_time)
+    monkeypatch.setattr(compilation, "time", clock)
+    xcs.compile()
+    monkeypatch.setattr(compilation, "_loaded", set())
+    monkeypatch.setattr(compilation, "_compile", waits.append)
+    ((configuration, _),) = sweep("env=mux6 problems=20").plan
+    order = Order(
+        [Task("t", configuration.id, 0)], {configuration.id: configuration.spec}, 1e9, 1e9
+    )
+    report = Worker(clock=clock).work(order)
+    assert waits and report.trials[0].error is None and report.seconds == 0
