@@ -70,8 +70,11 @@ def gathered(
     while batch := list(itertools.islice(rows, _CELLS_AT_ONCE // width)):
         numbers += (number for number, _ in batch)
         check_size(width, len(numbers) * width)
-        for column, texts in zip(chunks, zip(*(c for _, c in batch), strict=True), strict=True):
-            column.append(pa.array(texts, pa.string()))
+        # Going through Python's texts in the order in which they lie in memory is much quicker.
+        texts = pa.array([*itertools.chain.from_iterable(row for _, row in batch)], pa.string())
+        places = np.arange(len(texts)).reshape(len(batch), width)
+        for column, own in zip(chunks, places.T, strict=True):
+            column.append(texts.take(own))
     return [pa.chunked_array(column, pa.string()) for column in chunks], np.array(numbers)
 
 

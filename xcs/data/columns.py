@@ -52,7 +52,7 @@ def typed(
     numerals: dict[str, Numerals] = {}
     for name in texts:
         if kinds.get(name) != "category" and pa.types.is_string(texts[name].type):
-            has_many = name in kinds or pc.count_distinct(texts[name]).as_py() > _FEW_AMOUNTS
+            has_many = name in kinds or _has_many_kinds(texts[name])
             column = Numerals(name, texts[name], may_have_word=has_many)
             are_enough = column.are_all_present if suits_codes(words(name)) else column.are_most
             are_enough = are_enough and not column.are_grades
@@ -77,6 +77,11 @@ def typed(
         else:
             columns.append(categories(name, texts[name]))
     return columns, mark
+
+
+def _has_many_kinds(texts: pa.Array) -> bool:
+    """Counting is slow, and the first cells mostly settle it."""
+    return any(pc.count_distinct(some).as_py() > _FEW_AMOUNTS for some in (texts[:100], texts))
 
 
 def categories(name: str, texts: pa.Array) -> Column:

@@ -81,7 +81,7 @@ def days(texts: Sequence[str], order: str | None = None) -> NDArray[np.float64]:
 
 def of_digits(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
     """The days, if all the numbers are dates such as 20241231."""
-    if np.any((numbers < 1900_00_00) | (numbers > 2100_00_00) | (numbers % 1 > 0)):
+    if np.any((numbers < 1900_00_00) | (numbers > 2100_00_00)) or np.any(numbers % 1 > 0):
         return None
     distinct, codes = np.unique(numbers, return_inverse=True)
     written = [re.sub(r"(\d{4})(..)", r"\1-\2-", f"{one:.0f}") for one in distinct]

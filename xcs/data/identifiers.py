@@ -82,4 +82,5 @@ def _are_codes(column: Column) -> bool:
 def _whole_values(column: Column) -> np.ndarray:
     """Those that are present, or none unless all are categories or whole numbers."""
     known = column.values[~np.isnan(column.values)]
-    return known[:0] if column.is_date or column.unit or np.any(known % 1) else known
+    has_fractions = np.any(known - np.floor(known))  # much quicker than `%`
+    return known[:0] if column.is_date or column.unit or has_fractions else known
