@@ -73,7 +73,9 @@ class Progress:
             parts.append(f"trial {job.trial} has stalled for {duration(seconds)}{more}")
         elif workers and schedule.problems_trained:
             seconds = schedule.seconds_ahead / max(1, min(workers, schedule.left))
-            parts.append(f"{duration(seconds)} left")
+            may_stop = schedule.backlog.sure_problems < schedule.backlog.problems
+            bound = "at most " if may_stop and not schedule.done else ""
+            parts.append(f"{bound}{duration(seconds)} left")
         return ", ".join(parts)
 
 

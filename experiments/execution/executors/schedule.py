@@ -77,6 +77,7 @@ class Schedule:
     # The nodes that were set aside, each with the reason.
     bad_nodes: list[str] = dataclasses.field(default_factory=list)
     _latest_pace: float = 0.0
+    _spared: int = 0  # problems that solved trials didn't need
     _suspects: dict[Node, str] = dataclasses.field(default_factory=dict)
     _finished: list[Trial] = dataclasses.field(default_factory=list)
     _packed: list[Packed] = dataclasses.field(default_factory=list)
@@ -90,7 +91,8 @@ class Schedule:
         """What is left, in one worker's time; 0 until there is a pace to go by."""
         # A maze's first problems are its slowest, so the mean pace misleads until a trial is done.
         is_known = self.done and self.problems_trained
-        pace = self.seconds_worked / self.problems_trained if is_known else self._latest_pace
+        settled = self.problems_trained + self._spared
+        pace = self.seconds_worked / settled if is_known else self._latest_pace
         return (self.backlog.problems - self.problems_behind) * pace
 
     def step(self, workers: ActiveWorkers, *, winding_down: bool = False) -> None:
@@ -186,6 +188,7 @@ class Schedule:
             for key, files in report.read.items():
                 self._record.note_read(key, files)
         self.problems_trained += report.problems
+        self._spared += report.spared
         self.seconds_worked += report.seconds
         if report.problems:
             self._latest_pace = report.seconds / report.problems

@@ -87,6 +87,8 @@ class Report(NamedTuple):
     must_compile: bool = False
     # The files that a user's code has read, by configuration.
     read: Mapping[str, observing.Files] = {}
+    # What the finished trials left of their budgets, since they stop once they are solved.
+    spared: int = 0
 
 
 class _Recipe:
@@ -257,7 +259,7 @@ class Worker:
         self._problems = 0
         finished: list[Trial] = []
         overdue = set()
-        checkpoint, must_compile = None, False
+        checkpoint, must_compile, spared = None, False, 0
         for task in order.tasks:
             if finished and self._clock.monotonic() - began > order.seconds:
                 break
@@ -272,6 +274,7 @@ class Worker:
                             checkpoint = self._checkpoint(run)
                         break
                     finished.append(run.outcome())
+                    spared += run.recipe.budget.size - run.spent
                 self._last = run if run.learner.nbytes <= _MOST_REUSED_BYTES else None
             except compilation.NotCompiled:
                 must_compile = True
@@ -289,9 +292,8 @@ class Worker:
         packed, loose = batches.pack(finished, order.packing)
         # The schedule goes by the pace, which compiling would spoil.
         seconds = max(self._clock.monotonic() - began - (compilation.seconds_spent() - loading), 0)
-        return Report(
-            loose, overdue, reached, checkpoint, seconds, self._problems, packed, must_compile, read
-        )
+        further = packed, must_compile, read, spared
+        return Report(loose, overdue, reached, checkpoint, seconds, self._problems, *further)
 
     def cut_short(self) -> Trial:
         """The trial that is half done, as it stands."""

@@ -147,7 +147,10 @@ def test_progress_is_plain_lines_in_a_log(typed, monkeypatch):
     monkeypatch.setattr(progress, "_MOST_LINE_SECONDS", 0)
     err = typed("run tracking=none problems=1e12 executor.time_limit=1.5")[2]
     assert re.search(r"0 of 1 trial done, 1 worker, .* days left\n", err)
-    assert "\r" not in err
+    assert "\r" not in err and "at most" not in err
+    words = "env=mux37 algorithm.population_size=20 problems=1e12 solved.stop=true"
+    err = typed(f"run tracking=none {words} executor.time_limit=1.5")[2]
+    assert re.search(r"0 of 1 trial done, 1 worker, at most .* days left\n", err)
 
 
 def test_help_lists_the_groups_and_imports_nothing_heavy():

@@ -215,6 +215,17 @@ def test_the_time_left_goes_by_the_latest_pace_until_a_trial_is_done():
         assert ahead.seconds_ahead == pytest.approx(seconds)
 
 
+def test_the_time_left_allows_for_trials_that_stop_once_they_are_solved(monkeypatch):
+    monkeypatch.setattr(schedule, "_LARGEST_BATCH", 1)
+    plan = sweep("env=mux6 problems=1e9 seeds=3 solved.stop=true").plan
+    workers = ActiveWorkers(InlinePool())
+    backlog = Backlog(plan, lambda trial: False)
+    ahead = schedule.Schedule(backlog, schedule.Unrecorded(), ExecutorSettings(), None)
+    while not ahead.done:
+        ahead.step(workers)
+    assert ahead.seconds_ahead == pytest.approx(2 * ahead.seconds_worked)
+
+
 @pytest.fixture
 def ray(monkeypatch):
     """The library, which starts nothing and leaves the other tests' Ray alone."""
