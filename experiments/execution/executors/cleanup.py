@@ -1,4 +1,4 @@
-"""Clears up after a local Ray, two of whose processes would live on if xcslab were killed.
+"""Clears up after a local Ray, whose files and stuck workers would stay if xcslab were killed.
 
 It runs as a script and waits for its standard input to close, which happens however xcslab ends.
 """

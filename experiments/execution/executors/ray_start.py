@@ -1,6 +1,7 @@
 """Starting Ray, or joining it. Ray's defaults reach beyond this machine; these don't."""
 
 import contextlib
+import importlib
 import logging
 import os
 import secrets
@@ -27,11 +28,17 @@ QUIET = {
     # Under `uv run`, Ray would upload the working folder and build an environment from it.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
-_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_LOCAL = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # which keeps it on loopback
+    # An agent's input is then a pipe, which closes when its node ends.
+    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
+}
+_AGENTS_SERVICES = "METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN", "RUNTIME_ENV_AGENT"
+_AGENTS_PROGRAM = "services._build_python_executable_command_memory_profileable"
 # Ray reads its token once in a process, so every local start has the same.
 _TOKEN = secrets.token_hex(32)
 _CONNECT_SECONDS = 10
-# A node of Ray dies if its helper processes take over 15 s to load, as from a cold shared disk.
+# A cluster's node dies if its helper processes take over 15 s to load, as from a cold shared disk.
 # No setting lengthens that, but the next attempt finds their files in memory.
 ATTEMPTS = 3
 
@@ -48,13 +55,36 @@ def local(cores: int) -> Iterator[None]:
         contextlib.ExitStack() as stack,
     ):
         private = private_home(home) | absolute_cache()
-        with _environment(QUIET | _LOOPBACK | private | {"RAY_AUTH_TOKEN": _TOKEN}):
+        with _environment(QUIET | _LOCAL | private | {"RAY_AUTH_TOKEN": _TOKEN}):
             # Its variable is read on import, which may have been earlier.
             stack.enter_context(_replaced("ray_constants.ENABLE_RAY_CLUSTER", False))
-            # Even without a dashboard Ray starts its server, which takes half of the start-up.
-            stack.enter_context(_replaced("node.Node.start_api_server", lambda *_, **__: None))
+            stack.enter_context(_without_helpers())
             options = {"num_cpus": cores, "include_dashboard": False, "_temp_dir": str(home)}
             stack.enter_context(_connected("local", home / cleanup.WORKING, **options))
+        yield
+
+
+@contextlib.contextmanager
+def _without_helpers() -> Iterator[None]:
+    """Leave out five Python processes that take most of Ray's start-up, and 50 MB each.
+
+    They serve its dashboard, autoscaler, logs, metrics and runtime environments, and we use none.
+    A node ends with its two agents, so each has a stand-in, which only waits for the node's end.
+    """
+    raylet = importlib.import_module("ray._raylet")
+    start_raylet = importlib.import_module("ray._private.node").Node.start_raylet
+
+    def without_agents(node: Any, *arguments: Any, **options: Any) -> None:
+        for service in _AGENTS_SERVICES:  # The node waits for their ports. -1 stands for none.
+            name = getattr(raylet, f"{service}_PORT_NAME")
+            raylet.persist_port(node.get_session_dir_path(), node.node_id, name, -1)
+        with _replaced(_AGENTS_PROGRAM, lambda *_: ["/bin/sh", "-c", "read line"]):
+            start_raylet(node, *arguments, **options)
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_replaced("node.Node.start_raylet", without_agents))
+        for helper in ("api_server", "monitor", "log_monitor"):
+            stack.enter_context(_replaced(f"node.Node.start_{helper}", lambda *_, **__: None))
         yield
 
 
@@ -125,15 +155,13 @@ def _replaced(name: str, value: object) -> contextlib.AbstractContextManager[obj
 def _init(address: str, **options: Any) -> None:
     import ray
 
-    for _ in range(ATTEMPTS):
-        try:
-            ray.init(address, **options)
-            return
-        except Exception as error:  # Ray gives it no class of its own.
-            if "timed out during startup" not in str(error):
-                raise
-            Progress.say("Ray didn't start in time.")
-    raise ChildProcessError("Ray doesn't start on this machine. executor=inline does without it.")
+    try:
+        ray.init(address, **options)
+    except Exception as error:  # Ray gives it no class of its own.
+        if "timed out during startup" not in str(error):
+            raise
+        message = "Ray doesn't start on this machine. executor=inline does without it."
+        raise ChildProcessError(message) from None
 
 
 def _relay(news: Mapping[str, Any], **options: object) -> None:

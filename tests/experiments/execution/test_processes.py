@@ -16,13 +16,6 @@ from tests.support.paths import ROOT
 from tests.support.sweeps import XCSLAB, digests, needs, plain_digests, sweep, wait_until
 
 USERS_FILES = ["tracking.py", "experiments.py", "conf/__init__.py"]
-SLOW_AT_FIRST = """
-import os, sys, time
-if any(word.endswith("dashboard/agent.py") for word in sys.orig_argv[:3]):
-    if not os.path.exists("{mark}"):
-        os.mkdir("{mark}")
-        time.sleep(3600)
-"""
 
 
 @needs("strace")
@@ -63,6 +56,7 @@ def test_sigterm_keeps_what_is_finished_and_leaves_no_process(tmp_path):
     try:
         wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("trials/*.jsonl")))
         family = driver.children(recursive=True)
+        pythons = [one.cmdline() for one in family if one.exe() == driver.exe()]
     finally:
         driver.send_signal(signal.SIGTERM)
     message = driver.communicate(timeout=300)[1]
@@ -70,18 +64,11 @@ def test_sigterm_keeps_what_is_finished_and_leaves_no_process(tmp_path):
     assert driver.returncode == 130
     assert f"To go on:\n  xcslab {line}" in message and "Traceback" not in message
     assert len(family) > 2
+    helpers = [words for words in pythons if not words[0].startswith("ray::")]
+    assert not [words for words in helpers if re.search("agent|monitor", " ".join(words[:3]))]
     wait_until(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
     assert sorted(tracking.Folder(tmp_path).counts().values()) == [(0, 0, 1), (1, 0, 0)]
     assert list(tmp_path.glob("checkpoints/*"))
-
-
-@pytest.mark.long
-def test_ray_is_started_again_if_it_loads_too_slowly(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(SLOW_AT_FIRST.format(mark=tmp_path / "was-slow"))
-    command = [XCSLAB, "run", "problems=100", "executor=ray", "tracking=none"]
-    env = os.environ | {"PYTHONPATH": str(tmp_path)}
-    result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-    assert result.returncode == 0 and "Ray didn't start in time." in result.stderr, result.stderr
 
 
 @pytest.mark.long
