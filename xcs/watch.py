@@ -1,12 +1,14 @@
 """Trains a learner, and notes when it first meets its goal."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xcs.budgets import Budget, Unit
 from xcs.environments.switching import Switch
 from xcs.goals import Goal, Stretch, next_check
-from xcs.learner import Learner
+
+if TYPE_CHECKING:
+    from xcs.learner import Learner
 
 # A check is left out while the checks so far have cost more than this share of the learning steps,
 # beyond an advance. The least advance lets small problems have every check.
@@ -16,7 +18,7 @@ _SHARE, _LEAST_ADVANCE = 1 / 16, 1000
 class Watch:
     """Checking changes nothing: the learner ends as it would have without the watch."""
 
-    def __init__(self, learner: Learner, goal: Goal, unit: Unit = "problems") -> None:
+    def __init__(self, learner: "Learner", goal: Goal, unit: Unit = "problems") -> None:
         self._clock = Budget(0, unit)
         self._learner, self._goal, self._stretch = learner, goal, Stretch(goal)
         self._tests_policy = learner.environment.measures[goal.measure].source == "policy"
@@ -74,7 +76,7 @@ class Watch:
 class Recovery(Watch):
     """It watches the first task up to a switch. Then its checks begin anew, for the second."""
 
-    def __init__(self, learner: Learner, first: Goal, second: Goal, switch: Switch) -> None:
+    def __init__(self, learner: "Learner", first: Goal, second: Goal, switch: Switch) -> None:
         super().__init__(learner, second)
         self._first, self._start, self._after = Watch(learner, first), switch.at, switch.after
 

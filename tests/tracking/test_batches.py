@@ -2,9 +2,13 @@
 
 import shutil
 
+import numpy as np
+import pyarrow as pa
+import pytest
+
 import tracking
 from tests.support.made_up_trials import configuration, failure, plain, provenance, trial, write
-from tracking.storage import batches
+from tracking.storage import arrays, batches
 
 MANY = [trial(seed=seed) for seed in range(batches.FEWEST)]
 
@@ -66,3 +70,32 @@ def test_a_journal_that_a_kill_left_behind_packed_trials_is_recovered(tmp_path):
     with tracking.Writer(tmp_path / "left", provenance()) as writer:
         assert not writer.warnings
     assert stored(tmp_path / "left") == stored(tmp_path / "killed")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [True, False] * 9,
+        [0, -1, 2**63 - 1],
+        [0.5, float("inf"), -0.0],
+        [np.float64(1), np.float64(2)],
+        [np.float32(1)],
+        ["", "größer", "a\0b"],
+        [None, None],
+        [[1, 2], []],
+    ],
+)
+def test_a_column_is_what_arrow_would_make_of_its_values(values):
+    made = arrays.alike(values)
+    made.validate(full=True)
+    assert made.equals(pa.array(values))
+
+
+@pytest.mark.parametrize("kind", ["?", "i1", "u1", "i4", "i8", "u8", "f2", "f4", "f8"])
+def test_a_curve_is_what_arrow_would_make_of_it(kind):
+    for values in (np.zeros(0, kind), (np.arange(21) % 3).astype(kind)):
+        assert arrays.numbers(values).equals(pa.array(values))
+
+
+def test_a_missing_text_is_no_empty_one():
+    assert arrays.texts(["a", None, ""]).equals(pa.array(["a", None, ""]))

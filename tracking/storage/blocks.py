@@ -83,7 +83,7 @@ def of_curve(parts: Parts, curve: str) -> Iterator[Block]:
 
 
 def _blocks(
-    pieces: Sequence[_Piece],
+    pieces: list[_Piece],
     keys: list[str],
     columns: tuple[Any, ...],
     others: tuple[str, ...] = (),
@@ -92,7 +92,10 @@ def _blocks(
     numbers = np.concatenate([piece.configurations for piece in pieces])
     seeds = np.concatenate([piece.seeds for piece in pieces])
     order = np.lexsort((seeds, numbers))
-    seeds, values = seeds[order], np.concatenate([piece.values for piece in pieces])[order]
+    seeds, places, values = seeds[order], order.argsort(), np.empty((len(order), len(columns)))
+    while pieces:  # Each is let go once it is copied.
+        part = pieces.pop().values
+        values[places[-len(part) :]], places = part, places[: -len(part)]
     values.flags.writeable = False  # Readers get views of it.
     ends = itertools.pairwise([0, *np.bincount(numbers).cumsum().tolist()])
     for key, (start, stop) in zip(keys, ends, strict=False):

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tracking.records import Trial
+from tracking.storage import arrays
 from tracking.storage.files import checksum, read_whole, read_with_retries, write_whole
 
 KEYS = ("trial", "configuration", "seed", "invocation", "error")
@@ -89,15 +90,15 @@ def table(group: Sequence[Trial], invocation: int | None = None) -> pa.Table:
     first = group[0]
     numbers = [trial.invocation if invocation is None else invocation for trial in group]
     columns = {
-        "trial": pa.array([trial.id for trial in group]),
-        "configuration": pa.array([trial.configuration for trial in group]),
-        "seed": pa.array([trial.seed for trial in group], pa.uint64()),
-        "invocation": pa.array(numbers, pa.int32()),
-        "error": pa.array([trial.error for trial in group], pa.string()),
-        MACHINES: pa.array([json.dumps(trial.machines) for trial in group]),
+        "trial": arrays.texts([trial.id for trial in group]),
+        "configuration": arrays.texts([trial.configuration for trial in group]),
+        "seed": arrays.numbers(np.array([trial.seed for trial in group], np.uint64)),
+        "invocation": arrays.numbers(np.array(numbers, np.int32)),
+        "error": arrays.texts([trial.error for trial in group]),
+        MACHINES: arrays.texts([json.dumps(trial.machines) for trial in group]),
     }
     for name in first.results:
-        columns.setdefault(name, pa.array([trial.results[name] for trial in group]))
+        columns.setdefault(name, arrays.alike([trial.results[name] for trial in group]))
     for part in NESTED:
         parts = [getattr(trial, part) for trial in group]
         for name in parts[0]:
@@ -158,8 +159,8 @@ def _write(directory: Path, name: str, content: bytes) -> None:
 
 def _shape(trial: Trial) -> tuple[Any, ...]:
     names = tuple(trial.results), tuple(trial.curves), tuple(trial.rules)
-    arrays = *trial.curves.values(), *trial.rules.values()
-    return (*names, *map(type, trial.results.values()), *map(_kind, arrays))
+    columns = *trial.curves.values(), *trial.rules.values()
+    return (*names, *map(type, trial.results.values()), *map(_kind, columns))
 
 
 def _kind(values: np.ndarray[Any, Any]) -> Any:
@@ -167,15 +168,15 @@ def _kind(values: np.ndarray[Any, Any]) -> Any:
 
 
 def _array(rows: Sequence[int]) -> pa.Array:
-    return pa.array(rows, pa.int64())
+    return arrays.numbers(np.array(rows, np.int64))
 
 
 def _lists(cells: Sequence[np.ndarray[Any, Any]]) -> pa.Array:
     offsets = _array(np.cumsum([0, *map(len, cells)]).tolist())
     if _kind(cells[0]) is None:
         texts = [str(text) for cell in cells for text in cell.tolist()]
-        return pa.LargeListArray.from_arrays(offsets, pa.array(texts, pa.large_string()))
-    return pa.LargeListArray.from_arrays(offsets, pa.array(np.concatenate(cells)))
+        return pa.LargeListArray.from_arrays(offsets, arrays.texts(texts, is_large=True))
+    return pa.LargeListArray.from_arrays(offsets, arrays.numbers(np.concatenate(cells)))
 
 
 def _cells(column: pa.ChunkedArray) -> list[np.ndarray[Any, Any]]:
