@@ -9,11 +9,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from experiments.cli import collector
 from experiments.cli.catalogue import COMMANDS
 from experiments.errors import FAILED, INTERRUPTED, PIPE_CLOSED, REFUSED, Refused
 from experiments.text import prepare_output
-from tracking import FolderError, TrackingError, WriteError
+from tracking import FolderError, TrackingError, WriteError, collector
 from tracking.addresses import public_command, without_secrets
 from xcs.settings.declare import SettingError, suggestion
 
@@ -27,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if sys.getfilesystemencoding() == "ascii":
             _restart_in_utf8()
         collector.spare_imports()
+        # Arrow's own allocator keeps 20 MB more, here and in each process that this one starts.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     prepare_output(for_programs=False)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -31,9 +31,13 @@ def _rules(folder: Folder, trial: Trial) -> str:
 
 def _overview(folder: Folder) -> "Overview":
     from experiments.analysis.reports.overview import of_folder
-    from experiments.analysis.search import overview, record
+    from experiments.analysis.search import record
 
-    return overview.of(found, folder) if (found := record.read(folder)) else of_folder(folder)
+    if not (found := record.read(folder)):
+        return of_folder(folder)
+    from experiments.analysis.search import overview
+
+    return overview.of(found, folder)
 
 
 def _superseded(folder: Folder) -> set[str]:

@@ -6,7 +6,6 @@ early, or it gets SIGTERM, it ends the runs that are open and exits.
 """
 
 import contextlib
-import gc
 import json
 import os
 import pickle
@@ -16,6 +15,7 @@ import threading
 import time
 from typing import Any
 
+from tracking import collector
 from tracking.folder import Folder
 from tracking.mirroring import connection
 from tracking.mirroring.live import GRACE_SECONDS
@@ -26,14 +26,12 @@ from tracking.records import FolderError
 _PAUSE = 2.0
 _PAUSE_AFTER_FAILURE = 10.0
 _NICENESS = 5
-# At Python's own 700, looking for garbage among MLflow's modules takes a third of their loading.
-_OBJECTS_BEFORE_COLLECTING = 100_000
 
 
 def main() -> None:
     """Follow the folder until the sweep is over."""
     reports, sys.stdout = sys.stdout, sys.stderr
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    collector.spare_imports()
     connection.load()
     settings = pickle.load(sys.stdin.buffer)
     over = threading.Event()

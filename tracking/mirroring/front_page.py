@@ -62,10 +62,10 @@ class FrontPage:
 
     def refresh(self) -> None:
         """Work out the overview of what the folder holds now, and show it."""
+        self.overview = None  # That of a large folder is large too.
         try:
             self.overview = self._function(self._folder)
         except Exception:
-            self.overview = None
             return
         experiment = self._client.get_experiment(self._experiment_id)
         overview.save(self._client, experiment, self.overview)

@@ -10,7 +10,6 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from scipy.spatial import KDTree
 
 from experiments.analysis.plots import style
 from experiments.analysis.rules.play import Play
@@ -117,6 +116,8 @@ class PolicyMap:
         play = self.play
         if self.is_numbered:
             return np.array(play.inputs[0][2] + np.arange(len(centres)), float).reshape(-1, 1, 1)
+        from scipy.spatial import KDTree  # Every report imports this file.
+
         spans = [np.ptp(one.edges) for one in (self.x, self.y)]
         visited = KDTree(np.column_stack([self.x.values, self.y.values]) / spans)
         count = _NEIGHBOURS if len(play.inputs) > 2 else 1

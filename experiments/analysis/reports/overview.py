@@ -1,17 +1,12 @@
-"""The answer as MLflow shows it: a description, a row for each configuration, and the report."""
+"""The answer as MLflow shows it: a description, a row for each configuration, and the report.
 
-import dataclasses
+Matplotlib takes 30 MB, so it is imported only to draw. Of a large sweep, that is at its end.
+"""
+
 import functools
-import io
 import re
 from collections.abc import Iterator
 
-from matplotlib.figure import Figure
-
-from experiments.analysis.plots import curves, style
-from experiments.analysis.reports import pictures, reporting
-from experiments.analysis.reports.learnt import Replays, add_learnt
-from experiments.analysis.reports.page import Page
 from experiments.analysis.results import targets
 from experiments.analysis.results.groups import Group
 from experiments.analysis.results.loading import Results, read
@@ -32,7 +27,6 @@ _REPORT, _LEARNT = Link("The report", "report.html"), Link("What it learnt", "le
 # MLflow's table cuts a name after about so many letters, until its column is made wider.
 _LETTERS_SEEN = 14
 _MOST_PROBLEMS, _MOST_PICTURED = 6, 20
-_REPLAY_SECONDS = 5
 # Longer rules go on in the next lines, in pieces that fit MLflow's window.
 _LONGEST_LINE, _PIECE_OF_A_LINE = 120, re.compile(r".{1,80}(?=\s|$)|.{80}")
 _CELLS = ("mean and interval", "standing", "behind the best", "its budget")
@@ -69,7 +63,7 @@ def of_folder(folder: Folder) -> Overview:
         ],
         curves=known(*MEASURES.curves, *own),
         files={
-            _REPORT.file: lambda: reporting.as_html(found),
+            _REPORT.file: lambda: _report(found),
             _LEARNT.file: lambda: _learnt(found),
             **{link.file: functools.partial(_curves, part) for link, part in pictures.items()},
         },
@@ -165,30 +159,29 @@ def _metrics(standing: Standing, row: Row) -> dict[str, float]:
 def _files(row: Row, has_pictures: bool) -> Files:
     group, files = row.group, {_ITS_RULES.file: lambda: _typical_rules(row).encode()}
     if has_pictures and len(group.parts) == 1:
+        from experiments.analysis.reports import pictures
+
         for name, figure in pictures.for_configuration(group.folder, group.id).items():
-            files[f"{name}.png"] = functools.partial(_png, figure)
+            files[f"{name}.png"] = functools.partial(pictures.as_png, figure)
     return files
 
 
-def _curves(results: Results) -> bytes:
-    with style.for_paper():
-        return _png(curves.curves_figure(results))
+def _report(found: Answer) -> bytes:
+    from experiments.analysis.reports import reporting
 
-
-def _png(figure: Figure) -> bytes:
-    figure.savefig(content := io.BytesIO(), format="png", dpi=110)
-    return content.getvalue()
+    return reporting.as_html(found)
 
 
 def _learnt(found: Answer) -> bytes:
-    """The report's part on that, for each problem's leader alone."""
-    page, replays = Page("What was learnt", with_files=False), Replays(_REPLAY_SECONDS)
-    with style.for_paper():
-        for one in found.standings[:_MOST_PROBLEMS]:
-            if one.leader.sample.by_seed:
-                page.heading(f"What {one.leader.label} learnt on {one.problem}")
-                add_learnt(page, dataclasses.replace(one, rows=[one.leader]), replays)
-    return page.html()
+    from experiments.analysis.reports import pictures
+
+    return pictures.of_what_was_learnt(found.standings[:_MOST_PROBLEMS])
+
+
+def _curves(results: Results) -> bytes:
+    from experiments.analysis.reports import pictures
+
+    return pictures.of_all_curves(results)
 
 
 def _typical_rules(row: Row) -> str:
@@ -196,7 +189,7 @@ def _typical_rules(row: Row) -> str:
     if not row.sample.by_seed:
         return "No seed has a result."
     group, seed = row.group.parts[0], row.typical_seed
-    trial = group.folder.trial(next(each.id for each in group.trials if each.seed == seed))
+    trial = group.trial(seed)
     if not trial.rules:
         return "This folder holds no rules."
     size = counted(len(trial.rules["condition"]), "rule")
