@@ -155,8 +155,7 @@ class Learner:
         self._training.own_loop.learn(observations.reward_of(reward), terminated, last)
 
     def _sensed(self, observation: Any, info: Mapping[str, Any] | None) -> tuple[Any, Any]:
-        env = self.environment
-        (sensation,) = env.sensations([observation], self.frozen.settings.n_words)
+        sensation = self._training.read(observation)
         return sensation, observations.mask_of(info, self.frozen.settings.n_external)
 
     def close(self) -> None:

@@ -2,8 +2,10 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 from xcs.budgets import Budget
+from xcs.encoding.packing import Words
 from xcs.environments import Environment, switching
 from xcs.inspection.curve_table import CurveTable
 from xcs.kernel.trial import curves, loop
@@ -32,6 +34,7 @@ class Training:
         self.error: Exception | None = None  # why it can't learn any further
         self.pose(self.problems - 1)
         vars(self).pop("own_loop", None)
+        vars(self).pop("read", None)
 
     @property
     def problems(self) -> int:
@@ -47,6 +50,7 @@ class Training:
             self.trial.world, self.environment = env.world(self.trial.agent.settings.n_words), env
             compilation.load_for(self.trial.agent.settings, self.trial.world)
             vars(self).pop("_recycler", None)
+            vars(self).pop("read", None)
         return env
 
     def require_sound(self) -> None:
@@ -116,6 +120,11 @@ class Training:
             raise ValueError("This learner is told answers, not rewards: see `partial_fit`.")
         self.close()
         return OwnLoop(self.trial, self.environment.score)
+
+    @functools.cached_property
+    def read(self) -> Callable[[Any], Words]:
+        """Gives the sensation of an input that a user's own loop hands over."""
+        return self.environment.reader(self.trial.agent.settings.n_words)
 
     @functools.cached_property
     def _driver(self) -> Driver | None:

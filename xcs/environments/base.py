@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
 
@@ -240,6 +240,10 @@ class Environment(declare.Checked, abc.ABC):
             return self.encoder.sensations(self.encoder.columns(inputs), n_words)
         bits = packing.checked_bits(inputs, self.n_bits, "An input")
         return packing.sensation_words(bits, n_words)
+
+    def reader(self, n_words: int) -> Callable[[Any], "Words"]:
+        """`sensations` for one input after another. Each thread needs its own one."""
+        return lambda one: self.sensations([one], n_words)[0]
 
     def sample_inputs(self, count: int, problem: int) -> list[Any]:
         """Inputs like those that training meets at this problem."""

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from xcs import defaults
@@ -193,12 +193,21 @@ class Spaces(BuiltIn):
         """Each input is an observation, or its numbers."""
         import numpy as np
 
+        return np.array([*map(self.reader(n_words), inputs)], np.int64).reshape(-1, n_words)
+
+    def reader(self, n_words: int) -> Callable[[Any], "Words"]:
+        import numpy as np
+
         from xcs.environments.gymnasium import observations
 
-        words, sensor = np.zeros((len(inputs), n_words), np.int64), self.sensor()
-        for row, observation in enumerate(inputs):
-            sensor.sense(observations.numbers_of(self.inputs, observation), words[row])
-        return words
+        sensor = self.sensor()
+
+        def read(observation: Any) -> "Words":
+            sensation = np.empty(n_words, np.int64)
+            sensor.sense(observations.numbers_of(self.inputs, observation), sensation)
+            return sensation
+
+        return read
 
     def simulator(self) -> "Simulator":
         self._cannot_play()
