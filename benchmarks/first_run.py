@@ -45,7 +45,7 @@ def seconds(part: Part, source: Path, used: Path) -> tuple[float, float]:
         home = Path(new) if part.is_first else used / source.name
         home.mkdir(exist_ok=True)
         variables = release.environment(source) | {"PYTHONUNBUFFERED": "1"}
-        variables.pop("MLFLOW_TRACKING_URI", None)
+        variables["MLFLOW_TRACKING_URI"] = f"sqlite:///{home}/mlflow.db"
         if part.is_first:
             variables["XCSLAB_CACHE_DIR"] = str(home / "cache")
         output = [f"output={new}/results"] if part.command[:2] == RUN else []

@@ -18,8 +18,9 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import platformdirs
+from llvmlite import ir
 from numba import config
-from numba.core import caching, codegen
+from numba.core import caching, codegen, compiler
 
 from xcs.installation.version import source_hash
 from xcs.kernel.compiler import parts
@@ -31,6 +32,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # don't depend on the processor's vector width.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORTED = ("settings/*.py", "encoding/*.py")
+_BYTE = ir.IntType(8)
 # The instructions that Numba may use.
 FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
@@ -77,10 +79,38 @@ class Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
         return cls(py_func, py_file)
 
 
+class _Saved(compiler.CompileResult):  # type: ignore[misc]
+    def _find_referenced_environments(self) -> list[Any]:
+        """The kernel uses no Python objects, and loading these would import much of Numba."""
+        return []
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Quicker to load than Numba's, at the price that compiled code can't call what it holds."""
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it can compile, which takes longer than a trial."""
-        return self._load_overload(signature, context)
+        # Numba would first import all that it can compile.
+        return _unlinkable(self._load_overload(signature, context))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Beside the machine code, Numba keeps all of its intermediate form. The names are enough.
+        whole = compiled.library._final_module
+        names = ir.Module()
+        for symbol in (*whole.functions, *whole.global_variables):
+            if not symbol.is_declaration and symbol.name.startswith("_ZN"):
+                ir.GlobalVariable(names, _BYTE, symbol.name).initializer = _BYTE(0)
+        compiled.library._shared_module = llvmlite.binding.parse_assembly(str(names))
+        super().save_overload(signature, _Saved(*compiled))
+        _unlinkable(compiled)
+
+
+def _unlinkable(compiled: Any) -> Any:
+    def refuse() -> None:
+        raise TypeError(f"Only Python can call the entry {compiled.fndesc.qualname}")
+
+    if compiled:
+        compiled.library._get_module_for_linking = refuse
+    return compiled
 
 
 def jit(function: F) -> F:
@@ -109,9 +139,8 @@ def apart(function: F) -> F:
 
 def entry(function: F, **options: Any) -> F:
     """Compile a function that Python calls. It is cached, with all that it calls."""
-    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS, **options)(
-        function
-    )
+    options |= _OPTIONS
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **options)(function)
     usual = config.CACHE_LOCATOR_CLASSES
     config.CACHE_LOCATOR_CLASSES = f"{__name__}.{Locator.__name__}"
     try:

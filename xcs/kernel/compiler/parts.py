@@ -1,4 +1,4 @@
-"""Halves the time of the first compilation, by not optimising the same function many times.
+"""Shortens the first compilation, by not optimising the same function many times.
 
 Numba would make machine code of each function, and do so again within each caller. Most of the
 kernel's functions, its "parts", are called only by compiled code. So they stop at LLVM's

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import errors, imputils, types
 from numba.core.typing import templates
-from numba.np import arrayobj, numpy_support
+from numba.np import numpy_support
 
 WORD = ir.IntType(64)
 # Compiled code finds this text by a symbol. Making it anew would take most of a call's time.
@@ -140,6 +140,8 @@ def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str
 
 @imputils.lower_builtin("getiter", IterableStructType)  # type: ignore[untyped-decorator]
 def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    from numba.np import arrayobj  # Slow to import, and cached code doesn't need it.
+
     struct, pointer = signature.args[0], arguments[0]
     items, count = struct.iterates
     length = _read(context, builder, struct, pointer, count)
