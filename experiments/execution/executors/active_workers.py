@@ -33,6 +33,7 @@ class WorkerState:
     # How many trials it is likely to finish in a slice.
     batch_size: int = 1
     since: float = 0.0
+    is_compiling: bool = False
 
 
 class ActiveWorkers:

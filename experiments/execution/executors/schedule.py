@@ -116,7 +116,7 @@ class Schedule:
 
     def stalled(self, workers: ActiveWorkers) -> list[tuple[Job, float]]:
         """The trials whose workers have long been silent, each with the seconds of that."""
-        silent = ((worker, time.monotonic() - worker.since) for worker in workers.busy)
+        silent = ((w, time.monotonic() - w.since) for w in workers.busy if not w.is_compiling)
         return [(m.jobs[0], s) for m, s in silent if s > STALL_SECONDS and len(m.jobs) == 1]
 
     def recall(self, workers: ActiveWorkers) -> None:
@@ -167,6 +167,7 @@ class Schedule:
         if isinstance(self._record, Writer) and not self._on_trial:
             packing = Packing.at_pace(self._record.invocation, max(1, len(workers)) / seconds)
         order = Order(tasks, new, *pace, self._limits.time_limit, files, packing, folder)
+        order = order._replace(compiles="only" if worker.is_compiling else "never")
         workers.mark_busy(worker, worker.handle.work(order))
 
     @staticmethod
@@ -204,8 +205,10 @@ class Schedule:
         worker.batch_size = min(1 + int(pace), _LARGEST_BATCH)
 
         rest = worker.jobs[ended:]
-        if report.must_compile:
-            rest[0].alone = True
+        worker.is_compiling = report.must_compile and not last
+        if worker.is_compiling:
+            self._keep(workers, worker, rest, self._record.load_checkpoint(rest[0].trial))
+            return
         if report.reached is not None:
             job = rest[0]
             self._reach(job, report.reached)
@@ -214,12 +217,24 @@ class Schedule:
                 if report.reached > job.furthest:
                     job.failures, job.furthest = (), report.reached
             if not (last and report.checkpoint):
-                self.backlog.give_back(rest[1:])
-                worker.jobs = [job]
-                self._send(workers, worker, [self._task(job)], last=last)
+                self._keep(workers, worker, rest, last=last)
                 return
         self.backlog.give_back(rest)
         workers.mark_idle(worker)
+
+    def _keep(
+        self,
+        workers: ActiveWorkers,
+        worker: WorkerState,
+        jobs: list[Job],
+        checkpoint: bytes | None = None,
+        *,
+        last: bool = False,
+    ) -> None:
+        """The worker goes on with the first job, and the others are for anyone."""
+        self.backlog.give_back(jobs[1:])
+        worker.jobs = jobs[:1]
+        self._send(workers, worker, [self._task(jobs[0], checkpoint)], last=last)
 
     def _end_hung(self, workers: ActiveWorkers) -> None:
         # Which trial of a silent batch is stuck shows only once each runs alone.

@@ -14,7 +14,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -70,6 +70,8 @@ class Order(NamedTuple):
     packing: batches.Packing | None = None
     # The driver's working folder, where a user's code looks for the files that it opens.
     folder: Path | None = None
+    # A worker that is silent for long counts as stalled, so a schedule orders compiling by itself.
+    compiles: Literal["as needed", "never", "only"] = "as needed"
 
 
 class Report(NamedTuple):
@@ -83,7 +85,7 @@ class Report(NamedTuple):
     seconds: float
     problems: int
     packed: Sequence[Packed] = ()
-    # The next task needs code to be compiled, and so an order of its own.
+    # The next task needs code to be compiled.
     must_compile: bool = False
     # The files that a user's code has read, by configuration.
     read: Mapping[str, observing.Files] = {}
@@ -265,9 +267,12 @@ class Worker:
                 break
             try:
                 with self._observed(task, read):
-                    # A batch that is silent for long counts as hung, so it mustn't wait for code.
-                    with compilation.allowed(len(order.tasks) == 1):
+                    with compilation.allowed(order.compiles != "never"):
                         run = self._begun(task)
+                    if order.compiles == "only":
+                        self._run = None
+                        run.learner.close()
+                        break
                     self._train(run, order, began + order.seconds)
                     if run.left:
                         if self._clock.monotonic() - run.saved >= order.checkpoint_every:

@@ -5,6 +5,7 @@ import time
 from types import SimpleNamespace
 
 import psutil
+import pytest
 
 import tracking
 import xcs
@@ -36,14 +37,19 @@ def test_the_block_runs_during_the_compilation_and_its_end_stops_that(tmp_path, 
     assert not process.is_running()
 
 
-def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("algorithms", "seeds"), [("xcs,zcs", 40), ("zcs", 1)])
+def test_a_worker_that_compiles_is_taken_neither_for_hung_nor_for_stalled(
+    shell, tmp_path, monkeypatch, algorithms, seeds
+):
     xcs.compile()
-    waits, workers, said = [], [], []
+    waits, workers, said, looks = [], [], [], []
+    update = progress.Progress.update
 
     def lease():
         with monkeypatch.context() as patch:
             patch.setattr(schedule, "STALL_SECONDS", 0)
-            waits.append(wait_until(lambda: "has stalled" in str(said) or len(workers) > 1))
+            looks.clear()
+            waits.append(wait_until(lambda: len(looks) > 2))
         return contextlib.nullcontext()
 
     def new_worker(is_timed):
@@ -57,10 +63,11 @@ def test_a_worker_that_must_compile_in_a_sweep_is_not_taken_for_hung(shell, tmp_
     monkeypatch.setattr(pool, "Worker", new_worker)
     monkeypatch.setattr(schedule, "STALL_SECONDS", 1e9)
     monkeypatch.setattr(progress.Progress, "say", staticmethod(said.append))
-    words = "env=mux6 algorithm=xcs,zcs problems=20 seeds=40"
+    monkeypatch.setattr(progress.Progress, "update", lambda *given: looks.append(update(*given)))
+    words = f"env=mux6 algorithm={algorithms} problems=20 seeds={seeds}"
     assert shell(f"run {words} output={tmp_path / 'r'}")[0] == 0
-    assert (len(waits), len(workers)) == (1, 1)
-    assert tracking.Folder(tmp_path / "r").total() == (80, 0, 0)
+    assert (len(waits), len(workers), said) == (1, 1, [])
+    assert tracking.Folder(tmp_path / "r").total() == (len(algorithms.split(",")) * seeds, 0, 0)
 
 
 def test_the_wait_for_the_compiler_does_not_count_as_a_workers_pace(monkeypatch):
@@ -69,7 +76,7 @@ def test_the_wait_for_the_compiler_does_not_count_as_a_workers_pace(monkeypatch)
     monkeypatch.setattr(compilation, "time", clock)
     xcs.compile()
     monkeypatch.setattr(compilation, "_loaded", set())
-    monkeypatch.setattr(compilation, "_compile", waits.append)
+    monkeypatch.setattr(compilation, "direct", waits.append)
     ((configuration, _),) = sweep("env=mux6 problems=20").plan
     order = Order(
         [Task("t", configuration.id, 0)], {configuration.id: configuration.spec}, 1e9, 1e9
