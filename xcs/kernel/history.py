@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.lines import SURPLUS, copy_indices, sift
 from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
 from xcs.kernel.matching.matcher import Matcher
+from xcs.kernel.population.population import Population, keep_survivors
 from xcs.kernel.rules.condition import copy_words, same_words
 from xcs.kernel.rules.rule import Rules, RuleSet
 
@@ -25,6 +27,7 @@ _STEP = np.dtype(
         ("start", np.int64),  # where its action set is, among the history's slots
         ("end", np.int64),
         ("generation", np.int64),
+        ("removals", np.int64),
         ("action", np.int64),
         ("prediction", np.float64),  # of that action
         ("best_prediction", np.float64),
@@ -48,7 +51,7 @@ def new_history(settings: Settings) -> History:
     return History(
         steps=zeros(n_steps, _STEP),
         situations=zeros((n_steps, settings.n_words)),
-        slots=zeros(n_populations * (settings.population_size + 1), np.uint32),
+        slots=zeros(n_populations * (settings.population_size + 1) + SURPLUS, np.uint32),
     )
 
 
@@ -60,11 +63,8 @@ def add_action_set(
     step, match_set, array = history.steps[history.length], matcher.match_set, matcher.array
     step.start = end = history.steps[history.length - 1].end if history.length else 0
     step.action = action = array.actions[chosen]
-    for slot in match_set:
-        history.slots[unsigned(end)] = slot
-        end += rules[slot].action == action
-    step.end = end
-    step.generation = match_set.generation
+    step.end = sift(match_set.slots, array.proposals, match_set.size, action, history.slots, end)
+    step.generation, step.removals = match_set.generation, match_set.removals
     step.prediction = array.predictions[chosen]
     step.best_prediction = array.predictions[best]
     step.was_best = array.merits[chosen] == array.merits[best]
@@ -78,7 +78,13 @@ def strayed(history: History, situation: Integers) -> bool:
     last = history.length - 1
     if last < 0 or history.steps[last].was_best:
         return False
-    return not same_words(situation, history.situations[last])
+    return not stood_still(history, situation)
+
+
+@inline
+def stood_still(history: History, situation: Integers) -> bool:
+    """Whether the last action left the situation as it was."""
+    return history.length > 0 and same_words(situation, history.situations[history.length - 1])
 
 
 @inline
@@ -101,9 +107,8 @@ def work_out_payoffs(
     last = history.steps[history.length - 1]
     last.reward = reward
     is_cut = settings.cut_traces and not last.was_best
-    is_full = history.length == len(history.steps) or last.end + settings.population_size >= len(
-        history.slots
-    )
+    room = len(history.slots) - SURPLUS - last.end
+    is_full = history.length == len(history.steps) or room <= settings.population_size
     if not (terminated or truncated or is_cut or is_full):
         return 0
     last.payoff = last.reward
@@ -117,15 +122,15 @@ def work_out_payoffs(
 
 
 @inline
-def load_action_set(history: History, number: int, rules: Rules, action_set: RuleSet) -> None:
+def load_action_set(
+    history: History, number: int, population: Population, action_set: RuleSet
+) -> None:
     """A step's action set, without the rules that were deleted since."""
     step = history.steps[number]
-    size, generation = 0, step.generation
-    for member in range(step.start, step.end):
-        slot = history.slots[unsigned(member)]
-        action_set.slots[unsigned(size)] = slot
-        size += rules[slot].generation <= generation
-    action_set.size, action_set.generation = size, generation
+    action_set.size = size = step.end - step.start
+    action_set.generation, action_set.removals = step.generation, step.removals
+    copy_indices(history.slots, step.start, size, action_set.slots)
+    keep_survivors(population, action_set)
 
 
 @inline

@@ -10,7 +10,7 @@ from xcs.kernel.credit import payment, supervision
 from xcs.kernel.discovery import covering, genetic_algorithm, specify, subsumption
 from xcs.kernel.history import History
 from xcs.kernel.matching import register
-from xcs.kernel.matching.matcher import Matcher, match_and_predict
+from xcs.kernel.matching.matcher import Matcher, is_current, match_and_predict
 
 
 @jit
@@ -21,7 +21,7 @@ def act(agent: Agent, sensation: Integers) -> int:
     genetic_algorithm.advance_clock(agent)
 
     register.perceive(matcher.register, sensation, matcher.situation, settings)
-    match(agent, matcher)
+    match(agent, matcher, history.stood_still(agent.history, matcher.situation))
     best = best_entry(matcher.array, agent.rng)
     chosen = exploration.choose(agent, best) if agent.explore else best
     history.add_action_set(agent.history, population.rules, matcher, chosen, best)
@@ -31,9 +31,10 @@ def act(agent: Agent, sensation: Integers) -> int:
 
 
 @inline
-def match(agent: Agent, matcher: Matcher) -> None:
+def match(agent: Agent, matcher: Matcher, is_same_situation: bool = False) -> None:
     """Form [M] and the prediction array for the matcher's situation, and cover if need be."""
-    match_and_predict(agent.population, matcher, agent.settings)
+    if not (is_same_situation and is_current(agent.population, matcher)):
+        match_and_predict(agent.population, matcher, agent.settings)
     seams.after_matching(agent, matcher)
     if covering.needs_covering(agent.population, matcher.match_set, matcher.array, agent.settings):
         covering.cover_and_predict(agent, matcher)

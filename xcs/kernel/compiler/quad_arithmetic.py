@@ -11,7 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending
-from numba.core import imputils, types
+from numba.core import cgutils, imputils, types
 
 VECTOR = ir.VectorType(ir.DoubleType(), 4)
 LANES = [ir.IntType(32)(lane) for lane in range(4)]
@@ -75,16 +75,33 @@ def _chosen(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
 
 
-def _called(name: str) -> Callable[..., Any]:
-    """Four calls of the function that a single number would get."""
+def _called(name: str, gives_one: float) -> Callable[..., Any]:
+    """The function that a single number would get, called for each lane that isn't `gives_one`."""
 
-    def emit(builder: Any, *quads: Any) -> Any:
-        shape = ir.FunctionType(VECTOR.element, [VECTOR.element] * len(quads))
-        function = builder.module.declare_intrinsic(name, [VECTOR.element], shape)
-        lanes = ([builder.extract_element(quad, lane) for quad in quads] for lane in LANES)
-        return joined(builder, [builder.call(function, numbers) for numbers in lanes])
+    def emit(builder: Any, first: Any, *others: Any) -> Any:
+        number, bits = VECTOR.element, ir.IntType(4)
+        shape = ir.FunctionType(number, [number] * (1 + len(others)))
+        function = builder.module.declare_intrinsic(name, [number], shape)
+        is_due = builder.fcmp_unordered("!=", first, VECTOR([gives_one] * 4))
+        due = cgutils.alloca_once_value(builder, builder.bitcast(is_due, bits))
+        results = cgutils.alloca_once_value(builder, VECTOR([1.0] * 4))
+        with cgutils.for_range(builder, builder.ctpop(builder.load(due)), intp=bits):
+            left = builder.load(due)
+            lane = builder.zext(builder.cttz(left, cgutils.true_bit), LANES[0].type)
+            numbers = [builder.extract_element(quad, lane) for quad in (first, *others)]
+            result = builder.call(function, numbers)
+            builder.store(builder.insert_element(builder.load(results), result, lane), results)
+            builder.store(builder.and_(left, builder.sub(left, bits(1))), due)
+        return builder.load(results)
 
     return emit
+
+
+def _absolute(builder: Any, quad: Any) -> Any:
+    shape = ir.FunctionType(VECTOR, [VECTOR])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, shape, "llvm.fabs.v4f64"), [quad]
+    )
 
 
 _teach(operator.add, ir.IRBuilder.fadd)
@@ -92,9 +109,9 @@ _teach(operator.iadd, ir.IRBuilder.fadd)
 _teach(operator.sub, ir.IRBuilder.fsub)
 _teach(operator.mul, ir.IRBuilder.fmul)
 _teach(operator.truediv, ir.IRBuilder.fdiv)
-_teach(operator.pow, _called("llvm.pow"))
-_teach(math.exp, _called("llvm.exp"))
-_teach(abs, _called("llvm.fabs"))
+_teach(operator.pow, _called("llvm.pow", gives_one=1.0))
+_teach(math.exp, _called("llvm.exp", gives_one=0.0))
+_teach(abs, _absolute)
 _teach(max, _chosen(">"))
 _teach(min, _chosen("<"))
 _teach(operator.gt, _compared(">"), given=_MASK)

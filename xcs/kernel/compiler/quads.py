@@ -13,6 +13,7 @@ from numba import extending
 from numba.core import cgutils, types
 
 from xcs.kernel.compiler.quad_arithmetic import LANES, QUAD, VECTOR, joined
+from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Floats
 
 Quad = Any
@@ -69,6 +70,15 @@ def _lanes(typing: Any, quad: Any) -> Any:
     return types.UniTuple(types.float64, 4)(QUAD), emit
 
 
+def _whole_lanes(typing: Any, quad: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = builder.fptosi(values[0], ir.VectorType(WORD, 4))
+        numbers = [builder.extract_element(whole, lane) for lane in LANES]
+        return context.make_tuple(builder, signature.return_type, numbers)
+
+    return types.UniTuple(types.int64, 4)(QUAD), emit
+
+
 def _transposed(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, rows: Any) -> Any:
         def mixed(first: Any, second: Any, *lanes: int) -> Any:
@@ -96,6 +106,7 @@ load = cast(Callable[[Floats, int], Quad], extending.intrinsic(_load))
 store = cast(Callable[[Floats, int, Quad], None], extending.intrinsic(_store))
 quad = cast(Callable[[float, float, float, float], Quad], extending.intrinsic(_quad))
 lanes = cast(Callable[[Quad], tuple[float, float, float, float]], extending.intrinsic(_lanes))
+whole_lanes = cast(Callable[[Quad], tuple[int, int, int, int]], extending.intrinsic(_whole_lanes))
 # The columns of the table that has these four rows.
 transposed = cast(Callable[..., tuple[Quad, Quad, Quad, Quad]], extending.intrinsic(_transposed))
 total = cast(Callable[[Quad], float], extending.intrinsic(_total))

@@ -1,20 +1,32 @@
-"""Updating an action set four rules at a time. It gives the same bits as `reinforcement.py`.
+"""Updating a set four rules at a time. It gives the same bits as `reinforcement.py`.
 
-That file's five passes become two. The first does all that needs no sum over the set, and the
+For an action set, that file's five passes become two. The first does all that needs no sum over the set, and the
 second the rest. Between them the rules wait in batches (see `rules/batch.py`).
 """
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import standard
-from xcs.kernel.compiler.jit import jit
+from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.compiler.quads import lanes, quad, total
 from xcs.kernel.compiler.structs import FloatTable
 from xcs.kernel.credit import accuracy, reinforcement
-from xcs.kernel.credit.reinforcement import estimate_set_size, update_fitness
+from xcs.kernel.credit.reinforcement import estimate_set_size, note_match, update_fitness
 from xcs.kernel.population.deletion import issue_batch_tickets
-from xcs.kernel.population.population import Population
-from xcs.kernel.rules.batch import add_in_turn, batch_at, fetch, fill_up, put_back, slots_of
+from xcs.kernel.population.population import Population, sums_of
+from xcs.kernel.rules.batch import (
+    Batch,
+    add_in_turn,
+    batch_at,
+    fetch,
+    fetch_matches,
+    fill_up,
+    put_back,
+    put_back_matches,
+    slots_of,
+    spare_batch,
+)
 from xcs.kernel.rules.rule import MOST_EXPERIENCE, TINY, RuleSet
 
 _update, _accuracy = standard(reinforcement.update), standard(accuracy.accuracy)
@@ -30,6 +42,7 @@ def reinforce_in_batches(
 ) -> None:
     rules = population.rules
     n_batches = fill_up(action_set, rules)
+    per_fitness = 1 / sums_of(rules, action_set).fitness if settings.gradient_descent else 1.0
     copies = was = now = quad(0.0, 0.0, 0.0, 0.0)
     for number in range(n_batches):
         batch = batch_at(batches, number)
@@ -37,9 +50,12 @@ def reinforce_in_batches(
         n = batch.numerosity
         predictions, errors = n * batch.prediction, n * batch.prediction_error
         batch.experience = min(batch.experience + 1, MOST_EXPERIENCE)
+        if settings.update_order == "fitness_first":
+            _weigh(batch, settings)
         if not settings.n_terms:
-            _update(batch, payoff, 1.0, settings)
-        batch.weight = max(_accuracy(batch, settings), TINY) * n
+            _update(batch, payoff, batch.fitness * per_fitness, settings)
+        if settings.update_order != "fitness_first":
+            _weigh(batch, settings)
         was = add_in_turn(was, batch.fitness, predictions, errors, batch.weight)
         copies += n
 
@@ -55,6 +71,27 @@ def reinforce_in_batches(
         issue_batch_tickets(population.lottery, slots, batch, settings)
 
     fitness, prediction, error, _ = lanes(now - was)
+    population.changes += 1
     population.total_fitness += fitness
     population.total_prediction += prediction
     population.total_error += error
+
+
+@inline
+def _weigh(batch: Batch, settings: Settings) -> None:
+    # The blank counts as accurate, which spares it the slow part of the formula.
+    batch.prediction_error = where(batch.numerosity > 0, batch.prediction_error, 0.0)
+    batch.weight = max(_accuracy(batch, settings), TINY) * batch.numerosity
+
+
+@on_demand(when=lambda settings: settings.deletion_niche == "match_set")
+def note_matches_in_batches(population: Population, match_set: RuleSet, settings: Settings) -> None:
+    rules, batch = population.rules, spare_batch()
+    size = sums_of(rules, match_set).numerosity
+    for number in range(fill_up(match_set, rules)):
+        slots = slots_of(match_set, number)
+        fetch(batch, rules, slots)
+        fetch_matches(batch, rules, slots)
+        note_match(batch, size, settings)
+        put_back_matches(batch, rules, slots)
+        issue_batch_tickets(population.lottery, slots, batch, settings)

@@ -3,8 +3,8 @@
 from xcs.kernel import seams
 from xcs.kernel.agent import Agent
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.credit.batches import reinforce_in_batches
-from xcs.kernel.credit.reinforcement import estimate_match_set_size, reinforce
+from xcs.kernel.credit.batches import note_matches_in_batches, reinforce_in_batches
+from xcs.kernel.credit.reinforcement import note_matches, reinforce
 from xcs.kernel.history import History, load_action_set
 
 
@@ -26,7 +26,7 @@ def pay_action_set(agent: Agent, history: History, number: int) -> bool:
     step = history.steps[number]
     if not _updates(agent, number == history.length - 1):
         return False
-    load_action_set(history, number, population.rules, action_set)
+    load_action_set(history, number, population, action_set)
     seams.before_paying(agent, history, number)
     if settings.updates_singly:
         reinforce(population, action_set, step.payoff, agent.accuracies, settings)
@@ -42,7 +42,10 @@ def update_match_set(agent: Agent, terminated: bool, truncated: bool) -> None:
     population, matcher, settings = agent.population, agent.matcher, agent.settings
     is_only_step = terminated and agent.history.length == 1
     if settings.deletion_niche == "match_set" and _updates(agent, is_only_step):
-        estimate_match_set_size(population, matcher.match_set, settings)
+        if settings.updates_singly:
+            note_matches(population, matcher.match_set, settings)
+        else:
+            note_matches_in_batches(population, matcher.match_set, settings)
     if _updates(agent, False):
         seams.after_acting(agent, _updates(agent, terminated) and not truncated)
 

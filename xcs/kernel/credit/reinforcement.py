@@ -2,7 +2,7 @@
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
-from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.compiler.structs import Floats
@@ -37,6 +37,13 @@ def estimate_set_size(rule: Rule, size: float, settings: Settings) -> None:
 
 
 @inline
+def note_match(rule: Rule, size: float, settings: Settings) -> None:
+    """Estimate the size of the rule's match sets (Wilson 1995, section 3.3)."""
+    rule.matches = min(rule.matches + 1, MOST_EXPERIENCE)
+    rule.set_size += learning_rate(rule.matches, settings) * (size - rule.set_size)
+
+
+@inline
 def update_fitness(rule: Rule, relative_accuracy: float, settings: Settings) -> None:
     is_averaged = settings.averaging == "all"
     rate = learning_rate(rule.experience, settings) if is_averaged else settings.beta
@@ -44,14 +51,12 @@ def update_fitness(rule: Rule, relative_accuracy: float, settings: Settings) -> 
 
 
 def is_beyond_batches(settings: Settings) -> bool:
-    """Whether a user's function needs a real rule, or the update needs a further pass."""
+    """Whether a user's function needs a real rule, or the update needs what a batch lacks."""
     return settings.credit == "accuracy" and bool(
         settings.own_update
         or settings.own_accuracy
         or settings.own_deletion_vote
-        or settings.gradient_descent
         or settings.generality_bonus
-        or settings.update_order == "fitness_first"
     )
 
 
@@ -98,12 +103,9 @@ def _weigh(
     return total
 
 
-@jit
-def estimate_match_set_size(population: Population, match_set: RuleSet, settings: Settings) -> None:
-    """Wilson 1995, section 3.3."""
+@on_demand(when=lambda settings: settings.updates_singly and settings.deletion_niche == "match_set")
+def note_matches(population: Population, match_set: RuleSet, settings: Settings) -> None:
     was = sums_of(population.rules, match_set)
     for slot in match_set:
-        rule = population.rules[slot]
-        rule.matches = min(rule.matches + 1, MOST_EXPERIENCE)
-        rule.set_size += learning_rate(rule.matches, settings) * (was.numerosity - rule.set_size)
+        note_match(population.rules[slot], was.numerosity, settings)
     note_changes(population, match_set, was, settings)

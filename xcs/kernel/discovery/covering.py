@@ -48,10 +48,9 @@ def _prediction(
         for entry in range(1, array.size):
             best = max(best, array.predictions[entry])
         return best
-    sums = sums_of(population.rules, match_set)
     if settings.covering_compares == "mean":
-        return sums.prediction / sums.numerosity
-    return sums.prediction
+        return array.total_prediction / sums_of(population.rules, match_set).numerosity
+    return array.total_prediction
 
 
 @inline

@@ -12,9 +12,15 @@ from xcs.kernel.discovery.selection import select_parent
 from xcs.kernel.discovery.subsumption import draw_subsumer, subsumes
 from xcs.kernel.population.birth import finish, start_offspring
 from xcs.kernel.population.duplicates import ABSENT
-from xcs.kernel.population.population import Population, add_copies, delete_down_to, insert
+from xcs.kernel.population.population import (
+    Population,
+    add_copies,
+    delete_down_to,
+    insert,
+    keep_survivors,
+)
 from xcs.kernel.rng import chance
-from xcs.kernel.rules.rule import FREE, GA, Child, RuleSet, keep_survivors
+from xcs.kernel.rules.rule import FREE, GA, Child, RuleSet
 
 
 @inline
@@ -33,7 +39,7 @@ def in_action_set(agent: Agent, situation: Integers) -> None:
 def in_match_set(agent: Agent) -> None:
     population, matcher, settings = agent.population, agent.matcher, agent.settings
     if settings.ga and settings.ga_niche == "match_set":
-        keep_survivors(population.rules, matcher.match_set)
+        keep_survivors(population, matcher.match_set)
         if ga_is_due(population, matcher.match_set, settings):
             run_ga(agent, matcher.match_set, matcher.situation)
 

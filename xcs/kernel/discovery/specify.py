@@ -6,11 +6,11 @@ from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.on_demand import on_demand
 from xcs.kernel.compiler.structs import Integers
 from xcs.kernel.population.birth import finish, start_offspring
-from xcs.kernel.population.population import Population, delete_down_to, insert
+from xcs.kernel.population.population import Population, delete_down_to, insert, keep_survivors
 from xcs.kernel.rng import Rng, chance, uniform
 from xcs.kernel.rules import intervals, wide_attributes
 from xcs.kernel.rules.condition import HASH, bit_at, set_symbol, symbol_at
-from xcs.kernel.rules.rule import SPECIFY, Rules, RuleSet, keep_survivors
+from xcs.kernel.rules.rule import SPECIFY, Rules, RuleSet
 
 # A mean error below this is only rounding, which mustn't set Specify off.
 _NO_ERROR = 1e-9
@@ -22,7 +22,7 @@ def in_action_set(agent: Agent, situation: Integers) -> None:
     is_on = settings.specify and population.problem < settings.condense_from
     if is_on and specify_is_due(population, action_set, settings):
         specify(agent, action_set, situation, settings)
-        keep_survivors(population.rules, action_set)
+        keep_survivors(population, action_set)
 
 
 @inline

@@ -5,10 +5,10 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import apart, inline
 from xcs.kernel.population.duplicates import ABSENT
-from xcs.kernel.population.population import Population, add_copies
+from xcs.kernel.population.population import Population, add_copies, keep_survivors
 from xcs.kernel.rng import Rng, below
 from xcs.kernel.rules.condition import is_more_general
-from xcs.kernel.rules.rule import Child, Rule, RuleSet, keep_survivors
+from xcs.kernel.rules.rule import Child, Rule, RuleSet
 
 
 @replaceable("own_subsumption")
@@ -37,8 +37,10 @@ def draw_subsumer(
     chosen, count = ABSENT, 0
     # Few rules pass on the first word alone, unless it is an interval, which works differently.
     accepted = ~child.condition[0] if settings.first_interval else 0
+    same = child.condition[0] if settings.n_words == settings.first_interval == 1 else -1
     for slot in niche:
-        if population.conditions[slot, 0] & accepted:
+        first = population.conditions[slot, 0]
+        if first & accepted | (first == same):
             continue
         if subsumes(population, slot, child, settings):
             count += 1
@@ -68,5 +70,5 @@ def _absorb(population: Population, action_set: RuleSet, settings: Settings) -> 
             add_copies(population, slot, -copies, settings)
             add_copies(population, subsumer, copies, settings)
     size = action_set.size
-    keep_survivors(population.rules, action_set)
+    keep_survivors(population, action_set)
     return size - action_set.size

@@ -36,7 +36,7 @@ class Strength(Extension):
                 _add(population, slot, income * is_chosen - paid, settings)
         if last:
             previous = agent.action_set
-            load_action_set(history, last - 1, rules, previous)
+            load_action_set(history, last - 1, population, previous)
             for slot in previous:
                 _add(population, slot, settings.gamma * bucket / previous.size, settings)
 

@@ -8,14 +8,19 @@ from numpy.typing import NDArray
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.compiler.quads import lanes, load, padded, quad
+from xcs.kernel.compiler.lines import SURPLUS
+from xcs.kernel.compiler.quad_arithmetic import where
+from xcs.kernel.compiler.quads import lanes, load, padded, quad, store
 from xcs.kernel.compiler.structs import Floats, Indices, Integers, Struct, array_of, zeros
 from xcs.kernel.matching.register import external_action
 from xcs.kernel.rules.rule import Rules, RuleSet
 
 _FEW_ACTIONS = 32
 _OF_ACTION = np.array([1, 1, 0, 0, 0, 0, 1, 1], float)
-_WEIGHTED = np.dtype([("fitness", float), ("prediction", float), ("prediction_error", float)])
+# A quad of these lines up with a rule's first numbers.
+_WEIGHTED = np.dtype(
+    [(name, float) for name in ("prediction", "prediction_error", "fitness", "unused")]
+)
 
 
 class PredictionArray(Struct):
@@ -24,6 +29,8 @@ class PredictionArray(Struct):
     predictions: Floats
     merits: Floats  # what actions are ranked by: the prediction, plus any optimism
     weighted: Annotated[NDArray[Any], array_of(_WEIGHTED)]  # fitness-weighted sums, by action
+    proposals: Indices  # the action of each member of [M]
+    total_prediction: float  # of its microclassifiers, where covering goes by that
     terms: Floats  # see rules/model.py
     last_pairs: Integers  # for each move, the pair with which `has_move` last found it
     # Written by Python: the moves that aren't legal now, and how many of θ_mna that rules out.
@@ -40,6 +47,7 @@ def new_prediction_array(settings: Settings) -> PredictionArray:
         predictions=zeros(most, float),
         merits=zeros(most, float),
         weighted=zeros(span, _WEIGHTED),
+        proposals=zeros(settings.population_size + SURPLUS, np.uint32),
         terms=zeros(padded(settings.n_terms), float),
         last_pairs=np.arange(settings.n_external),
         is_illegal=zeros(settings.n_external),
@@ -55,53 +63,67 @@ def excused(n_illegal: int, settings: Settings) -> int:
 @inline
 def predict(rules: Rules, match_set: RuleSet, array: PredictionArray, settings: Settings) -> None:
     """For each action, the mean of its rules' predictions, weighted by their fitness."""
-    if len(array.weighted) == 2 and not settings.optimism:
+    span = len(array.weighted)
+    if span > _FEW_ACTIONS:  # Too many to go through, so only those in [M] are listed.
+        for entry in range(array.size):
+            store(array.weighted[array.actions[entry]], 0, quad(0.0, 0.0, 0.0, 0.0))
+        n_listed = _add_up(rules, match_set, array, True)
+        for entry in range(n_listed):
+            _write_entry(array, entry, array.actions[entry], settings)
+        array.size = n_listed
+        return
+    if span == 2 and not settings.optimism and settings.covering != "low_prediction":
         _add_up_two_actions(rules, match_set, array)
     else:
-        _add_up(rules, match_set, array, settings)
-    if len(array.weighted) <= _FEW_ACTIONS:
-        size = 0
-        for action in range(len(array.weighted)):
-            array.actions[unsigned(size)] = action
-            size += has_action(array, action)
-        array.size = size
-    for entry in range(array.size):
-        sums = array.weighted[array.actions[entry]]
-        array.predictions[entry] = array.merits[entry] = sums.prediction / sums.fitness
-        if settings.optimism:
-            error = settings.payoff_range * sums.prediction_error / sums.fitness
-            array.merits[entry] += settings.optimism * error
+        for action in range(span):
+            store(array.weighted[action], 0, quad(0.0, 0.0, 0.0, 0.0))
+        _add_up(rules, match_set, array, False)
+    size = 0
+    for action in range(span):
+        _write_entry(array, size, action, settings)
+        size += has_action(array, action)
+    array.size = size
 
 
 @inline
-def _add_up(rules: Rules, match_set: RuleSet, array: PredictionArray, settings: Settings) -> None:
-    for entry in range(array.size):
-        sums = array.weighted[array.actions[entry]]
-        sums.fitness = sums.prediction = sums.prediction_error = 0.0
-    size = 0
-    for slot in match_set:
+def _add_up(rules: Rules, match_set: RuleSet, array: PredictionArray, lists_actions: bool) -> int:
+    """Gives the number of actions that it has listed."""
+    n_listed, total = 0, 0.0
+    for member, slot in enumerate(match_set):
         rule = rules[slot]
-        fitness, prediction, sums = rule.fitness, rule.prediction, array.weighted[rule.action]
-        if len(array.weighted) > _FEW_ACTIONS:  # too many to check afterwards, so list them now
-            array.actions[unsigned(size)] = rule.action
-            size += sums.fitness == 0
-        sums.fitness += fitness
-        sums.prediction += fitness * prediction
-        if settings.optimism:
-            sums.prediction_error += fitness * rule.prediction_error
-    array.size = size
+        action, fitness = rule.action, rule.fitness
+        estimates = quad(rule.prediction, rule.prediction_error, 1.0, 1.0)
+        total += rule.numerosity * rule.prediction
+        array.proposals[unsigned(member)], sums = action, array.weighted[action]
+        if lists_actions:
+            array.actions[unsigned(n_listed)] = action
+            n_listed += sums.fitness == 0
+        store(sums, 0, load(sums, 0) + fitness * estimates)
+    array.total_prediction = total
+    return n_listed
 
 
 @inline
 def _add_up_two_actions(rules: Rules, match_set: RuleSet, array: PredictionArray) -> None:
     """All four sums fit in one quad, which needn't wait for memory. Adding 0 changes none."""
     sums = quad(0.0, 0.0, 0.0, 0.0)
-    for slot in match_set:
+    for member, slot in enumerate(match_set):
         rule = rules[slot]
         weights = rule.fitness * load(_OF_ACTION, 4 * rule.action)
-        sums += weights * quad(1.0, rule.prediction, 1.0, rule.prediction)
+        sums += weights * where(quad(0.0, 1.0, 0.0, 1.0) > 0, rule.prediction, 1.0)
+        array.proposals[unsigned(member)] = rule.action
     first, second = array.weighted[0], array.weighted[1]
     first.fitness, first.prediction, second.fitness, second.prediction = lanes(sums)
+
+
+@inline
+def _write_entry(array: PredictionArray, entry: int, action: int, settings: Settings) -> None:
+    sums = array.weighted[unsigned(action)]
+    merit = prediction = sums.prediction / sums.fitness
+    if settings.optimism:
+        merit += settings.optimism * (settings.payoff_range * sums.prediction_error / sums.fitness)
+    at = unsigned(entry)
+    array.actions[at], array.predictions[at], array.merits[at] = action, prediction, merit
 
 
 @inline

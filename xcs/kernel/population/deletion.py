@@ -19,7 +19,7 @@ from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.hooks import replaceable, standard
 from xcs.kernel.compiler.jit import apart, inline
 from xcs.kernel.compiler.quad_arithmetic import where
-from xcs.kernel.compiler.quads import lanes
+from xcs.kernel.compiler.quads import whole_lanes
 from xcs.kernel.compiler.structs import Integers, Struct, zeros
 from xcs.kernel.rng import Rng, below, uniform
 from xcs.kernel.rules.batch import Batch, Four
@@ -29,6 +29,7 @@ from xcs.kernel.rules.rule import FREE, Rule, Rules
 MOST_RAISED = 1e6
 _MARGIN = 1.1
 _MOST_TRIES = 64
+_STRIDE = 8
 
 
 class Lottery(Struct):
@@ -44,7 +45,7 @@ def new_lottery(capacity: int) -> Lottery:
     n_blocks = capacity // 64 + 1  # with room for the blank
     return Lottery(
         tickets=zeros(64 * n_blocks),
-        block_tickets=zeros(n_blocks),
+        block_tickets=zeros(n_blocks + _STRIDE),
         tickets_per_vote=min(1024.0, 2.0**61 / (capacity**2 * MOST_RAISED)),
     )
 
@@ -92,9 +93,12 @@ def issue_batch_tickets(lottery: Lottery, slots: Four, batch: Batch, settings: S
     """The same for four rules. The blank gets none."""
     if lottery.ceiling:
         vote = _standard_vote(batch, lottery.ceiling, settings)
-        due, change = lanes(where(batch.numerosity > 0, vote * lottery.tickets_per_vote, -1.0)), 0
+        due, change = (
+            whole_lanes(where(batch.numerosity > 0, vote * lottery.tickets_per_vote, -1.0)),
+            0,
+        )
         for lane in range(4):
-            change += _exchange(lottery, slots[lane], int(due[lane]) + 1)
+            change += _exchange(lottery, slots[lane], due[lane] + 1)
         lottery.total += change
 
 
@@ -152,12 +156,23 @@ def _draw_by_own_vote(
 
 @inline
 def _holder(lottery: Lottery, ticket: int) -> int:
-    block = 0
-    while ticket >= lottery.block_tickets[unsigned(block)]:
-        ticket -= lottery.block_tickets[unsigned(block)]
-        block += 1
-    slot = 64 * block
-    while ticket >= lottery.tickets[unsigned(slot)]:
-        ticket -= lottery.tickets[unsigned(slot)]
-        slot += 1
-    return slot
+    block, ticket = _find(lottery.block_tickets, 0, ticket)
+    return _find(lottery.tickets, 64 * block, ticket)[0]
+
+
+@inline
+def _find(counts: Integers, first: int, ticket: int) -> tuple[int, int]:
+    """Count tickets off from `first` on. Gives who holds this one, and which of theirs it is."""
+    while True:  # Eight at a time, since a loop's end costs more than a few needless sums.
+        held = 0
+        for more in range(_STRIDE):
+            held += counts[unsigned(first + more)]
+        if ticket < held:
+            break
+        first, ticket = first + _STRIDE, ticket - held
+    holder, held, passed = first, 0, 0
+    for more in range(_STRIDE - 1):
+        held += counts[unsigned(first + more)]
+        holder += held <= ticket
+        passed = where(held <= ticket, held, passed)
+    return holder, ticket - passed

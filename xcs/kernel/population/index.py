@@ -6,6 +6,9 @@ four values of two neighbouring bits, and for each value of a wide attribute. Th
 free slots. Matching takes the rows that describe the situation, and the rules marked in none match.
 An exact interval is entered as the bins that it touches, so its matches must be checked afterwards.
 The table is stored in blocks of 2,048 columns, which the processor combines in a few instructions.
+
+A population shrinks as it generalises, and its rules stay scattered over all the slots that it once
+needed. The index is then *packed*: the free slots that would be used last give up their columns.
 """
 
 from typing import Annotated, Any
@@ -18,22 +21,30 @@ from numpy.typing import NDArray
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import GROUP, list_ones
-from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
-from xcs.kernel.compiler.jit import inline, jit
+from xcs.kernel.compiler.bits import trailing_zeros, unsigned, without_lowest
+from xcs.kernel.compiler.jit import apart, inline, jit
+from xcs.kernel.compiler.lines import prefetch
 from xcs.kernel.compiler.struct_types import WORD
-from xcs.kernel.compiler.structs import Indices, Integers, Struct, array_of, zeros
+from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
 from xcs.kernel.rules import intervals
-from xcs.kernel.rules.rule import RuleSet
+from xcs.kernel.rules.rule import Rules, RuleSet
 
 BLOCK_WORDS = 32
 BLOCK_SLOTS = 64 * BLOCK_WORDS
 _NIBBLES = 0x1111111111111111
+_NO_COLUMN = 2**32 - 1
 
 
 class Index(Struct):
     blocks: Annotated[NDArray[np.int64], array_of(np.int64, 3)]  # block, row, word
     chosen_rows: Indices
     matching: Integers
+    no_condition: Integers  # what an unused column describes
+    n_columns: int  # how many are in use
+    # The columns are in the order of their slots.
+    column_of: Indices
+    slot_of: Indices
+    n_left_out: int  # This many of the population's `free_slots`, the first, have no column.
 
 
 def new_index(capacity: int, settings: Settings) -> Index:
@@ -44,7 +55,14 @@ def new_index(capacity: int, settings: Settings) -> Index:
     chosen_rows = zeros((settings.n_symbols + 1) // 2 + n_attributes + 1, np.uint32)
     chosen_rows[-1] = blocks.shape[1] - 1
     matching = zeros(n_blocks * BLOCK_WORDS + GROUP)
-    return Index(blocks=blocks, chosen_rows=chosen_rows, matching=matching)
+    same = {name: np.arange(capacity, dtype=np.uint32) for name in ("column_of", "slot_of")}
+    return Index(
+        blocks=blocks,
+        chosen_rows=chosen_rows,
+        matching=matching,
+        no_condition=zeros(settings.n_words),
+        **same,
+    )
 
 
 @inline
@@ -58,7 +76,9 @@ def _by_pairs(word: int) -> int:
 @inline
 def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Settings) -> None:
     """Put a condition in a free slot, whose column still describes its old one."""
-    block, word, bit = slot // BLOCK_SLOTS, slot >> 6 & BLOCK_WORDS - 1, 1 << (slot & 63)
+    column = int(index.column_of[unsigned(slot)])
+    index.n_columns = max(index.n_columns, column + 1)
+    block, word, bit = _place_of(column)
     for part in range(len(new)):
         if part < settings.symbol_words:
             changed = _by_pairs(old[part]) ^ _by_pairs(new[part])
@@ -67,21 +87,64 @@ def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Setti
         else:
             changed = intervals.bins_rejected(old[part]) ^ intervals.bins_rejected(new[part])
         while changed:
-            index.blocks[block, 64 * part + trailing_zeros(changed), word] ^= bit
+            index.blocks[block, unsigned(64 * part + trailing_zeros(changed)), word] ^= bit
             changed = without_lowest(changed)
     toggle_free(index, slot)
 
 
 @inline
 def toggle_free(index: Index, slot: int) -> None:
-    index.blocks[slot // BLOCK_SLOTS, -1, slot >> 6 & BLOCK_WORDS - 1] ^= 1 << (slot & 63)
+    block, word, bit = _place_of(int(index.column_of[unsigned(slot)]))
+    index.blocks[block, -1, word] ^= bit
+
+
+@inline
+def _place_of(column: int) -> tuple[int, int, int]:
+    """Its block, its word there, and its bit."""
+    return (
+        unsigned(column // BLOCK_SLOTS),
+        unsigned(column >> 6 & BLOCK_WORDS - 1),
+        1 << (column & 63),
+    )
+
+
+@inline
+def needs_packing(index: Index, n_free: int, n_slots: int) -> bool:
+    """Whether a new rule would find no free column, or more than half as many as there are rules."""
+    free_columns = n_free - index.n_left_out
+    is_short = (free_columns == 0) & (n_free > 0)
+    return is_short | (free_columns > max((n_slots - n_free) >> 1, BLOCK_SLOTS))
+
+
+@apart
+def pack(index: Index, conditions: IntegerTable, free_slots: Indices, settings: Settings) -> None:
+    """Build the index again, with an eighth as many free columns as there are rules."""
+    n_slots, n_free = len(conditions), len(free_slots)
+    index.n_left_out = max(n_free - max((n_slots - n_free) >> 3, BLOCK_SLOTS // 8), 0)
+    for block in range((index.n_columns + BLOCK_SLOTS - 1) // BLOCK_SLOTS):
+        for row in range(index.blocks.shape[1]):
+            for word in range(BLOCK_WORDS):
+                index.blocks[block, row, word] = -(row == index.blocks.shape[1] - 1)
+        for word in range(BLOCK_WORDS):
+            index.matching[block * BLOCK_WORDS + word] = 0
+    for slot in range(n_slots):
+        index.column_of[slot] = 0
+    for number in range(index.n_left_out):
+        index.column_of[free_slots[number]] = _NO_COLUMN
+    index.n_columns = 0
+    for slot in range(n_slots):
+        if index.column_of[slot] != _NO_COLUMN:
+            index.column_of[slot], index.slot_of[index.n_columns] = index.n_columns, slot
+            enter(index, slot, index.no_condition, conditions[slot], settings)
+    for number in range(index.n_left_out, n_free):
+        toggle_free(index, free_slots[number])
 
 
 @jit
 def look_up(
-    index: Index, situation: Integers, n_slots: int, found: RuleSet, settings: Settings
+    index: Index, situation: Integers, rules: Rules, found: RuleSet, settings: Settings
 ) -> None:
-    """Find the rules that match, among the first slots, in the order of their slots."""
+    """Find the rules that match, in the order of their slots."""
     rows = index.chosen_rows
     n_pairs = (settings.n_symbols + 1) >> 1
     for pair in range(n_pairs):
@@ -91,9 +154,20 @@ def look_up(
         sensed, is_exact = situation[word], word >= settings.first_interval
         value = intervals.bin_of(sensed) if is_exact else trailing_zeros(sensed)
         rows[n_pairs + word - settings.symbol_words] = 64 * word + value
-    for block in range((n_slots + BLOCK_SLOTS - 1) // BLOCK_SLOTS):
-        _in_no_row(index.blocks[block], rows, index.matching, block * BLOCK_WORDS)
-    found.size = list_ones(index.matching, (n_slots + 63) >> 6, found.slots, found.size)
+    n_words, size = (index.n_columns + 63) >> 6, 0
+    is_dense = found.size >= n_words  # as the last set suggests
+    for first in range(0, n_words, GROUP):
+        end = min(first + GROUP, n_words)
+        for word in range(first, end, BLOCK_WORDS):
+            _in_no_row(index.blocks[unsigned(word // BLOCK_WORDS)], rows, index.matching, word)
+        was, size = size, list_ones(index.matching, first, end, is_dense, found.slots, size)
+        if index.n_left_out:
+            for member in range(was, size):
+                found.slots[unsigned(member)] = index.slot_of[found.slots[unsigned(member)]]
+        if end < n_words:
+            for member in range(was, size):
+                prefetch(rules, found.slots[unsigned(member)])
+    found.size = size
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]

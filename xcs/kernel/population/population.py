@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bit_lists import SURPLUS
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.on_demand import always, on_demand
+from xcs.kernel.compiler.lines import SURPLUS
 from xcs.kernel.compiler.structs import (
     Floats,
     FloatTable,
@@ -41,6 +41,8 @@ class Population(Struct):
     free_slots: Indices
     n_free: int
     generation: int
+    changes: int  # While this stays the same, so does each prediction array.
+    removals: int  # While this stays the same, no set has lost a member.
     # The two clocks by which new rules are stamped.
     time: int
     problem: int
@@ -84,7 +86,8 @@ def new_population(settings: Settings) -> Population:
 
 
 def new_rule_set(population: Population) -> RuleSet:
-    return RuleSet(slots=zeros(len(population.rules) + SURPLUS, np.uint32))
+    room = len(population.rules) + SURPLUS
+    return RuleSet(slots=zeros(room, np.uint32), standings=zeros(2 * room, float))
 
 
 def new_child(population: Population) -> Child:
@@ -94,8 +97,8 @@ def new_child(population: Population) -> Child:
 @inline
 def match(population: Population, situation: Integers, found: RuleSet, settings: Settings) -> None:
     """Form the match set [M]."""
-    index.look_up(population.index, situation, population.n_slots, found, settings)
-    found.generation = population.generation
+    index.look_up(population.index, situation, population.rules, found, settings)
+    found.generation, found.removals = population.generation, population.removals
     if settings.first_interval < settings.n_words:
         _keep_exact_matches(population, situation, found, settings)
 
@@ -117,6 +120,18 @@ def _keep_exact_matches(
 
 
 @inline
+def keep_survivors(population: Population, members: RuleSet) -> None:
+    """Drop the members deleted since the set was formed, even if a new rule has their slot."""
+    if members.removals == population.removals:
+        return
+    size, generation = 0, members.generation
+    for slot in members:
+        members.slots[unsigned(size)] = slot
+        size += population.rules[slot].generation <= generation
+    members.size, members.removals = size, population.removals
+
+
+@inline
 def find(population: Population, condition: Integers, action: int) -> int:
     """The slot of the rule with this condition and action, or `ABSENT`."""
     bucket = duplicates.bucket_of(population.table, condition, action)
@@ -130,12 +145,7 @@ def insert(population: Population, child: Child, origin: int, settings: Settings
     """Add a microclassifier: as a new rule, or to the numerosity of its duplicate."""
     slot = find(population, child.condition, child.action)
     if slot == duplicates.ABSENT or settings.keeps_copies_apart:
-        if population.n_free:
-            population.n_free -= 1
-            slot = population.free_slots[population.n_free]
-        else:
-            slot = population.n_slots
-            population.n_slots += 1
+        slot = _take_slot(population, settings)
         population.generation += 1
         rule = population.rules[slot]
         rule.generation = population.generation
@@ -153,6 +163,20 @@ def insert(population: Population, child: Child, origin: int, settings: Settings
         copy_extras(child.extras, population.extras[slot])
         occupy(population, slot, child.condition, settings)
     add_copies(population, slot, 1, settings)
+
+
+@inline
+def _take_slot(population: Population, settings: Settings) -> int:
+    """The slot that was freed last, or else a new one."""
+    n_free, n_slots = population.n_free, population.n_slots
+    if index.needs_packing(population.index, n_free, n_slots):
+        free_slots = population.free_slots[:n_free]
+        index.pack(population.index, population.conditions[:n_slots], free_slots, settings)
+    if n_free:
+        population.n_free = n_free - 1
+        return int(population.free_slots[unsigned(n_free - 1)])
+    population.n_slots += 1
+    return n_slots
 
 
 @inline
@@ -174,6 +198,7 @@ def add_copies(population: Population, slot: int, copies: int, settings: Setting
         rule.fitness += gain
         population.total_fitness += gain
     rule.numerosity += copies
+    population.changes += 1
     population.numerosity += copies
     population.total_prediction += copies * rule.prediction
     population.total_error += copies * rule.prediction_error
@@ -182,6 +207,7 @@ def add_copies(population: Population, slot: int, copies: int, settings: Setting
         deletion.issue_tickets(population.lottery, slot, rule, settings)
         return
     rule.generation = FREE
+    population.removals += 1
     population.total_fitness -= rule.fitness
     population.free_slots[population.n_free] = slot
     population.n_free += 1
@@ -228,6 +254,7 @@ def note_change(
     population.total_prediction += rule.numerosity * (prediction - rule.prediction)
     population.total_fitness += fitness - rule.fitness
     rule.prediction, rule.fitness = prediction, fitness
+    population.changes += 1
     deletion.issue_tickets(population.lottery, slot, rule, settings)
 
 
@@ -239,6 +266,7 @@ def note_changes(population: Population, members: RuleSet, was: Sums, settings: 
         rule = population.rules[slot]
         now = _plus(now, rule)
         deletion.issue_tickets(population.lottery, slot, rule, settings)
+    population.changes += 1
     population.total_fitness += now.fitness - was.fitness
     population.total_prediction += now.prediction - was.prediction
     population.total_error += now.prediction_error - was.prediction_error

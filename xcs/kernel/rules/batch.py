@@ -8,13 +8,14 @@ population's last slot. It has no copies and no fitness, and so adds nothing to 
 from collections.abc import Callable
 from typing import Any, cast
 
+from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 
 from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
-from xcs.kernel.compiler.quad_arithmetic import QUAD
-from xcs.kernel.compiler.quads import Quad, lanes, load, quad, store, transposed
+from xcs.kernel.compiler.quad_arithmetic import QUAD, VECTOR
+from xcs.kernel.compiler.quads import Quad, lanes, load, quad, store, transposed, whole_lanes
 from xcs.kernel.compiler.struct_types import WORD, Field, StructType
 from xcs.kernel.compiler.structs import FloatTable, zeros
 from xcs.kernel.rules.rule import Rules, RuleSet
@@ -23,7 +24,8 @@ Batch = Any
 Four = tuple[int, int, int, int]
 
 _ESTIMATES = ("prediction", "prediction_error", "fitness", "set_size")
-_FIELDS = (*_ESTIMATES, "numerosity", "experience", "weight")  # The weight is accuracy × copies.
+# The weight is accuracy × copies.
+_FIELDS = (*_ESTIMATES, "numerosity", "experience", "matches", "weight")
 _BATCH = StructType("Batch", {name: Field(4 * n, QUAD, True) for n, name in enumerate(_FIELDS)})
 
 
@@ -44,21 +46,34 @@ def _batch_at(typing: Any, batches: Any, number: Any) -> Any:
     return _BATCH(batches, types.int64), emit
 
 
+def _spare_batch(typing: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(
+            cgutils.alloca_once(builder, ir.ArrayType(VECTOR, len(_FIELDS))), WORD.as_pointer()
+        )
+
+    return _BATCH(), emit
+
+
+# For a pass that keeps nothing for a second. The processor then holds the batch in its registers.
+spare_batch = cast(Callable[[], Batch], extending.intrinsic(_spare_batch))
 batch_at = cast(Callable[[FloatTable, int], Batch], extending.intrinsic(_batch_at))
 
 
 @inline
 def fill_up(members: RuleSet, rules: Rules) -> int:
     """Write the blank's slot after a set's members. Gives the number of its batches."""
+    size = members.size
     for beyond in range(3):
-        members.slots[unsigned(members.size + beyond)] = len(rules) - 1
-    return (members.size + 3) >> 2
+        members.slots[unsigned(size + beyond)] = len(rules) - 1
+    return (size + 3) >> 2
 
 
 @inline
 def slots_of(members: RuleSet, number: int) -> Four:
-    slots = members.slots[unsigned(4 * number) :]
-    return slots[0], slots[1], slots[2], slots[3]
+    slots, first = members.slots, 4 * number
+    a, b = slots[unsigned(first)], slots[unsigned(first + 1)]
+    return a, b, slots[unsigned(first + 2)], slots[unsigned(first + 3)]
 
 
 @inline
@@ -75,11 +90,26 @@ def fetch(batch: Batch, rules: Rules, slots: Four) -> None:
 def put_back(batch: Batch, rules: Rules, slots: Four) -> None:
     """Write the estimates and the experience to the rules themselves."""
     rows = transposed(batch.prediction, batch.prediction_error, batch.fitness, batch.set_size)
-    experience = lanes(batch.experience)
+    experience = whole_lanes(batch.experience)
     for lane in range(4):
         rule = rules[slots[lane]]
         store(rule, 0, rows[lane])
-        rule.experience = int(experience[lane])
+        rule.experience = experience[lane]
+
+
+@inline
+def fetch_matches(batch: Batch, rules: Rules, slots: Four) -> None:
+    a, b, c, d = rules[slots[0]], rules[slots[1]], rules[slots[2]], rules[slots[3]]
+    batch.matches = quad(a.matches, b.matches, c.matches, d.matches)
+
+
+@inline
+def put_back_matches(batch: Batch, rules: Rules, slots: Four) -> None:
+    """Write the matches, and the set size that goes by them."""
+    matches, set_size = whole_lanes(batch.matches), lanes(batch.set_size)
+    for lane in range(4):
+        rule = rules[slots[lane]]
+        rule.matches, rule.set_size = matches[lane], set_size[lane]
 
 
 @inline

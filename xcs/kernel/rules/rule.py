@@ -57,11 +57,13 @@ class Child(Struct):
 
 
 class RuleSet(Struct, iterates=("slots", "size")):
-    """Rules by their slots. `generation` is that of the newest rule when the set was formed."""
+    """Rules by their slots. `generation` and `removals` were the population's when it was formed."""
 
     slots: Indices
     size: int
     generation: int
+    removals: int
+    standings: Floats  # scratch space, for a tournament
 
     if TYPE_CHECKING:
 
@@ -73,13 +75,3 @@ def learning_rate(updates: int, settings: Settings) -> float:
     """β, or the rate of a plain average during the first 1/β updates."""
     rate: float = settings.beta if settings.averaging == "none" else max(settings.beta, 1 / updates)
     return rate
-
-
-@inline
-def keep_survivors(rules: Rules, members: RuleSet) -> None:
-    """Drop the members deleted since the set was formed, even if a new rule has their slot."""
-    size = 0
-    for slot in members:
-        members.slots[size] = slot
-        size += rules[slot].generation <= members.generation
-    members.size = size

@@ -19,8 +19,8 @@ from xcs.kernel.extensions.evidence.tallies import (
 from xcs.kernel.extensions.evidence.testing import NO_CUT, strongest_cut
 from xcs.kernel.extensions.extension import Extension
 from xcs.kernel.history import History, is_repeat
-from xcs.kernel.population.population import Population, add_copies
-from xcs.kernel.rules.rule import RuleSet, keep_survivors
+from xcs.kernel.population.population import Population, add_copies, keep_survivors
+from xcs.kernel.rules.rule import RuleSet
 
 # A test is dearer than a payoff, so it waits for this many more, or for this share more.
 _TEST_GAP, _TEST_SHARE = 8, 1 / 16
@@ -82,7 +82,7 @@ def _weigh(evidence: Evidence, agent: Agent, situation: Integers, payoff: float)
             _settle(evidence, population, slot, settings)
             if makes_rules and rule.fitness >= settings.drop_fitness:
                 revising.try_drops(evidence, population, action_set, slot, situation, settings, rng)
-    keep_survivors(population.rules, action_set)
+    keep_survivors(population, action_set)
 
 
 @inline
