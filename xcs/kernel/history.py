@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.lines import SURPLUS, copy_indices, sift
 from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
@@ -139,7 +138,7 @@ def keep_last(history: History) -> None:
     last = history.length - 1
     start, size = history.steps[last].start, history.steps[last].end - history.steps[last].start
     for member in range(size):
-        history.slots[member] = history.slots[unsigned(start + member)]
+        history.slots[member] = history.slots[start + member]
     history.steps[0] = history.steps[last]
     history.steps[0].start, history.steps[0].end = 0, size
     copy_words(history.situations[last], history.situations[0])

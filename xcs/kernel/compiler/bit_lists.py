@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import types
 
-from xcs.kernel.compiler.bits import count_ones, trailing_zeros, unsigned, without_lowest
+from xcs.kernel.compiler.bits import count_ones, trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import FEATURES, inline
 from xcs.kernel.compiler.lines import INDEX, SURPLUS, as_bits, compressed, line_at, repeated
 from xcs.kernel.compiler.structs import Indices, Integers
@@ -21,16 +21,16 @@ GROUP = 64
 def list_ones(
     words: Integers, first: int, end: int, is_dense: bool, places: Indices, size: int
 ) -> int:
-    """Add the ones of up to `GROUP` words to a list, and give its size. Zeros must fill the group."""
+    """Add the ones of up to `GROUP` words, filled up with zeros, to a list. Gives its new size."""
     if is_dense:
         while first < end:
-            size = _add_word(words[unsigned(first)], 64 * first, places, size)
+            size = _add_word(words[first], 64 * first, places, size)
             first += 1
         return size
     filled = _filled_words(words, first)  # Most words are empty, so go only to the others.
     while filled:
         word = first + trailing_zeros(filled)
-        size = _add_word(words[unsigned(word)], 64 * word, places, size)
+        size = _add_word(words[word], 64 * word, places, size)
         filled = without_lowest(filled)
     return size
 
@@ -41,7 +41,7 @@ def add_in_rounds(bits: int, offset: int, places: Indices, size: int) -> int:
     end = size + count_ones(bits)
     while True:
         for more in range(4):
-            places[unsigned(size + more)] = offset + trailing_zeros(bits)
+            places[size + more] = offset + trailing_zeros(bits)
             bits = without_lowest(bits)
         size += 4
         if not bits:

@@ -44,11 +44,3 @@ shift_right = _binary(lambda builder, word, places: builder.lshr(word, places))
 wrapping_add = _binary(lambda builder, first, second: builder.add(first, second))
 wrapping_multiply = _binary(lambda builder, first, second: builder.mul(first, second))
 high_product = _binary(_high_product)
-
-
-def _unsigned(typing: Any, index: Any) -> Any:
-    return types.uint64(types.int64), lambda _, builder, __, values: values[0]
-
-
-# For an index in a hot loop: it spares Numba the three instructions that allow a negative one.
-unsigned = cast(Callable[[int], int], extending.intrinsic(_unsigned))

@@ -7,7 +7,7 @@ Numba's passes, and none of the analyses of variables' lifetimes that Numba repe
 from typing import Any
 
 from numba import extending
-from numba.core import bytecode, compiler, ir_utils, ssa, transforms, types
+from numba.core import bytecode, compiler, ir, ir_utils, ssa, transforms, types
 from numba.core import typed_passes as typed
 from numba.core import untyped_passes as untyped
 from numba.core.targetconfig import ConfigStack
@@ -39,6 +39,19 @@ class PartType(types.Function):  # type: ignore[misc]
 extending.register_model(PartType)(extending.models.OpaqueModel)
 
 
+def _count_indices_from_the_front(calls: dict[Any, Any]) -> None:
+    """Allowing for a negative index costs three instructions, so only a lone constant may be."""
+    for call, signature in list(calls.items()):
+        is_indexing = isinstance(call, ir.SetItem) or getattr(call, "op", "") == "getitem"
+        if is_indexing and isinstance(signature.args[0], types.Array):
+            array, index, *value = signature.args
+            if isinstance(index, types.Integer):
+                index = types.uint64
+            elif isinstance(index, types.BaseTuple):
+                index = types.UniTuple(types.uint64, len(index))
+            dict.__setitem__(calls, call, signature.replace(args=(array, index, *value)))
+
+
 class KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         state = self.state
@@ -52,6 +65,7 @@ class KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
             context, state.typingctx = state.typingctx, _Remembering(state.typingctx)
             self._run(typed.NopythonTypeInference)
             state.typingctx = context
+            _count_indices_from_the_front(state.calltypes)
             self._go_on_with(typed.PreLowerStripPhis()._strip_phi_nodes(state.func_ir))
             self._run(typed.NativeLowering, typed.NoPythonBackend)
         return state.cr

@@ -32,7 +32,6 @@ Integers = Annotated[NDArray[np.int64], array_of(np.int64)]
 IntegerTable = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
 Floats = Annotated[NDArray[np.float64], array_of(np.float64)]
 FloatTable = Annotated[NDArray[np.float64], array_of(np.float64, 2)]
-# Unsigned, which spares Numba the check for a negative index.
 Indices = Annotated[NDArray[np.uint32], array_of(np.uint32)]
 
 

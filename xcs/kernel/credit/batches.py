@@ -1,7 +1,7 @@
 """Updating a set four rules at a time. It gives the same bits as `reinforcement.py`.
 
-For an action set, that file's five passes become two. The first does all that needs no sum over the set, and the
-second the rest. Between them the rules wait in batches (see `rules/batch.py`).
+For an action set, that file's five passes become two. The first does all that needs no sum over
+the set, and the second the rest. Between them the rules wait in batches (see `rules/batch.py`).
 """
 
 from xcs.kernel.compiled_settings import Settings

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.lines import SURPLUS
 from xcs.kernel.compiler.quad_arithmetic import where
@@ -94,9 +93,9 @@ def _add_up(rules: Rules, match_set: RuleSet, array: PredictionArray, lists_acti
         action, fitness = rule.action, rule.fitness
         estimates = quad(rule.prediction, rule.prediction_error, 1.0, 1.0)
         total += rule.numerosity * rule.prediction
-        array.proposals[unsigned(member)], sums = action, array.weighted[action]
+        array.proposals[member], sums = action, array.weighted[action]
         if lists_actions:
-            array.actions[unsigned(n_listed)] = action
+            array.actions[n_listed] = action
             n_listed += sums.fitness == 0
         store(sums, 0, load(sums, 0) + fitness * estimates)
     array.total_prediction = total
@@ -111,19 +110,18 @@ def _add_up_two_actions(rules: Rules, match_set: RuleSet, array: PredictionArray
         rule = rules[slot]
         weights = rule.fitness * load(_OF_ACTION, 4 * rule.action)
         sums += weights * where(quad(0.0, 1.0, 0.0, 1.0) > 0, rule.prediction, 1.0)
-        array.proposals[unsigned(member)] = rule.action
+        array.proposals[member] = rule.action
     first, second = array.weighted[0], array.weighted[1]
     first.fitness, first.prediction, second.fitness, second.prediction = lanes(sums)
 
 
 @inline
 def _write_entry(array: PredictionArray, entry: int, action: int, settings: Settings) -> None:
-    sums = array.weighted[unsigned(action)]
+    sums = array.weighted[action]
     merit = prediction = sums.prediction / sums.fitness
     if settings.optimism:
         merit += settings.optimism * (settings.payoff_range * sums.prediction_error / sums.fitness)
-    at = unsigned(entry)
-    array.actions[at], array.predictions[at], array.merits[at] = action, prediction, merit
+    array.actions[entry], array.predictions[entry], array.merits[entry] = action, prediction, merit
 
 
 @inline

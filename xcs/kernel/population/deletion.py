@@ -15,7 +15,6 @@ lottery is "void": from then on, each deletion works out every rule's vote.
 """
 
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.hooks import replaceable, standard
 from xcs.kernel.compiler.jit import apart, inline
 from xcs.kernel.compiler.quad_arithmetic import where
@@ -72,9 +71,9 @@ def hold_tickets(lottery: Lottery, slot: int, tickets: int) -> None:
 
 @inline
 def _exchange(lottery: Lottery, slot: int, tickets: int) -> int:
-    change: int = tickets - lottery.tickets[unsigned(slot)]
-    lottery.tickets[unsigned(slot)] = tickets
-    lottery.block_tickets[unsigned(slot >> 6)] += change
+    change: int = tickets - lottery.tickets[slot]
+    lottery.tickets[slot] = tickets
+    lottery.block_tickets[slot >> 6] += change
     return change
 
 
@@ -166,13 +165,13 @@ def _find(counts: Integers, first: int, ticket: int) -> tuple[int, int]:
     while True:  # Eight at a time, since a loop's end costs more than a few needless sums.
         held = 0
         for more in range(_STRIDE):
-            held += counts[unsigned(first + more)]
+            held += counts[first + more]
         if ticket < held:
             break
         first, ticket = first + _STRIDE, ticket - held
     holder, held, passed = first, 0, 0
     for more in range(_STRIDE - 1):
-        held += counts[unsigned(first + more)]
+        held += counts[first + more]
         holder += held <= ticket
         passed = where(held <= ticket, held, passed)
     return holder, ticket - passed

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import GROUP, list_ones
-from xcs.kernel.compiler.bits import trailing_zeros, unsigned, without_lowest
+from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import apart, inline, jit
 from xcs.kernel.compiler.lines import prefetch
 from xcs.kernel.compiler.struct_types import WORD
@@ -76,7 +76,7 @@ def _by_pairs(word: int) -> int:
 @inline
 def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Settings) -> None:
     """Put a condition in a free slot, whose column still describes its old one."""
-    column = int(index.column_of[unsigned(slot)])
+    column = int(index.column_of[slot])
     index.n_columns = max(index.n_columns, column + 1)
     block, word, bit = _place_of(column)
     for part in range(len(new)):
@@ -87,30 +87,30 @@ def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Setti
         else:
             changed = intervals.bins_rejected(old[part]) ^ intervals.bins_rejected(new[part])
         while changed:
-            index.blocks[block, unsigned(64 * part + trailing_zeros(changed)), word] ^= bit
+            index.blocks[block, 64 * part + trailing_zeros(changed), word] ^= bit
             changed = without_lowest(changed)
     toggle_free(index, slot)
 
 
 @inline
 def toggle_free(index: Index, slot: int) -> None:
-    block, word, bit = _place_of(int(index.column_of[unsigned(slot)]))
-    index.blocks[block, -1, word] ^= bit
+    block, word, bit = _place_of(int(index.column_of[slot]))
+    index.blocks[block][-1][word] ^= bit
 
 
 @inline
 def _place_of(column: int) -> tuple[int, int, int]:
     """Its block, its word there, and its bit."""
     return (
-        unsigned(column // BLOCK_SLOTS),
-        unsigned(column >> 6 & BLOCK_WORDS - 1),
+        column // BLOCK_SLOTS,
+        column >> 6 & BLOCK_WORDS - 1,
         1 << (column & 63),
     )
 
 
 @inline
 def needs_packing(index: Index, n_free: int, n_slots: int) -> bool:
-    """Whether a new rule would find no free column, or more than half as many as there are rules."""
+    """Whether a new rule would find no free column, or far too many."""
     free_columns = n_free - index.n_left_out
     is_short = (free_columns == 0) & (n_free > 0)
     return is_short | (free_columns > max((n_slots - n_free) >> 1, BLOCK_SLOTS))
@@ -159,14 +159,14 @@ def look_up(
     for first in range(0, n_words, GROUP):
         end = min(first + GROUP, n_words)
         for word in range(first, end, BLOCK_WORDS):
-            _in_no_row(index.blocks[unsigned(word // BLOCK_WORDS)], rows, index.matching, word)
+            _in_no_row(index.blocks[word // BLOCK_WORDS], rows, index.matching, word)
         was, size = size, list_ones(index.matching, first, end, is_dense, found.slots, size)
         if index.n_left_out:
             for member in range(was, size):
-                found.slots[unsigned(member)] = index.slot_of[found.slots[unsigned(member)]]
+                found.slots[member] = index.slot_of[found.slots[member]]
         if end < n_words:
             for member in range(was, size):
-                prefetch(rules, found.slots[unsigned(member)])
+                prefetch(rules, found.slots[member])
     found.size = size
 
 

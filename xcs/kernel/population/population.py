@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xcs.kernel.compiled_settings import Settings
-from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import apart, inline, jit
-from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.lines import SURPLUS
+from xcs.kernel.compiler.on_demand import always, on_demand
 from xcs.kernel.compiler.structs import (
     Floats,
     FloatTable,
@@ -113,8 +112,8 @@ def _keep_exact_matches(
     for slot in found:
         condition, overflow = population.conditions[slot], 0
         for number in range(len(probes)):
-            overflow |= intervals.overflow(condition[unsigned(first + number)], probes[number])
-        found.slots[unsigned(size)] = slot
+            overflow |= intervals.overflow(condition[first + number], probes[number])
+        found.slots[size] = slot
         size += overflow == 0
     found.size = size
 
@@ -126,7 +125,7 @@ def keep_survivors(population: Population, members: RuleSet) -> None:
         return
     size, generation = 0, members.generation
     for slot in members:
-        members.slots[unsigned(size)] = slot
+        members.slots[size] = slot
         size += population.rules[slot].generation <= generation
     members.size, members.removals = size, population.removals
 
@@ -174,7 +173,7 @@ def _take_slot(population: Population, settings: Settings) -> int:
         index.pack(population.index, population.conditions[:n_slots], free_slots, settings)
     if n_free:
         population.n_free = n_free - 1
-        return int(population.free_slots[unsigned(n_free - 1)])
+        return int(population.free_slots[n_free - 1])
     population.n_slots += 1
     return n_slots
 

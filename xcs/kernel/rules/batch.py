@@ -12,7 +12,6 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 
-from xcs.kernel.compiler.bits import unsigned
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.quad_arithmetic import QUAD, VECTOR
 from xcs.kernel.compiler.quads import Quad, lanes, load, quad, store, transposed, whole_lanes
@@ -65,15 +64,14 @@ def fill_up(members: RuleSet, rules: Rules) -> int:
     """Write the blank's slot after a set's members. Gives the number of its batches."""
     size = members.size
     for beyond in range(3):
-        members.slots[unsigned(size + beyond)] = len(rules) - 1
+        members.slots[size + beyond] = len(rules) - 1
     return (size + 3) >> 2
 
 
 @inline
 def slots_of(members: RuleSet, number: int) -> Four:
     slots, first = members.slots, 4 * number
-    a, b = slots[unsigned(first)], slots[unsigned(first + 1)]
-    return a, b, slots[unsigned(first + 2)], slots[unsigned(first + 3)]
+    return slots[first], slots[first + 1], slots[first + 2], slots[first + 3]
 
 
 @inline

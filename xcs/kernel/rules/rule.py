@@ -57,7 +57,7 @@ class Child(Struct):
 
 
 class RuleSet(Struct, iterates=("slots", "size")):
-    """Rules by their slots. `generation` and `removals` were the population's when it was formed."""
+    """Rules by their slots. `generation` and `removals` were the population's at the time."""
 
     slots: Indices
     size: int
