@@ -16,7 +16,7 @@ from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct,
 from xcs.kernel.matching.matcher import Matcher
 from xcs.kernel.population.population import Population, keep_survivors
 from xcs.kernel.rules.condition import copy_words, same_words
-from xcs.kernel.rules.rule import Rules, RuleSet
+from xcs.kernel.rules.rule import RuleSet
 
 # A λ-return looks at most this many steps ahead.
 LONGEST = 128
@@ -55,9 +55,7 @@ def new_history(settings: Settings) -> History:
 
 
 @inline
-def add_action_set(
-    history: History, rules: Rules, matcher: Matcher, chosen: int, best: int
-) -> None:
+def add_action_set(history: History, matcher: Matcher, chosen: int, best: int) -> None:
     """Form the action set [A] of the chosen entry, as the history's last step."""
     step, match_set, array = history.steps[history.length], matcher.match_set, matcher.array
     step.start = end = history.steps[history.length - 1].end if history.length else 0

@@ -16,7 +16,7 @@ from xcs.kernel.matching.matcher import Matcher, is_current, match_and_predict
 @jit
 def act(agent: Agent, sensation: Integers) -> int:
     """Match, cover, predict and select. Gives the external action, which the caller carries out."""
-    population, matcher, settings = agent.population, agent.matcher, agent.settings
+    matcher, settings = agent.matcher, agent.settings
     agent.steps += 1
     genetic_algorithm.advance_clock(agent)
 
@@ -24,7 +24,7 @@ def act(agent: Agent, sensation: Integers) -> int:
     match(agent, matcher, history.stood_still(agent.history, matcher.situation))
     best = best_entry(matcher.array, agent.rng)
     chosen = exploration.choose(agent, best) if agent.explore else best
-    history.add_action_set(agent.history, population.rules, matcher, chosen, best)
+    history.add_action_set(agent.history, matcher, chosen, best)
     agent.action = matcher.array.actions[chosen]
     matcher.register.pending = agent.action
     return register.external_action(agent.action, settings)
@@ -32,7 +32,10 @@ def act(agent: Agent, sensation: Integers) -> int:
 
 @inline
 def match(agent: Agent, matcher: Matcher, is_same_situation: bool = False) -> None:
-    """Form [M] and the prediction array for the matcher's situation, and cover if need be."""
+    """Form [M] and the prediction array for the matcher's situation, and cover if need be.
+
+    In a maze, a third of all steps meet the same situation again with the same rules.
+    """
     if not (is_same_situation and is_current(agent.population, matcher)):
         match_and_predict(agent.population, matcher, agent.settings)
     seams.after_matching(agent, matcher)

@@ -13,7 +13,7 @@ from xcs.state import compilation
 
 
 def formula(x, y):
-    chosen = where((x > y) & (x > 0.5), max(x, 2.0) ** y, min(y, 1) - abs(x - 3))
+    chosen = where((x > y) & (x > 0.5), max(x, 1.0) ** y, min(y, 1) - abs(x - 3))
     return where(x == y, 7.0, chosen / (1 + math.exp(x * y)))
 
 
@@ -25,7 +25,7 @@ def test_a_formula_gives_each_lane_what_it_gives_a_number():
         return lanes(of_either(quad(x[0], x[1], x[2], x[3]), quad(y[0], y[1], y[2], y[3])))
 
     numbers = np.random.default_rng(0).normal(1, 2, (200, 2, 4))
-    numbers[::3] = numbers[::3].round()  # for ties
+    numbers[::3] = numbers[::3].round()  # for ties, and for the powers that need no call
     for x, y in numbers:
         assert list(of_quads(x, y)) == list(map(of_either, x, y))
 
@@ -59,6 +59,11 @@ def state(learner):
         ("sine", "xcsf", {}),
         ("woods2", "xcs", {"action_set_subsumption": True}),
         ("woods101", "xcsmt", {}),
+        ("woods2", "xcs1995", {}),
+        ("mux11", "xcs1995", {"averaging": "none", "deletion": "size"}),
+        ("maze7", "xcsm", {}),
+        ("woods101", "xcsmh", {"update_order": "fitness_first"}),
+        ("woods1", "xcsf", {"update_order": "fitness_first"}),
     ],
 )
 @pytest.mark.parametrize("size", [62, 200])  # With 62, the blank begins a new block of tickets.

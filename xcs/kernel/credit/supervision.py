@@ -48,7 +48,7 @@ def update_match_set(agent: Agent, answer: int, settings: Settings) -> None:
     while matcher.array.actions[entry] != answer:
         entry += 1
     agent.history.length = 0
-    history.add_action_set(agent.history, rules, matcher, entry, entry)
+    history.add_action_set(agent.history, matcher, entry, entry)
 
 
 @inline

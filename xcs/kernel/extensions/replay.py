@@ -115,7 +115,7 @@ def _learn_again(replay: Replay, agent: Agent, row: int) -> None:
     while array.actions[chosen] != replay.actions[row]:
         chosen += 1
     history.length = 0
-    add_action_set(history, agent.population.rules, matcher, chosen, best_entry(array, agent.rng))
+    add_action_set(history, matcher, chosen, best_entry(array, agent.rng))
     history.steps[0].payoff = payoff
     step.learn_from(agent, history, 0)
 
