@@ -12,7 +12,7 @@ from xcs.kernel.compiler.structs import Floats, Integers, array_of
 # How one number is read: exactly if it has a width, or else by how many cuts it has reached.
 SCALE = np.dtype(
     [
-        ("word", np.int64),
+        ("word", np.int64),  # counted from the end, if negative
         ("bit", np.int64),
         ("least", np.float64),  # of the numbers that are allowed
         ("most", np.float64),
@@ -33,12 +33,13 @@ def sense(scales: Scales, numbers: Floats, sensation: Integers) -> bool:
         scale, number = scales[place], numbers[place]
         if not scale.least <= number <= scale.most:
             return False
+        word = scale.word + len(sensation) if scale.word < 0 else scale.word
         if scale.width:
             share = min(max((number - scale.low) / scale.width, -FARTHEST), FARTHEST)
-            sensation[scale.word] = int(share * 2.0**INPUT_BITS)
+            sensation[word] = int(share * 2.0**INPUT_BITS)
         else:
             value = 0
             for cut in range(MOST_VALUES - 1):
                 value += scale.cuts[cut] <= number
-            sensation[scale.word] |= 1 << scale.bit + value
+            sensation[word] |= 1 << scale.bit + value
     return True
