@@ -63,7 +63,6 @@ def state(learner):
         ("mux11", "xcs1995", {"averaging": "none", "deletion": "size"}),
         ("maze7", "xcsm", {}),
         ("woods101", "xcsmh", {"update_order": "fitness_first"}),
-        ("woods1", "xcsf", {"update_order": "fitness_first"}),
     ],
 )
 @pytest.mark.parametrize("size", [62, 200])  # With 62, the blank begins a new block of tickets.

@@ -65,7 +65,7 @@ def _filled_words(typing: Any, words: Any, first: Any) -> Any:
     """A bit for each of `words[first:][:GROUP]`, which is 1 unless that word is 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        group = builder.load(line_at(context, builder, words, *values, GROUP), align=8)
+        group = builder.load(line_at(context, builder, words, values, GROUP), align=8)
         return as_bits(builder, builder.icmp_unsigned("!=", group, group.type(None)))
 
     return types.int64(words, types.int64), emit
@@ -76,11 +76,11 @@ def _write_first_places(typing: Any, bits: Any, offset: Any, places: Any, start:
     """`places[start:][:SURPLUS]` gets the places of the word's lowest ones, plus the offset."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        bits, offset, array, start = values
+        bits, offset = values[:2]
         line, every = ir.VectorType(INDEX, SURPLUS), ir.VectorType(ir.IntType(8), 64)
         kept = compressed(builder, every(list(range(64))), bits)
         first = builder.zext(builder.shuffle_vector(kept, kept, line(list(range(SURPLUS)))), line)
-        target = line_at(context, builder, places, array, start, SURPLUS)
+        target = line_at(context, builder, places, values[2:])
         builder.store(builder.add(first, repeated(builder, offset, line)), target, align=4)
 
     return types.none(types.int64, types.int64, places, types.int64), emit

@@ -53,8 +53,9 @@ def sift_lines(items: Indices, keys: Indices, size: int, key: int, kept: Indices
 sift = sift_lines if "+avx512f" in FEATURES else sift_singly
 
 
-def line_at(context: Any, builder: Any, kind: Any, array: Any, at: Any, n: int) -> Any:
-    """A pointer to n of an array's items, as one vector."""
+def line_at(context: Any, builder: Any, kind: Any, place: Any, n: int = SURPLUS) -> Any:
+    """A pointer to n items, as one vector. The place is an array of this kind, and an index."""
+    array, at = place
     array = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, builder.add(at, WORD(n - 1)), array.nitems)
@@ -87,8 +88,8 @@ def as_bits(builder: Any, mask: Any) -> Any:
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def _copy_line(typing: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        line = builder.load(line_at(context, builder, source, *values[:2], SURPLUS), align=4)
-        builder.store(line, line_at(context, builder, target, *values[2:], SURPLUS), align=4)
+        line = builder.load(line_at(context, builder, source, values[:2]), align=4)
+        builder.store(line, line_at(context, builder, target, values[2:]), align=4)
 
     return types.none(source, types.int64, target, types.int64), emit
 
@@ -98,7 +99,7 @@ def _equal_in_line(typing: Any, keys: Any, start: Any, key: Any) -> Any:
     """A bit for each of a line's keys, which is 1 if it is this key."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        line = builder.load(line_at(context, builder, keys, *values[:2], SURPLUS), align=4)
+        line = builder.load(line_at(context, builder, keys, values[:2]), align=4)
         wanted = repeated(builder, values[2], line.type)
         return as_bits(builder, builder.icmp_unsigned("==", line, wanted))
 
@@ -108,8 +109,8 @@ def _equal_in_line(typing: Any, keys: Any, start: Any, key: Any) -> Any:
 @extending.intrinsic  # type: ignore[untyped-decorator]
 def _compress_line(typing: Any, items: Any, start: Any, bits: Any, kept: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        line = builder.load(line_at(context, builder, items, *values[:2], SURPLUS), align=4)
-        target = line_at(context, builder, kept, *values[3:], SURPLUS)
+        line = builder.load(line_at(context, builder, items, values[:2]), align=4)
+        target = line_at(context, builder, kept, values[3:])
         builder.store(compressed(builder, line, values[2]), target, align=4)
 
     return types.none(items, types.int64, types.int64, kept, types.int64), emit

@@ -1,17 +1,25 @@
 """Choosing a parent from a niche."""
 
 import math
+from typing import NamedTuple
 
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.hooks import replaceable
 from xcs.kernel.compiler.jit import inline, jit
 from xcs.kernel.compiler.quad_arithmetic import where
-from xcs.kernel.compiler.quads import lanes, load, quad, store, total, whole_lanes
-from xcs.kernel.compiler.structs import Floats
+from xcs.kernel.compiler.quads import lanes, quad
 from xcs.kernel.population.population import sums_of
 from xcs.kernel.rng import Rng, below, failures, uniform
-from xcs.kernel.rules.batch import fetch, fill_up, slots_of, spare_batch
-from xcs.kernel.rules.rule import Rules, RuleSet
+from xcs.kernel.rules.batch import fetch, slots_of, spare_batch
+from xcs.kernel.rules.rule import Rule, Rules, RuleSet
+
+
+class _Level(NamedTuple):
+    """The microclassifiers of a niche that have one fitness."""
+
+    fitness: float
+    copies: float
+    first: float  # of the members that they belong to
 
 
 @replaceable("own_selection")
@@ -41,50 +49,52 @@ def _tournament(rules: Rules, niche: RuleSet, log_absent: float, rng: Rng) -> in
     before the first takes part. If all stay away the tournament is held again, hence the `%`.
     """
     rank = failures(rng, log_absent, 1 << 40)
-    n_batches, copies = _note_standings(rules, niche)
-    if rank >= copies:
-        rank %= copies
-    level = math.inf
+    if rank >= niche.size:
+        rank %= sums_of(rules, niche).numerosity
+    level = _Level(math.inf, 0.0, 0.0)
+    while rank >= level.copies:
+        rank -= int(level.copies)
+        level = _next_level(rules, niche, level.fitness)
+    rank, member = below(rng, int(level.copies)), int(level.first)
     while True:
-        level, tied = _next_level(niche.standings, n_batches, level)
-        if rank < tied:
-            break
-        rank -= tied
-    rank = below(rng, tied)
-    for number in range(n_batches):
-        is_tied = load(niche.standings, 8 * number) == level
-        of_level = where(is_tied, load(niche.standings, 8 * number + 4), 0.0)
-        if total(of_level) > 0:
-            for lane, its_copies in enumerate(whole_lanes(of_level)):
-                rank -= its_copies
-                if rank < 0:
-                    return int(niche.slots[4 * number + lane])
-    return int(niche.slots[0])
+        rule = rules[niche.slots[member]]
+        rank -= rule.numerosity * (rule.fitness / rule.numerosity == level.fitness)
+        if rank < 0:
+            return int(niche.slots[member])
+        member += 1
 
 
 @inline
-def _note_standings(rules: Rules, niche: RuleSet) -> tuple[int, int]:
-    """For each four members, write the fitness of one copy, and then their numbers of copies.
-
-    Gives how many such fours there are, and how many copies in all.
-    """
-    n_batches, batch, copies = fill_up(niche, rules), spare_batch(), quad(0.0, 0.0, 0.0, 0.0)
-    for number in range(n_batches):
+def _next_level(rules: Rules, niche: RuleSet, above: float) -> _Level:
+    """The highest level under this fitness. Each lane first looks at every fourth member."""
+    batch, none, members = spare_batch(), quad(0.0, 0.0, 0.0, 0.0), quad(0.0, 1.0, 2.0, 3.0)
+    found = _Level(none, none, none)
+    for number in range(niche.size >> 2):
         fetch(batch, rules, slots_of(niche, number))
-        store(niche.standings, 8 * number, batch.fitness / batch.numerosity)
-        store(niche.standings, 8 * number + 4, batch.numerosity)
-        copies += batch.numerosity
-    return n_batches, int(total(copies))
+        found = _higher(found, _level_of(batch, members + 4 * number, above))
+    level = _Level(0.0, 0.0, 0.0)
+    fitness, copies, first = lanes(found.fitness), lanes(found.copies), lanes(found.first)
+    for lane in range(4):
+        level = _higher(level, _Level(fitness[lane], copies[lane], first[lane]))
+    for member in range(niche.size & ~3, niche.size):
+        level = _higher(level, _level_of(rules[niche.slots[member]], float(member), above))
+    return level
 
 
 @inline
-def _next_level(standings: Floats, n_batches: int, above: float) -> tuple[float, int]:
-    """The highest fitness of a copy under this one, and how many copies have it."""
-    highest = tied = quad(0.0, 0.0, 0.0, 0.0)
-    for number in range(n_batches):
-        fitness = load(standings, 8 * number)
-        highest = max(highest, where(above > fitness, fitness, 0.0))
-    level = max(lanes(highest))
-    for number in range(n_batches):
-        tied += where(load(standings, 8 * number) == level, load(standings, 8 * number + 4), 0.0)
-    return level, int(total(tied))
+def _level_of(rule: Rule, member: float, above: float) -> _Level:
+    fitness = rule.fitness / rule.numerosity
+    return _Level(where(above > fitness, fitness, 0.0), 1.0 * rule.numerosity, member)
+
+
+@inline
+def _higher(one: _Level, other: _Level) -> _Level:
+    """The higher of two levels, or both together if they are equal."""
+    is_higher, is_tied = other.fitness > one.fitness, other.fitness == one.fitness
+    copies = where(is_tied, one.copies + other.copies, one.copies)
+    first = where(is_tied, min(one.first, other.first), one.first)
+    return _Level(
+        max(one.fitness, other.fitness),
+        where(is_higher, other.copies, copies),
+        where(is_higher, other.first, first),
+    )

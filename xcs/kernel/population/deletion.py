@@ -173,5 +173,5 @@ def _find(counts: Integers, first: int, ticket: int) -> tuple[int, int]:
     for more in range(_STRIDE - 1):
         held += counts[first + more]
         holder += held <= ticket
-        passed = where(held <= ticket, held, passed)
+        passed = held if held <= ticket else passed
     return holder, ticket - passed

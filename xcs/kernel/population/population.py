@@ -85,8 +85,7 @@ def new_population(settings: Settings) -> Population:
 
 
 def new_rule_set(population: Population) -> RuleSet:
-    room = len(population.rules) + SURPLUS
-    return RuleSet(slots=zeros(room, np.uint32), standings=zeros(2 * room, float))
+    return RuleSet(slots=zeros(len(population.rules) + SURPLUS, np.uint32))
 
 
 def new_child(population: Population) -> Child:

@@ -63,7 +63,6 @@ class RuleSet(Struct, iterates=("slots", "size")):
     size: int
     generation: int
     removals: int
-    standings: Floats  # scratch space, for a tournament
 
     if TYPE_CHECKING:
 
