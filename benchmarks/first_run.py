@@ -72,10 +72,13 @@ def main() -> None:
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     sources, rows = (release.checkout(), release.HERE), []
+    names = arguments.parts or list(USUAL)
+    # This makes Python's bytecode, the usual cache, and a store if one is wanted.
+    warm_up = PARTS["smallest" if "smallest" in names else "smallest-untracked"]
     with tempfile.TemporaryDirectory() as used:
-        for source in sources:  # Python's bytecode, the usual cache and a store
-            seconds(PARTS["smallest"], source, Path(used))
-        for name in arguments.parts or USUAL:
+        for source in sources:
+            seconds(warm_up, source, Path(used))
+        for name in names:
             rounds = [
                 [seconds(PARTS[name], source, Path(used)) for source in sources]
                 for _ in range(arguments.rounds)
