@@ -55,6 +55,8 @@ def counted(number: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Text with a space for each control character, so that a name can't steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 

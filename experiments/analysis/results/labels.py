@@ -29,14 +29,15 @@ def labels(
     groups: Sequence[Group],
     swept: Sequence[str],
     new: Mapping[str, str],
-    among: Sequence[Group] | None = None,
+    telling: Mapping[Group, list[str]] | None = None,
 ) -> dict[Group, str]:
-    """A different label for each group, with the keys that matter `among` more, if that is given.
+    """A different label for each group, with the `telling_keys` of more groups if those are given.
 
     `new` renames whole labels, or parts of them.
     """
-    found = {}
-    for group, keys in _telling_keys(groups, swept, among or groups).items():
+    found, telling = {}, telling or telling_keys(groups, swept)
+    for group in groups:
+        keys = telling[group]
         parts = {key: _part(group, key, swept) for key in keys}
         # The learner's whole label, as a ranking shows it, takes the place of its first part.
         learner = [key for key in keys if not _is_of_the_problem(key)]
@@ -67,7 +68,7 @@ def renamings(
         for key in group.settings.keys() & {*swept, *NAMES}:
             known |= {_part(group, key, swept), _override(group, key)}
     known.update(wholes)
-    for group, keys in _telling_keys(groups, swept, groups).items():
+    for group, keys in telling_keys(groups, swept).items():
         learner = (_part(group, key, swept) for key in keys if not _is_of_the_problem(key))
         known.update(filter(None, [_SEPARATOR.join(learner)]))
     known.update(str(g.settings["env.path"]) for g in groups if g.settings.get("env.path"))
@@ -84,11 +85,9 @@ def renamings(
     return found
 
 
-def _telling_keys(
-    groups: Sequence[Group], swept: Sequence[str], among: Sequence[Group]
-) -> dict[Group, list[str]]:
-    """The name of a variant or of an algorithm's file stands for all that it sets."""
-    runs = (each for folder in {group.folder for group in among} for each in folder.invocations)
+def telling_keys(groups: Sequence[Group], swept: Sequence[str]) -> dict[Group, list[str]]:
+    """Those of each label. The name of a variant or of an algorithm stands for all that it sets."""
+    runs = (each for folder in {group.folder for group in groups} for each in folder.invocations)
     typed = {
         word.lstrip("+").partition("=")[0] for each in runs for word in each.get("command", ())
     }
@@ -103,7 +102,7 @@ def _telling_keys(
         return (key, variant) if variant and "variant" in swept else None
 
     values = collections.defaultdict(set)
-    for group in among:
+    for group in groups:
         for key in group.settings.keys() & swept:
             values[family(group, key)].add(repr(group.settings[key]))
     return {

@@ -4,6 +4,8 @@ Ways with the same sum are merged as they arise, so ties make larger samples pos
 gives None where too many ways remain.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from experiments.analysis.statistics.means import Floats
@@ -19,6 +21,20 @@ def p_of_signs(gaps: Floats) -> float | None:
     if not (found := _subset_sums(abs(gaps))):
         return None
     return _two_sided(*found, gaps[gaps > 0].sum())
+
+
+def p_of_whole_signs(gaps: Sequence[int]) -> float | None:
+    """The same for small whole numbers, such as ranks. Their sums merge without being sorted."""
+    chances, ways = np.zeros(1 + sum(map(abs, gaps))), 0
+    chances[0], reach = 1, 1
+    for size in sorted(map(abs, gaps)):
+        if (ways := ways + 2 * int(np.count_nonzero(chances[:reach]))) > MOST_WAYS:
+            return None
+        chances[:reach] /= 2
+        chances[size : size + reach] += chances[:reach]
+        reach += size
+    sums = np.flatnonzero(chances)
+    return _two_sided(sums.astype(float), chances[sums], sum(gap for gap in gaps if gap > 0))
 
 
 def p_of_sides(first: Floats, second: Floats) -> float | None:

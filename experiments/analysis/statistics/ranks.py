@@ -53,13 +53,13 @@ def _p_of_shuffles(rows: Floats, seen: float) -> float:
 
 def wilcoxon(first: Floats, second: Floats) -> float:
     """The two-sided p-value of the signed-rank test, which leaves out the problems that tie."""
-    return _p_of_ranks(tuple(np.sort(_signed_ranks(first, second))))
+    return _p_of_ranks(tuple(sorted(_signed_ranks(first, second).tolist())))
 
 
 @functools.lru_cache(maxsize=2**16)
 def _p_of_ranks(signed: tuple[float, ...]) -> float:
     """The test sees only the signed ranks, which many pairs have in common."""
-    p = exact.p_of_signs(np.array(signed))
+    p = exact.p_of_whole_signs([round(2 * rank) for rank in signed])
     return float(scipy.stats.wilcoxon(signed, correction=True).pvalue) if p is None else p
 
 

@@ -7,7 +7,7 @@ import collections
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+class Evidence(NamedTuple):
+    """`problems` has each one's samples, under the labels of their configurations."""
+
+    results: Results
+    problems: dict[str, dict[str, Sample]]
+    notes: list[str]
+
+
 @dataclasses.dataclass(frozen=True)
 class Answer:
     """A `Standing` for each problem. `results` has the folds of a data set as one configuration."""
@@ -41,6 +49,12 @@ class Answer:
     def _repr_html_(self) -> str:
         note = " ".join([*self.sentences, *self.notes])
         return html_of("The answer", [formats.as_rows(self.rows.head(40))], note)
+
+    @property
+    def evidence(self) -> Evidence:
+        """What it was worked out from."""
+        problems = {one.problem: {r.label: r.sample for r in one.rows} for one in self.standings}
+        return Evidence(self.results, problems, self.notes)
 
     @property
     def headline(self) -> str:
@@ -80,15 +94,25 @@ def answer(
     """
     if not 0.5 <= level < 1:
         raise Refused(f"The level must be at least 0.5 and under 1, such as 0.95, not {level}.")
+    results, problems, notes = evidence(results, measure, window)
+    standings = []
+    for problem, samples in problems.items():
+        found = dataclasses.replace(standing(problem, samples, level), window=window)
+        is_whole = window or found.leader.sample.measure in TIMES_TO_SOLVE
+        standings.append(found if is_whole else _completed(found, level))
+    return Answer(results, standings, notes)
+
+
+def evidence(results: Results, measure: str | None = None, window: Window = None) -> Evidence:
+    """What `answer` judges by, before any test or interval."""
     results, notes = results.with_folds_pooled(), list[str]()
     if measure := measure or ("performance" if window else None):
         results, notes = _having(results, measure)
-    standings = []
-    for problem, groups in _problems(results).items():
-        name = measure or _usual_measure(list(groups.values()))
-        found = _standing(problem, groups, name, level, window)
-        standings.append(found if window or name in TIMES_TO_SOLVE else _completed(found, level))
-    return Answer(results, standings, notes)
+    problems = {
+        problem: _samples(groups, measure or _usual_measure(list(groups.values())), window)
+        for problem, groups in _problems(results).items()
+    }
+    return Evidence(results, problems, notes)
 
 
 def _usual_measure(groups: list[Group]) -> str:
@@ -104,19 +128,17 @@ def _usual_measure(groups: list[Group]) -> str:
     return test if is_tested else "performance"
 
 
-def _standing(
-    problem: str, groups: Mapping[str, Group], measure: str, level: float, window: Window = None
-) -> Standing:
+def _samples(groups: Mapping[str, Group], measure: str, window: Window = None) -> dict[str, Sample]:
     horizon = min(group.horizon(measure) for group in groups.values())
-    samples = {label: Sample.of(group, measure, horizon, window) for label, group in groups.items()}
-    return dataclasses.replace(standing(problem, samples, level), window=window)
+    return {label: Sample.of(group, measure, horizon, window) for label, group in groups.items()}
 
 
 def _completed(found: Standing, level: float) -> Standing:
     """With who got there first, and with the standing at the smallest budget."""
     soonest = at_smallest = None
     if len(equals := found.equals) > 1 and (speed := _measure_of_speed(equals)):
-        soonest = _standing(found.problem, {row.label: row.group for row in equals}, speed, level)
+        times = _samples({row.label: row.group for row in equals}, speed)
+        soonest = standing(found.problem, times, level)
     if len(found.budgets) > 1 and (samples := earlier.at_smallest_budget(found)):
         at_smallest = standing(found.problem, samples, level)
     return dataclasses.replace(found, soonest=soonest, at_smallest_budget=at_smallest)
@@ -154,6 +176,7 @@ def _problems(results: Results) -> dict[str, dict[str, Group]]:
         by_problem[group.problem].append(group)
     within = {key for some in by_problem.values() for key in results.among(some).swept}
     keys = [key for key in results.swept if key in within]
+    telling = labels.telling_keys(results.groups, keys)
     found: dict[str, dict[str, Group]] = {}
     for name, part in results.by_problem().items():
         problems = dict.fromkeys(group.problem for group in part.groups)
@@ -166,7 +189,7 @@ def _problems(results: Results) -> dict[str, dict[str, Group]]:
             title = ", ".join([name, *words] if len(problems) > 1 else [name])
             if title in found:
                 title += f" ({problem[:8]})"
-            named = labels.labels(some, keys, results.renamings, results.groups)
+            named = labels.labels(some, keys, results.renamings, telling)
             found[title] = {label: group for group, label in named.items()}
     return found
 

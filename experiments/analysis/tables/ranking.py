@@ -16,7 +16,7 @@ from experiments.analysis.statistics import ranks
 from experiments.analysis.statistics.differences import holm
 from experiments.analysis.statistics.means import LEVEL, Floats
 from experiments.analysis.tables import formats
-from experiments.analysis.tables.answers import Answer, answer
+from experiments.analysis.tables.answers import Answer, evidence
 from experiments.analysis.tables.comparison import NOT_SHOWN
 from experiments.errors import Refused
 from experiments.text import counted, listed
@@ -29,6 +29,7 @@ MEANS = "Each algorithm's mean over seeds. An arrow points the better way, and *
 RELATIVE = "As the problems' units differ, it takes each difference relative to the two means."
 # Each task has its own scale of rewards, or its own target.
 _UNITS_OF_A_TASK = {RETURN.unit, ERROR.unit}
+_TINY = np.finfo(float).tiny
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,18 +97,15 @@ def rank(results: Results | Answer, measure: str | None = None) -> Ranking:
     An algorithm is a name together with any swept parameters. Folds count as one problem. The
     measure is by default that of `answer`, which may also be given in place of the results.
     """
-    found = results if isinstance(results, Answer) else answer(results, measure)
-    notes, places = list(found.notes), {g: place for place, g in enumerate(found.results.groups)}
-    standings = {one.problem: one for one in found.standings}
-    rows = sorted(
-        (row for one in found.standings for row in one.rows), key=lambda r: places[r.group]
-    )
-    algorithms = list(dict.fromkeys(row.label for row in rows))
+    found = results.evidence if isinstance(results, Answer) else evidence(results, measure)
+    notes, samples = list(found.notes), found.problems
+    labels = {one.group: label for row in samples.values() for label, one in row.items()}
+    algorithms = list(dict.fromkeys(labels[g] for g in found.results.groups if g in labels))
     runs = {
         problem: {
-            r.label: np.array([*r.sample.by_seed.values()]) for r in one.rows if r.sample.by_seed
+            name: np.array([*one.by_seed.values()]) for name, one in row.items() if one.by_seed
         }
-        for problem, one in standings.items()
+        for problem, row in samples.items()
     }
     gaps = {p: [name for name in algorithms if name not in row] for p, row in runs.items()}
     if missing := [
@@ -121,7 +119,8 @@ def rank(results: Results | Answer, measure: str | None = None) -> Ranking:
             " ".join([f"A ranking takes two algorithms on two problems, not {have}.", *notes])
         )
 
-    about = {problem: standings[problem].measure for problem in runs}
+    firsts = {problem: samples[problem][algorithms[0]] for problem in runs}
+    about = {problem: one.group.about(one.measure) for problem, one in firsts.items()}
     for one in (one for one in about.values() if one.lower_is_better is None):
         raise Refused(
             f"Neither more nor less {one.name} is known to be better, so it ranks nothing."
@@ -134,7 +133,7 @@ def rank(results: Results | Answer, measure: str | None = None) -> Ranking:
     units = {one.unit for one in about.values()}
     is_relative = len(units) > 1 or bool(units & _UNITS_OF_A_TASK)
     pairs = _pairs(algorithms, scores, is_relative)
-    used = [row.group for problem in runs for row in standings[problem].rows]
+    used = [one.group for problem in runs for one in samples[problem].values()]
     method = (
         f"Each pair's wins, ties and losses over the {len(runs):,} problems, counted for A, and "
         "Wilcoxon's signed-rank test."
@@ -160,25 +159,28 @@ def _scores(runs: dict[str, dict[str, Floats]]) -> Floats:
     scores = np.array(
         [[statistics.fmean(seeds) for seeds in row.values()] for row in runs.values()]
     )
-    first_alike = np.isclose(scores[:, :, None], scores[:, None], rtol=1e-12, atol=0).argmax(axis=2)
-    return np.take_along_axis(scores, first_alike, axis=1)
+    for row in scores:
+        row[:] = row[np.isclose(row[:, None], row, rtol=1e-12, atol=0).argmax(axis=1)]
+    return scores
 
 
 def _pairs(algorithms: Sequence[str], scores: Floats, is_relative: bool) -> pd.DataFrame:
-    columns, rows, leaders = dict(zip(algorithms, scores.T, strict=True)), [], []
-    for a, b in itertools.combinations(algorithms, 2):
+    columns, rows = dict(zip(algorithms, scores.T, strict=True)), []
+
+    def sides(a: str, b: str) -> tuple[Floats, Floats]:
         first, second = columns[a], columns[b]
-        if is_relative:
-            size = np.maximum(abs(first) + abs(second), np.finfo(float).tiny)
-            first, second = first / size, second / size
-        counts = (int(np.sum(one)) for one in (first > second, first == second, first < second))
+        size = np.maximum(abs(first) + abs(second), _TINY) if is_relative else 1
+        return first / size, second / size
+
+    for a, b in itertools.combinations(algorithms, 2):
+        first, second = sides(a, b)
+        counts = map(np.count_nonzero, (first > second, first == second, first < second))
         rows.append((a, b, *counts, ranks.wilcoxon(first, second)))
-        leaders.append("A" if ranks.leads(first, second) else "B")
     table = pd.DataFrame(rows, columns=["a", "b", "wins", "ties", "losses", "p"])
     table["p_holm"] = holm(table["p"])
     table["verdict"] = [
-        NOT_SHOWN if p > ALPHA else f"{leader} is better"
-        for leader, p in zip(leaders, table["p_holm"], strict=True)
+        NOT_SHOWN if p > ALPHA else f"{'A' if ranks.leads(*sides(a, b)) else 'B'} is better"
+        for a, b, p in zip(table["a"], table["b"], table["p_holm"], strict=True)
     ]
     return table
 

@@ -106,3 +106,13 @@ def test_five_solved_seeds_against_none_show_no_difference_however_many_are_cens
     some_solved = np.array([500, 510, 520, 530, 540, *budget[5:]])
     assert stats.ttest_rel(budget, some_solved).pvalue < 0.02
     assert Difference(budget, some_solved, paired=True).p_different() == 0.0625
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("size", [1, 12, 13, 60, 80])
+def test_whole_numbers_get_the_p_value_of_any_others(kind, size):
+    for first, second in samples(kind, size, size, count=5):
+        gaps = (first - second)[first != second]
+        doubled = np.sign(gaps) * 2 * stats.rankdata(abs(gaps))
+        p = exact.p_of_whole_signs(doubled.astype(int).tolist())
+        assert p == exact.p_of_signs(doubled)

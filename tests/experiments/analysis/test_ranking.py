@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from experiments.analysis import load, plot_profiles, plot_ranks, rank
+from experiments.analysis import answer, load, plot_profiles, plot_ranks, rank
 from experiments.analysis.plots.style import drawn
 from experiments.analysis.statistics import ranks
 from experiments.errors import Refused
@@ -129,3 +129,9 @@ def test_what_cannot_be_ranked_is_refused(study):
         rank(load(study).select("env=mux6"))
     with pytest.raises(Refused, match="Neither more nor less generality"):
         rank(load(study), "generality")
+
+
+@pytest.mark.parametrize("measure", [None, "problems_to_solve"])
+def test_results_rank_as_their_answer_does(study, measure):
+    results = load(study)
+    assert rank(results, measure).as_data() == rank(answer(results, measure)).as_data()
