@@ -42,6 +42,12 @@ def in_turn(measure: Callable[[Path], float], rounds: int) -> list[Pair]:
     return [Pair(measure(checkout()), measure(HERE)) for _ in range(rounds)]
 
 
+def each_in_turn(measure: Callable[[Path], Sequence[float]], rounds: int) -> list[list[Pair]]:
+    """The same for a `measure` that gives several figures at once. Each gets a list of its own."""
+    turns = [list(map(Pair, measure(checkout()), measure(HERE))) for _ in range(rounds)]
+    return [list(pairs) for pairs in zip(*turns, strict=True)]
+
+
 def spread(figures: Iterable[float]) -> str:
     """The median, with the least and the greatest."""
     ordered = sorted(figures)

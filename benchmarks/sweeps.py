@@ -1,135 +1,156 @@
-"""What the platform costs: throughput, memory, disk, speed-up and the driver's ceiling.
+"""What sweeps cost, and how that compares with the last release.
 
-    .venv/bin/python benchmarks/sweeps.py [throughput] [many] [first] [overhead] [speedup] [ceiling]
+    .venv/bin/python benchmarks/sweeps.py [PART ...] [--rounds 3] [--scale 0.1]
 
-It needs a quiet machine. `--scale 0.1` tries it out with a tenth of the trials. `--before FOLDER`
-also measures the checkout in that folder, part by part.
+These parts take turns with the release: `grid` takes half a minute a round, and `many` and
+`throughput` take two minutes each. `overhead`, `speedup` and `ceiling` measure this checkout once,
+in a minute or two each. It needs a quiet machine. `--scale 0.1` tries a tenth of the trials.
 """
 
 import argparse
+import atexit
 import contextlib
-import os
+import functools
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
 import psutil
+import release
+from speed import table
 
 import tracking
 import xcs
 from experiments.execution.executors import Executor, ExecutorSettings
 from experiments.sweep.composer import Composer
 from experiments.trials import Plan
+from tracking.mirroring import connection
+from tracking.mirroring.target import Store
+from tracking.storage import batches
 from xcs.installation.cores import usable_cores
 
 XCSLAB = str(Path(sys.executable).with_name("xcslab"))
 PROBLEMS, FEW_PROBLEMS = 4000, 100
 HUNDRED = ["env=mux6", "algorithm.beta=range(0.1,0.3,0.02)", "algorithm.mu=range(0.01,0.06,0.005)"]
-
-
-class Usage:
-    """What a command's processes have taken, by looking at them every half second."""
-
-    def __init__(self) -> None:
-        self.driver_mb = self.mlflow_mb = self.all_mb = 0.0
-        self._cpu_seconds: dict[int, float] = {}
-
-    @property
-    def cpu_seconds(self) -> float:
-        """The system wouldn't count Ray's processes, as nobody waits for their ends."""
-        return sum(self._cpu_seconds.values())
-
-    def follow(self, driver: psutil.Popen) -> None:
-        while driver.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                self._look(driver)
-            with contextlib.suppress(psutil.TimeoutExpired):
-                driver.wait(0.5)
-
-    def _look(self, driver: psutil.Popen) -> None:
-        together = 0.0
-        for process in [driver, *driver.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                self._cpu_seconds[process.pid] = sum(process.cpu_times()[:2])
-                memory = process.memory_info()
-                together += (memory.rss - memory.shared) / 1e6
-                if process is driver:
-                    self.driver_mb = max(self.driver_mb, memory.rss / 1e6)
-                elif "tracking.mirroring.follower" in process.cmdline():
-                    self.mlflow_mb = max(self.mlflow_mb, memory.rss / 1e6)
-        self.all_mb = max(self.all_mb, together)
+GRID = ["env=mux11", "algorithm.beta=0.1,0.2,0.3", "algorithm.mu=0.01,0.02,0.04,0.08"]
+# The first fields of a `Run`.
+SHOWN = (
+    "seconds until the answer",
+    "seconds until the prompt",
+    "MB in all processes",
+    "MB in the driver",
+    "MB in MLflow's process",
+    "MB in the folder",
+)
 
 
 class Run(NamedTuple):
+    answer_seconds: float
     seconds: float
-    cpu_seconds: float  # exact, but without Ray's processes
-    usage: Usage
+    all_mb: float
+    driver_mb: float
+    mlflow_mb: float
     folder_mb: float
-    files: int
-    trials: int
+    cpu_seconds: float  # without Ray's processes, as nobody waits for their ends
     learning_seconds: float
-
-    def __str__(self) -> str:
-        usage = self.usage
-        return (
-            f"{self.trials:,} trials in {self.seconds:.1f} s, with {usage.cpu_seconds:.0f} s of "
-            f"CPU; driver {usage.driver_mb:.0f} MB, MLflow's process {usage.mlflow_mb:.0f} MB, all "
-            f"processes {usage.all_mb:.0f} MB without shared libraries; "
-            f"folder {self.folder_mb:.0f} MB in {self.files:,} files"
-        )
+    trials: int
 
 
-def run(*overrides: str) -> Run:
-    """One `xcslab run` from command to prompt, into a new folder and a new MLflow store."""
+def megabytes(driver: psutil.Process) -> tuple[float, float, float]:
+    """What all of a command's processes hold now, and of that the driver and MLflow's process.
+
+    A process counts with its resident memory, less the part that files back, such as libraries.
+    """
+    together = own = mlflow = 0.0
+    with contextlib.suppress(psutil.Error):
+        for process in [driver, *driver.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                memory = process.memory_info()
+                together += (held := (memory.rss - memory.shared) / 1e6)
+                if process is driver:
+                    own = held
+                elif "tracking.mirroring.follower" in process.cmdline():
+                    mlflow = held
+    return together, own, mlflow
+
+
+def run(source: Path, *overrides: str) -> Run:
+    """One `xcslab run` from command to prompt, into a new folder and an empty MLflow store."""
     with tempfile.TemporaryDirectory() as scratch:
-        output, usage = Path(scratch, "results"), Usage()
-        env = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{scratch}/mlflow.db"}
+        output, peaks = Path(scratch, "results"), (0.0, 0.0, 0.0)
+        store = shutil.copy(_empty_store(), Path(scratch, "mlflow.db"))
+        env = release.environment(source)
+        env |= {"MLFLOW_TRACKING_URI": f"sqlite:///{store}", "PYTHONUNBUFFERED": "1"}
+        command = [XCSLAB, "run", *overrides, f"output={output}"]
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-        driver = psutil.Popen(
-            [XCSLAB, "run", *overrides, f"output={output}"], env=env, stdout=subprocess.DEVNULL
-        )
-        usage.follow(driver)
-        seconds, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-        if driver.returncode:
-            sys.exit(f"xcslab run ended with status {driver.returncode}")
-        sizes = [path.stat().st_size for path in output.rglob("*") if path.is_file()]
+        with (
+            tempfile.TemporaryFile("w+") as errors,
+            psutil.Popen(command, env=env, stdout=subprocess.PIPE, stderr=errors) as driver,
+            ThreadPoolExecutor(1) as reader,
+        ):
+            # The output ends when the command does.
+            printed = reader.submit(lambda: [time.monotonic() for _ in driver.stdout])
+            while wait([printed], timeout=0.5).not_done:
+                peaks = tuple(map(max, peaks, megabytes(driver)))
+            status, seconds = driver.wait(), time.monotonic() - began
+            errors.seek(0)
+            news = errors.read()
+        if status or not ("tracking=none" in overrides or "The runs are in MLflow" in news):
+            sys.exit(f"xcslab run ended with status {status}:\n{news}")
+        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+        size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file()) / 1e6
         learning = [trial.results["cpu_seconds"] for trial in tracking.Folder(output).trials()]
-    cpu = sum(after[:2]) - sum(before[:2])
-    return Run(seconds, cpu, usage, sum(sizes) / 1e6, len(sizes), len(learning), sum(learning))
+    answered = printed.result()[-1] - began
+    return Run(answered, seconds, *peaks, size, cpu, sum(learning), len(learning))
+
+
+@functools.cache
+def _empty_store() -> Path:
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    store = Store.at(folder / "mlflow.db")
+    connection.connect(store)
+    connection.settle(store)
+    return folder / "mlflow.db"
+
+
+def compare(title: str, overrides: Sequence[str], rounds: int) -> None:
+    for source in (release.checkout(), release.HERE):  # compiles the engine, and Python's bytecode
+        run(source, "env=mux6")
+    figures = release.each_in_turn(lambda source: run(source, *overrides)[: len(SHOWN)], rounds)
+    rows = [(name, *release.compared(pairs)) for name, pairs in zip(SHOWN, figures, strict=True)]
+    table((title, "in 0.2.0", "now", "times as much in 0.2.0"), *rows)
 
 
 def hundred(problems: int, seeds: float) -> list[str]:
     return [*HUNDRED, f"problems={problems}", f"seeds={max(1, round(seeds))}"]
 
 
-def throughput(scale: float) -> None:
-    print(f"{PROBLEMS:,} problems:", run(*hundred(PROBLEMS, 100 * scale)))
+def grid(scale: float, rounds: int) -> None:
+    compare("A grid of short trials", [*GRID, f"seeds={max(1, round(8 * scale))}"], rounds)
 
 
-def many(scale: float) -> None:
-    print(f"{FEW_PROBLEMS} problems:", run(*hundred(FEW_PROBLEMS, 1000 * scale)))
+def many(scale: float, rounds: int) -> None:
+    compare(f"Trials of {FEW_PROBLEMS} problems", hundred(FEW_PROBLEMS, 1000 * scale), rounds)
 
 
-def first(scale: float) -> None:
-    """A machine's first sweep, which compiles the learner, starts Ray and makes MLflow's store."""
-    with (
-        tempfile.TemporaryDirectory() as cache,
-        mock.patch.dict(os.environ, XCSLAB_CACHE_DIR=cache),
-    ):
-        print("With nothing compiled:", run("env=mux6", "seeds=10", "executor=ray"))
+def throughput(scale: float, rounds: int) -> None:
+    compare(f"Trials of {PROBLEMS:,} problems", hundred(PROBLEMS, 100 * scale), rounds)
 
 
 def overhead(scale: float) -> None:
     """Inline, where all CPU is one process's. The start-up is taken off by a run of one seed."""
     for problems in (FEW_PROBLEMS, PROBLEMS):
         few, more = (
-            run(*hundred(problems, seeds), "tracking=none", "executor=inline")
+            run(release.HERE, *hundred(problems, seeds), "tracking=none", "executor=inline")
             for seeds in (1, 1 + 100 * scale)
         )
         each = (more.cpu_seconds - few.cpu_seconds) / (more.trials - few.trials)
@@ -188,10 +209,6 @@ def ceiling(scale: float) -> None:
 
 def _packing_as_for_many_workers() -> contextlib.AbstractContextManager[object]:
     """A driver of two workers has time to spare, and leaves more trials to its journal."""
-    try:
-        from tracking.storage import batches
-    except ImportError:  # an earlier checkout
-        return contextlib.nullcontext()
     return mock.patch.object(batches, "FEWEST", batches.Packing.at_pace(1, 64 * 2).fewest)
 
 
@@ -202,21 +219,19 @@ def _writer() -> Iterator[tracking.Writer]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, many, first, overhead, speedup, ceiling)}
+    in_turn = {part.__name__: part for part in (grid, many, throughput)}
+    alone = {part.__name__: part for part in (overhead, speedup, ceiling)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=[*parts, []], help="default: all")
+    parser.add_argument("parts", nargs="*", choices=[*in_turn, *alone, []], help="default: all")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--scale", type=float, default=1.0)
-    parser.add_argument("--before", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
-    xcs.compile()
-    for name in arguments.parts or parts:
-        if arguments.before:
-            print("Before:", flush=True)
-            command = [sys.executable, __file__, name, f"--scale={arguments.scale}"]
-            env = os.environ | {"PYTHONPATH": str(arguments.before.absolute())}
-            subprocess.run(command, env=env, check=True)
-            print("Now:", flush=True)
-        parts[name](arguments.scale)
+    for name in arguments.parts or [*in_turn, *alone]:
+        if name in in_turn:
+            in_turn[name](arguments.scale, arguments.rounds)
+        else:
+            xcs.compile()
+            alone[name](arguments.scale)
 
 
 if __name__ == "__main__":
