@@ -113,7 +113,10 @@ class Executor:
 
     def _wind_down(self, schedule: Schedule, seconds: float | None) -> None:
         began = time.monotonic()
-        while self._workers.busy and (seconds is None or time.monotonic() - began < seconds):
+        # A worker that is compiling has nothing to hand back.
+        while any(not worker.is_compiling for worker in self._workers.busy) and (
+            seconds is None or time.monotonic() - began < seconds
+        ):
             schedule.step(self._workers, winding_down=True)
 
     def _wants_ray(self, schedule: Schedule) -> bool:

@@ -1,6 +1,8 @@
 """Compiling while Ray starts, and during a sweep."""
 
 import contextlib
+import signal
+import threading
 import time
 from types import SimpleNamespace
 
@@ -9,7 +11,7 @@ import pytest
 
 import tracking
 import xcs
-from experiments.execution.executors import compiling, pool, progress, schedule
+from experiments.execution.executors import compiling, executor, pool, progress, schedule
 from experiments.execution.executors.worker import Order, Task, Worker
 from tests.support.sweeps import sweep, wait_until
 from xcs.kernel.extensions.strength import Strength
@@ -68,6 +70,24 @@ def test_a_worker_that_compiles_is_taken_neither_for_hung_nor_for_stalled(
     assert shell(f"run {words} output={tmp_path / 'r'}")[0] == 0
     assert (len(waits), len(workers), said) == (1, 1, [])
     assert tracking.Folder(tmp_path / "r").total() == (len(algorithms.split(",")) * seeds, 0, 0)
+
+
+def test_an_interrupt_does_not_wait_for_the_compiler(shell, tmp_path, monkeypatch):
+    has_ended, waits = threading.Event(), []
+
+    def load_for(*arguments, **named):
+        if not waits:
+            waits.append("begun")
+            raise compilation.NotCompiled
+        signal.raise_signal(signal.SIGINT)
+        waits.append(has_ended.wait(300))
+        raise compilation.NotCompiled
+
+    monkeypatch.setattr(compilation, "load_for", load_for)
+    monkeypatch.setattr(executor, "_STOP_SECONDS", 1e9)
+    status = shell(f"run env=mux6 output={tmp_path / 'r'}")[0]
+    assert (status, waits) == (130, ["begun"])
+    has_ended.set()
 
 
 def test_the_wait_for_the_compiler_does_not_count_as_a_workers_pace(monkeypatch):
