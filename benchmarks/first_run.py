@@ -5,6 +5,7 @@ ready. Each is timed from the start of its process, to its last printed line and
 """
 
 import argparse
+import functools
 import subprocess
 import sys
 import tempfile
@@ -26,11 +27,11 @@ class Part(NamedTuple):
 
 USUAL = {
     "first": Part([*RUN, "env=mux6"]),
-    "first-untracked": Part([*RUN, "env=mux6", "tracking=none"]),
     "smallest": Part([*RUN, "env=mux6"], is_first=False),
     "smallest-untracked": Part([*RUN, "env=mux6", "tracking=none"], is_first=False),
 }
 PARTS = USUAL | {
+    "first-untracked": Part([*RUN, "env=mux6", "tracking=none"]),
     "first-python": Part([sys.executable, "-c", SCRIPT]),
     "first-xcs1995": Part([*RUN, "algorithm=xcs1995", "env=woods2", "tracking=none"]),
     "first-xcsm": Part([*RUN, "algorithm=xcsm", "env=maze7", "tracking=none"]),
@@ -39,7 +40,7 @@ PARTS = USUAL | {
 }
 
 
-def seconds(part: Part, source: Path, used: Path) -> tuple[float, float]:
+def seconds(part: Part, used: Path, source: Path) -> tuple[float, float]:
     """To the answer, and to the end. All runs but the first ones share the folder `used`."""
     with tempfile.TemporaryDirectory() as new:
         home = Path(new) if part.is_first else used / source.name
@@ -71,20 +72,17 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    sources, rows = (release.checkout(), release.HERE), []
+    rows = []
     names = arguments.parts or list(USUAL)
     # This makes Python's bytecode, the usual cache, and a store if one is wanted.
     warm_up = PARTS["smallest" if "smallest" in names else "smallest-untracked"]
     with tempfile.TemporaryDirectory() as used:
-        for source in sources:
-            seconds(warm_up, source, Path(used))
+        for source in (release.checkout(), release.HERE):
+            seconds(warm_up, Path(used), source)
         for name in names:
-            rounds = [
-                [seconds(PARTS[name], source, Path(used)) for source in sources]
-                for _ in range(arguments.rounds)
-            ]
-            for place, until in enumerate(("answer", "end")):
-                pairs = [release.Pair(before[place], now[place]) for before, now in rounds]
+            measure = functools.partial(seconds, PARTS[name], Path(used))
+            figures = release.each_in_turn(measure, arguments.rounds)
+            for until, pairs in zip(("answer", "end"), figures, strict=True):
                 rows.append((name, until, *release.compared(pairs)))
     table(("part", "until its", "seconds in 0.2.0", "seconds now", "times as fast"), *rows)
 
