@@ -12,6 +12,7 @@ from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
 from experiments.text import tell
 from tracking.mirroring.live import Follower
+from xcs import user_code
 from xcs.installation.version import source_hash
 
 
@@ -46,6 +47,11 @@ def finished(
         if mirror:
             mirror.conclude()
         yield outcome
+        # Only a command has a process of its own to draw in. That trusts the sweep's code, which
+        # a report would then run, and which may crash.
+        has_code = any(code for one, _ in sweep.plan for code in user_code.within(one.spec))
+        if mirror and follower and outcome.done and not has_code:
+            mirror.help_to_draw()
 
 
 def run_sweep(sweep: Sweep, command_line: Sequence[str], progress: bool = True) -> Outcome:

@@ -23,6 +23,7 @@ from tracking.storage.layout import FORMAT
 from tracking.sweep import as_typed
 
 RECORD = "record.json"
+TRACEBACK = "traceback.txt"
 TABLES = {"curves": "curves.parquet", "rules": "populations.parquet"}
 LONGEST_NAME = 250
 
@@ -104,7 +105,7 @@ def overridden(points: Iterable[Point], finals: Mapping[str, float]) -> list[Poi
 def write_trial(directory: Path, folder: Folder, trial: Trial, analysis: Analysis) -> None:
     """A trial's rules or its traceback. MLflow would show a condition in a CSV file as a number."""
     if trial.error is not None:
-        (directory / "traceback.txt").write_text(trial.error, encoding="utf-8")
+        (directory / TRACEBACK).write_text(trial.error, encoding="utf-8")
     elif trial.rules and (rules := analysis.rules):
         write_files(directory, lambda: {"rules.txt": lambda: rules(folder, trial).encode()})
 
@@ -125,7 +126,7 @@ def write_files(directory: Path, files: Callable[[], Files]) -> bool:
             with excused():
                 (directory / safe_name(name)).write_bytes(make())
     if errors:
-        (directory / "traceback.txt").write_bytes("\n".join(errors).encode(errors="replace"))
+        (directory / TRACEBACK).write_bytes("\n".join(errors).encode(errors="replace"))
     return not errors
 
 

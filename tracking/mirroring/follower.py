@@ -19,6 +19,7 @@ from tracking import collector
 from tracking.folder import Folder
 from tracking.mirroring import connection
 from tracking.mirroring.live import GRACE_SECONDS
+from tracking.mirroring.shelf import Shelf
 from tracking.mirroring.sync import Sync, exclusive
 from tracking.mirroring.target import Store, TrackingError, link
 from tracking.records import FolderError
@@ -44,6 +45,10 @@ def main() -> None:
         if over.is_set():
             print(json.dumps(news), file=reports, flush=True)
 
+    def advance(done: int, due: int) -> None:
+        report(done=done, due=due)
+
+    shelf = Shelf(settings.pop("shelf"))
     folder, store = Folder(settings.pop("folder")), Store(settings.pop("uri"))
     while True:
         try:
@@ -57,7 +62,7 @@ def main() -> None:
                     final, start = over.is_set(), time.monotonic()
                     folder.refresh()
                     reading = time.monotonic() - start
-                    sync.update(final, lambda done, due: report(done=done, due=due))
+                    sync.update(final, advance, shelf if final else None)
                     # A large folder is read less often.
                     over.wait(max(_PAUSE, 20 * reading, 10 * sync.analysis_seconds))
             return report(experiment=sync.experiment.name, link=link(str(store), sync.experiment))

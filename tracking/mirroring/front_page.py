@@ -77,13 +77,13 @@ class FrontPage:
         """Where there is no overview, asking again gives the reason."""
         return (self.overview or self._function(self._folder)).files
 
-    def attach(self, state: str) -> None:
-        """Attach the files, unless they were made from the same `state`."""
+    def attach(self, state: str, write: Callable[[Path, Callable[[], Files]], bool]) -> None:
+        """Attach the files that `write` gives, unless they were made from the same `state`."""
         if self.run.data.tags.get(_REPORTED) == state and self.run.info.status == "FINISHED":
             return
         run_id = self.run.info.run_id
         with tempfile.TemporaryDirectory() as directory:
-            is_whole = content.write_files(Path(directory), self._files)
+            is_whole = write(Path(directory), self._files)
             self._client.log_artifacts(run_id, directory)
         paragraphs = self.overview.description if self.overview else []
         text = self.described(paragraphs, self.run.data.tags, self.run)

@@ -1,19 +1,23 @@
 """Starts the process that copies results to MLflow. Being separate, it can't slow a sweep down."""
 
 import contextlib
+import io
 import json
 import pickle
 import queue
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
+from tracking.folder import Folder
 from tracking.mirroring.analysis import NO_ANALYSIS, Analysis
 from tracking.mirroring.target import Store
 from tracking.records import last_line
@@ -21,6 +25,7 @@ from tracking.writer import Writer
 
 _WAIT_SECONDS = 180.0  # how long a sweep that is over waits for MLflow
 GRACE_SECONDS = 5.0  # how much longer the process then gets, to end the runs that are open
+_MOST_HELPED = 20  # rows; no progress is shown while the driver helps
 
 
 class Follower:
@@ -49,6 +54,10 @@ class Follower:
 
     def __exit__(self, *exception: object) -> None:
         self.end()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
 
     def end(self) -> None:
         process, self._process = self._process, None
@@ -116,16 +125,21 @@ class Mirror:
         self._store = Store.of(uri)
         self._settings = {"experiment": experiment, "runs": runs, "analysis": analysis}
         self._uri_option = ["--uri", str(self._store)] if uri else []
+        self._analysis = analysis
+        self._shelf = Path(tempfile.gettempdir(), f"xcslab-{uuid.uuid4().hex}")
         self._started, self.is_concluded = follower, False
         self.message = self._behind("MLflow may be behind, as the sweep was stopped.")
 
     def __enter__(self) -> Self:
         self._follower = self._started or Follower()
-        self._follower.tell({"folder": self._folder, "uri": self._store.uri} | self._settings)
+        places = {"folder": self._folder, "uri": self._store.uri, "shelf": self._shelf}
+        self._follower.tell(places | self._settings)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        with self._follower:
+        with contextlib.ExitStack() as stack:
+            stack.callback(shutil.rmtree, self._shelf, ignore_errors=True)
+            stack.enter_context(self._follower)
             if kind is None or (self.is_concluded and issubclass(kind, Exception)):
                 self.conclude()
                 self.message = self._describe(self._follower.outcome(self._store))
@@ -135,6 +149,20 @@ class Mirror:
         if not self.is_concluded:
             self.is_concluded = True
             self._follower.tell("over")
+
+    def help_to_draw(self) -> None:
+        """Once it is concluded, make the report and the last rows' files in this process."""
+        from tracking.mirroring.shelf import Shelf
+
+        if not self._analysis.overview:
+            return
+        # The other process does whatever fails here, and its notices aren't shown either.
+        with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
+            shelf, overview = Shelf(self._shelf), self._analysis.overview(Folder(self._folder))
+            sets = [(row.configurations, row.files) for row in overview.rows[::-1][:_MOST_HELPED]]
+            for row, files in [((), lambda: overview.files), *sets]:
+                if self._follower.is_running:
+                    shelf.stock(row, files)
 
     def _describe(self, outcome: dict[str, Any]) -> str:
         if "error" in outcome:

@@ -1,6 +1,7 @@
 """Bringing a store up to date with a folder. Every step can be cut short and done again."""
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import shlex
@@ -17,6 +18,7 @@ from tracking.mirroring import catalogue, connection, content, descriptions, ord
 from tracking.mirroring.analysis import Analysis, Files, Row
 from tracking.mirroring.front_page import FrontPage
 from tracking.mirroring.runs import BASIS, PARENT, SEVERAL, STATE, TRIAL, Key, Runs
+from tracking.mirroring.shelf import Shelf
 from tracking.mirroring.target import Store, TrackingError
 from tracking.records import Counts, Trial
 from tracking.storage import claims
@@ -68,6 +70,7 @@ class Sync:
             raise TrackingError(f"{folder.path} has lost its id. Run the sweep's command again.")
         self._folder, self._store, self._mode, self._analysis = folder, store, runs, analysis
         self._front: FrontPage | None = None
+        self._shelf: Shelf | None = None
         self._has_children = False
         self._client = connection.connect(store)
         self.experiment = catalogue.adopt(self._client, store, folder, experiment)
@@ -89,8 +92,11 @@ class Sync:
             self.runs.end_open(self._front.run if self._front else None)
             connection.settle(self._store)
 
-    def update(self, final: bool, on_progress: Callable[[int, int], None]) -> None:
+    def update(
+        self, final: bool, on_progress: Callable[[int, int], None], shelf: Shelf | None = None
+    ) -> None:
         """Show what the folder holds. Unless `final`, unfinished configurations get no means."""
+        self._shelf = shelf
         counts = self._folder.counts()
         few = sum(map(sum, counts.values())) <= MOST_TRIAL_RUNS
         self._has_children = self._mode == "trials" or (self._mode == "auto" and few)
@@ -122,7 +128,8 @@ class Sync:
                     self.runs.delete((key, None))
             states = [self.runs.found[key, None].data.tags.get(STATE) for key in news]
             names = list(self._front.overview.files) if self._front.overview else None
-            self._front.attach(_hash([news, states, list(counts), names]))
+            state = _hash([news, states, list(counts), names])
+            self._front.attach(state, functools.partial(self._write, ()))
             self.experiment = self._client.get_experiment(self.experiment.experiment_id)
 
     def _rows(self, begun: Collection[str], final: bool) -> dict[str, Row | None]:
@@ -234,14 +241,20 @@ class Sync:
     ) -> None:
         finals: dict[str, float] = {"seeds": count.done, "failed": count.failed}
 
-        def files() -> Files:
+        def add_metrics() -> Files:
+            """An error here is excused as that of a file is."""
             assert row
             finals.update(row.metrics())
-            return row.files()
+            return {}
 
-        if row and count.done:
-            content.write_files(place, files)
+        if row and count.done and content.write_files(place, add_metrics):
+            self._write(row.configurations, place, row.files)
         self.runs.finish(run, content.overridden(points, finals), not count.failed, place)
+
+    def _write(self, row: Sequence[str], place: Path, files: Callable[[], Files]) -> bool:
+        if self._shelf:
+            return self._shelf.fetch(row, place, files)
+        return content.write_files(place, files)
 
     def _run(self, key: Key, trials: Sequence[Trial], wanted: _Wanted) -> "Run":
         """The run of a row, a configuration or a trial, made or replaced if need be."""

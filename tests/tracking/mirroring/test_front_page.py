@@ -1,12 +1,16 @@
 """An experiment's saved view and its report. `test_ui.py` looks at them in a browser."""
 
 import json
+import os
+import tempfile
 
 import numpy as np
+import psutil
 import pytest
 
 import tracking
 from tests.support.made_up_trials import configuration, provenance, trial, write
+from tests.support.paths import ROOT
 from tests.tracking.mirroring.test_mlflow import all_runs, artifacts, client, runs, statuses, until
 from tracking.mirroring import descriptions, order
 from tracking.mirroring.analysis import Link, Overview, Row
@@ -40,6 +44,13 @@ def absent(folder):
 
 def broken(folder):
     return quick(folder)._replace(files={"report.html": lambda: 1 / 0})
+
+
+def signed(folder):
+    """Each file names the process that made it."""
+    files = {"maker": lambda: str(os.getpid()).encode()}
+    found = quick(folder)
+    return found._replace(rows=[r._replace(files=lambda: files) for r in found.rows], files=files)
 
 
 def experiment(uri):
@@ -109,6 +120,33 @@ def test_the_view_is_there_while_the_sweep_runs_and_the_report_at_its_end(uri, t
     assert (
         artifacts(uri, report_run(uri), tmp_path / "a") / "report.html"
     ).read_text() == "2 trials"
+
+
+@pytest.mark.parametrize("overview", [signed, broken])
+def test_files_that_the_driver_makes_arrive_as_any_others(uri, tmp_path, monkeypatch, overview):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    write(tmp_path / "sweep", TWO, [0])
+    analysis, before = tracking.Analysis(overview=overview), set(psutil.Process().children())
+    with (
+        tracking.Writer(tmp_path / "sweep", provenance()) as writer,
+        tracking.Mirror(writer, uri, analysis=analysis) as mirror,
+    ):
+        (follower,) = set(psutil.Process().children()) - before
+        follower.suspend()
+        mirror.conclude()
+        mirror.help_to_draw()
+        follower.resume()
+    report = artifacts(uri, report_run(uri), tmp_path / "report")
+    if overview is signed:
+        assert statuses(uri) == ["FINISHED"] * 5
+        for place in (report, artifacts(uri, runs(uri)["beta=0.1"], tmp_path / "row")):
+            assert (place / "maker").read_text() == str(os.getpid())
+    else:
+        assert report_run(uri).info.status == "FAILED"
+        assert "ZeroDivisionError" in (report / "traceback.txt").read_text()
+    assert not list(temporary.glob("xcslab-*"))
 
 
 def test_a_text_of_ours_that_the_user_edited_is_theirs():
