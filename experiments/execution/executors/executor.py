@@ -19,7 +19,7 @@ from xcs import user_code
 from xcs.installation.cores import usable_cores
 
 # What starting and stopping a local Ray costs, with its actors.
-RAY_SECONDS = 10.0
+RAY_SECONDS = 5.0
 # `executor=auto` times this much work before it judges whether Ray would be faster.
 _SAMPLE_SECONDS = 0.4
 # Until then it goes by the least that a trial and a problem cost on a fast machine. So a sweep that
