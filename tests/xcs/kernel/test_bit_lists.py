@@ -25,17 +25,15 @@ def test_a_words_ones_are_added_in_order(way):
         assert places[:size].tolist() == [0, 0, 0, *(128 + np.flatnonzero(bits))]
 
 
-@pytest.mark.parametrize("is_dense", [False, True])
-def test_the_list_does_not_depend_on_how_many_ones_were_expected(is_dense):
-    listed = numba.njit(
-        lambda words, places: bit_lists.list_ones(words, 64, 70, is_dense, places, 2)
-    )
-    rng, numbers = np.random.default_rng(0), np.arange(64 * 128)
+def test_the_list_does_not_depend_on_how_many_ones_were_expected():
+    listed = numba.njit(lambda words, places, guess: bit_lists.list_ones(words, 70, places, guess))
+    rng = np.random.default_rng(0)
     for density in DENSITIES:
-        bits = (rng.random(len(numbers)) < density) & (numbers < 64 * 70)
-        expected = np.flatnonzero(bits & (numbers >= 64 * 64))
-        places = np.zeros(2 + len(expected) + lines.SURPLUS, np.uint32)
-        assert places[: listed(as_words(bits), places)].tolist() == [0, 0, *expected]
+        for guess in (0, 1000):
+            bits = (rng.random(64 * 128) < density) & (np.arange(64 * 128) < 64 * 70)
+            places = np.zeros(bits.sum() + lines.SURPLUS, np.uint32)
+            size = listed(as_words(bits), places, guess)
+            assert places[:size].tolist() == np.flatnonzero(bits).tolist()
 
 
 @pytest.mark.parametrize("way", [lines.sift_singly, lines.sift_lines])

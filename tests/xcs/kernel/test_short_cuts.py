@@ -39,8 +39,8 @@ def assert_index_is_true(learner):
     agent, matcher = agent_of(learner), learner.frozen.matcher
     slots = rule_table.live_slots(agent.population)
     for seed in range(20):
-        sensation = np.array([0x555555 + (np.random.default_rng(seed).integers(2**24) & 0x555555)])
-        sensation &= 2**22 - 1
+        bits = np.random.default_rng(seed).integers(2, size=11)
+        sensation = np.array([((1 + bits) << 2 * np.arange(11)).sum()])
         arguments = sensation[None], 0, np.zeros(1, np.int64), agent.settings
         policy.greedy_actions(agent.population, matcher, *arguments)
         scanned = slots[~(agent.population.conditions[slots] & matcher.situation).any(axis=1)]

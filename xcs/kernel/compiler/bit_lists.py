@@ -18,20 +18,19 @@ GROUP = 64
 
 
 @inline
-def list_ones(
-    words: Integers, first: int, end: int, is_dense: bool, places: Indices, size: int
-) -> int:
-    """Add the ones of up to `GROUP` words, filled up with zeros, to a list. Gives its new size."""
-    if is_dense:
-        while first < end:
-            size = _add_word(words[first], 64 * first, places, size)
-            first += 1
+def list_ones(words: Integers, n_words: int, places: Indices, expected: int) -> int:
+    """Gives the number of ones. Zeros must fill the words up to a multiple of `GROUP`."""
+    size = word = 0
+    if expected >= n_words:
+        while word < n_words:
+            size, word = _add_word(words[word], 64 * word, places, size), word + 1
         return size
-    filled = _filled_words(words, first)  # Most words are empty, so go only to the others.
-    while filled:
-        word = first + trailing_zeros(filled)
-        size = _add_word(words[word], 64 * word, places, size)
-        filled = without_lowest(filled)
+    for first in range(0, n_words, GROUP):  # Most words are empty, so go only to the others.
+        filled = _filled_words(words, first)
+        while filled:
+            word = first + trailing_zeros(filled)
+            size = _add_word(words[word], 64 * word, places, size)
+            filled = without_lowest(filled)
     return size
 
 

@@ -114,17 +114,3 @@ def _compress_line(typing: Any, items: Any, start: Any, bits: Any, kept: Any, at
         builder.store(compressed(builder, line, values[2]), target, align=4)
 
     return types.none(items, types.int64, types.int64, kept, types.int64), emit
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Begin to fetch an array's item from memory, so that it is at hand when it is needed."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        item = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [item.type, INDEX, INDEX, INDEX])
-        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(fetch, [item, INDEX(0), INDEX(3), INDEX(1)])  # to read, and keep, as data
-
-    return types.none(array, types.int64), emit

@@ -2,7 +2,7 @@
 
 The index is a table of bits with a column for each slot of the population. A row stands for one
 thing that an input may show, and marks the rules that reject it. There is a row for each of the
-four values of two neighbouring bits, and for each value of a wide attribute. The last row marks the
+values of three neighbouring bits, and for each value of a wide attribute. The last row marks the
 free slots. Matching takes the rows that describe the situation, and the rules marked in none match.
 An exact interval is entered as the bins that it touches, so its matches must be checked afterwards.
 The table is stored in blocks of 2,048 columns, which the processor combines in a few instructions.
@@ -23,20 +23,22 @@ from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bit_lists import GROUP, list_ones
 from xcs.kernel.compiler.bits import trailing_zeros, without_lowest
 from xcs.kernel.compiler.jit import apart, inline, jit
-from xcs.kernel.compiler.lines import prefetch
 from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Indices, Integers, IntegerTable, Struct, array_of, zeros
+from xcs.kernel.population import triples
+from xcs.kernel.population.triples import N_VALUES
 from xcs.kernel.rules import intervals
-from xcs.kernel.rules.rule import Rules, RuleSet
+from xcs.kernel.rules.rule import RuleSet
 
 BLOCK_WORDS = 32
-BLOCK_SLOTS = 64 * BLOCK_WORDS
-_NIBBLES = 0x1111111111111111
+BLOCK_COLUMNS = 64 * BLOCK_WORDS
+_AT_ONCE = 64 // N_VALUES  # triples
 _NO_COLUMN = 2**32 - 1
 
 
 class Index(Struct):
     blocks: Annotated[NDArray[np.int64], array_of(np.int64, 3)]  # block, row, word
+    n_triples: int
     chosen_rows: Indices
     matching: Integers
     no_condition: Integers  # what an unused column describes
@@ -48,16 +50,20 @@ class Index(Struct):
 
 
 def new_index(capacity: int, settings: Settings) -> Index:
-    n_blocks = -(-capacity // BLOCK_SLOTS)
-    blocks = zeros((n_blocks, 64 * settings.n_words + 1, BLOCK_WORDS))
+    n_blocks = -(-capacity // BLOCK_COLUMNS)
+    n_triples, n_attributes = (
+        triples.count(settings.n_symbols),
+        settings.n_words - settings.symbol_words,
+    )
+    blocks = zeros((n_blocks, N_VALUES * n_triples + 64 * n_attributes + 1, BLOCK_WORDS))
     blocks[:, -1] = -1
-    n_attributes = settings.n_words - settings.symbol_words
-    chosen_rows = zeros((settings.n_symbols + 1) // 2 + n_attributes + 1, np.uint32)
+    chosen_rows = zeros(n_triples + n_attributes + 1, np.uint32)
     chosen_rows[-1] = blocks.shape[1] - 1
     matching = zeros(n_blocks * BLOCK_WORDS + GROUP)
     same = {name: np.arange(capacity, dtype=np.uint32) for name in ("column_of", "slot_of")}
     return Index(
         blocks=blocks,
+        n_triples=n_triples,
         chosen_rows=chosen_rows,
         matching=matching,
         no_condition=zeros(settings.n_words),
@@ -66,11 +72,20 @@ def new_index(capacity: int, settings: Settings) -> Index:
 
 
 @inline
-def _by_pairs(word: int) -> int:
-    """For each two neighbouring places, four bits: which of their joint values are rejected."""
-    first = word & 3 * _NIBBLES
-    second = (word >> 2 & _NIBBLES) * 3 | (word >> 3 & _NIBBLES) * 12
-    return first * 5 | second
+def _triples_of(index: Index, word: int) -> tuple[int, int]:
+    """How many come before a word's triples, and how many it has."""
+    before = triples.IN_A_WORD * word
+    return before, min(index.n_triples - before, triples.IN_A_WORD)
+
+
+@inline
+def _first_row(index: Index, attribute: int) -> int:
+    return N_VALUES * index.n_triples + 64 * attribute
+
+
+@inline
+def _blocks_in_use(index: Index) -> int:
+    return (index.n_columns + BLOCK_COLUMNS - 1) // BLOCK_COLUMNS
 
 
 @inline
@@ -78,34 +93,35 @@ def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Setti
     """Put a condition in a free slot, whose column still describes its old one."""
     column = int(index.column_of[slot])
     index.n_columns = max(index.n_columns, column + 1)
-    block, word, bit = _place_of(column)
-    for part in range(len(new)):
-        if part < settings.symbol_words:
-            changed = _by_pairs(old[part]) ^ _by_pairs(new[part])
-        elif part < settings.first_interval:
-            changed = old[part] ^ new[part]
+    for word in range(settings.symbol_words):
+        before, n_triples = _triples_of(index, word)
+        for first in range(0, n_triples, _AT_ONCE):
+            end = min(first + _AT_ONCE, n_triples)
+            changed = triples.rejected(old[word], first, end) ^ triples.rejected(
+                new[word], first, end
+            )
+            _toggle(index, column, N_VALUES * (before + first), changed)
+    for word in range(settings.symbol_words, settings.n_words):
+        if word < settings.first_interval:
+            changed = old[word] ^ new[word]
         else:
-            changed = intervals.bins_rejected(old[part]) ^ intervals.bins_rejected(new[part])
-        while changed:
-            index.blocks[block, 64 * part + trailing_zeros(changed), word] ^= bit
-            changed = without_lowest(changed)
+            changed = intervals.bins_rejected(old[word]) ^ intervals.bins_rejected(new[word])
+        _toggle(index, column, _first_row(index, word - settings.symbol_words), changed)
     toggle_free(index, slot)
 
 
 @inline
 def toggle_free(index: Index, slot: int) -> None:
-    block, word, bit = _place_of(int(index.column_of[slot]))
-    index.blocks[block][-1][word] ^= bit
+    _toggle(index, int(index.column_of[slot]), index.blocks.shape[1] - 1, 1)
 
 
 @inline
-def _place_of(column: int) -> tuple[int, int, int]:
-    """Its block, its word there, and its bit."""
-    return (
-        column // BLOCK_SLOTS,
-        column >> 6 & BLOCK_WORDS - 1,
-        1 << (column & 63),
-    )
+def _toggle(index: Index, column: int, first: int, rows: int) -> None:
+    """Change a column's marks in some of 64 rows, which have a bit each."""
+    block, word, bit = column // BLOCK_COLUMNS, column >> 6 & BLOCK_WORDS - 1, 1 << (column & 63)
+    while rows:
+        index.blocks[block, first + trailing_zeros(rows), word] ^= bit
+        rows = without_lowest(rows)
 
 
 @inline
@@ -113,15 +129,15 @@ def needs_packing(index: Index, n_free: int, n_slots: int) -> bool:
     """Whether a new rule would find no free column, or far too many."""
     free_columns = n_free - index.n_left_out
     is_short = (free_columns == 0) & (n_free > 0)
-    return is_short | (free_columns > max((n_slots - n_free) >> 1, BLOCK_SLOTS))
+    return is_short | (free_columns > max((n_slots - n_free) >> 1, BLOCK_COLUMNS))
 
 
 @apart
 def pack(index: Index, conditions: IntegerTable, free_slots: Indices, settings: Settings) -> None:
     """Build the index again, with an eighth as many free columns as there are rules."""
     n_slots, n_free = len(conditions), len(free_slots)
-    index.n_left_out = max(n_free - max((n_slots - n_free) >> 3, BLOCK_SLOTS // 8), 0)
-    for block in range((index.n_columns + BLOCK_SLOTS - 1) // BLOCK_SLOTS):
+    index.n_left_out = max(n_free - max((n_slots - n_free) >> 3, BLOCK_COLUMNS // 8), 0)
+    for block in range(_blocks_in_use(index)):
         for row in range(index.blocks.shape[1]):
             for word in range(BLOCK_WORDS):
                 index.blocks[block, row, word] = -(row == index.blocks.shape[1] - 1)
@@ -141,33 +157,24 @@ def pack(index: Index, conditions: IntegerTable, free_slots: Indices, settings: 
 
 
 @jit
-def look_up(
-    index: Index, situation: Integers, rules: Rules, found: RuleSet, settings: Settings
-) -> None:
+def look_up(index: Index, situation: Integers, found: RuleSet, settings: Settings) -> None:
     """Find the rules that match, in the order of their slots."""
     rows = index.chosen_rows
-    n_pairs = (settings.n_symbols + 1) >> 1
-    for pair in range(n_pairs):
-        nibble = situation[pair >> 4] >> 4 * (pair & 15)
-        rows[pair] = 4 * pair + (nibble >> 1 & 1) + (nibble >> 2 & 2)
+    for word in range(settings.symbol_words):
+        (before, n_triples), sensed = _triples_of(index, word), situation[word]
+        for triple in range(n_triples):
+            rows[before + triple] = N_VALUES * (before + triple) + triples.value(sensed, triple)
     for word in range(settings.symbol_words, settings.n_words):
-        sensed, is_exact = situation[word], word >= settings.first_interval
+        sensed, attribute = situation[word], word - settings.symbol_words
+        is_exact = word >= settings.first_interval
         value = intervals.bin_of(sensed) if is_exact else trailing_zeros(sensed)
-        rows[n_pairs + word - settings.symbol_words] = 64 * word + value
-    n_words, size = (index.n_columns + 63) >> 6, 0
-    is_dense = found.size >= n_words  # as the last set suggests
-    for first in range(0, n_words, GROUP):
-        end = min(first + GROUP, n_words)
-        for word in range(first, end, BLOCK_WORDS):
-            _in_no_row(index.blocks[word // BLOCK_WORDS], rows, index.matching, word)
-        was, size = size, list_ones(index.matching, first, end, is_dense, found.slots, size)
-        if index.n_left_out:
-            for member in range(was, size):
-                found.slots[member] = index.slot_of[found.slots[member]]
-        if end < n_words:
-            for member in range(was, size):
-                prefetch(rules, found.slots[member])
-    found.size = size
+        rows[index.n_triples + attribute] = _first_row(index, attribute) + value
+    for block in range(_blocks_in_use(index)):
+        _in_no_row(index.blocks[block], rows, index.matching, block * BLOCK_WORDS)
+    found.size = list_ones(index.matching, (index.n_columns + 63) >> 6, found.slots, found.size)
+    if index.n_left_out:
+        for member, column in enumerate(found):
+            found.slots[member] = index.slot_of[column]
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]

@@ -95,7 +95,7 @@ def new_child(population: Population) -> Child:
 @inline
 def match(population: Population, situation: Integers, found: RuleSet, settings: Settings) -> None:
     """Form the match set [M]."""
-    index.look_up(population.index, situation, population.rules, found, settings)
+    index.look_up(population.index, situation, found, settings)
     found.generation, found.removals = population.generation, population.removals
     if settings.first_interval < settings.n_words:
         _keep_exact_matches(population, situation, found, settings)
