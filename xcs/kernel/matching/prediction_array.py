@@ -17,9 +17,8 @@ from xcs.kernel.rules.rule import Rules, RuleSet
 _FEW_ACTIONS = 32
 _OF_ACTION = np.array([1, 1, 0, 0, 0, 0, 1, 1], float)
 # A quad of these lines up with a rule's first numbers.
-_WEIGHTED = np.dtype(
-    [(name, float) for name in ("prediction", "prediction_error", "fitness", "unused")]
-)
+_SUMS = ("prediction", "prediction_error", "fitness", "unused")
+_WEIGHTED = np.dtype([(name, float) for name in _SUMS])
 
 
 class PredictionArray(Struct):
@@ -29,7 +28,7 @@ class PredictionArray(Struct):
     merits: Floats  # what actions are ranked by: the prediction, plus any optimism
     weighted: Annotated[NDArray[Any], array_of(_WEIGHTED)]  # fitness-weighted sums, by action
     proposals: Indices  # the action of each member of [M]
-    total_prediction: float  # of its microclassifiers, where covering goes by that
+    total_prediction: float  # of its microclassifiers, if covering goes by that
     terms: Floats  # see rules/model.py
     last_pairs: Integers  # for each move, the pair with which `has_move` last found it
     # Written by Python: the moves that aren't legal now, and how many of θ_mna that rules out.

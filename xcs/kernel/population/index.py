@@ -51,10 +51,8 @@ class Index(Struct):
 
 def new_index(capacity: int, settings: Settings) -> Index:
     n_blocks = -(-capacity // BLOCK_COLUMNS)
-    n_triples, n_attributes = (
-        triples.count(settings.n_symbols),
-        settings.n_words - settings.symbol_words,
-    )
+    n_triples = triples.count(settings.n_symbols)
+    n_attributes = settings.n_words - settings.symbol_words
     blocks = zeros((n_blocks, N_VALUES * n_triples + 64 * n_attributes + 1, BLOCK_WORDS))
     blocks[:, -1] = -1
     chosen_rows = zeros(n_triples + n_attributes + 1, np.uint32)
@@ -97,9 +95,7 @@ def enter(index: Index, slot: int, old: Integers, new: Integers, settings: Setti
         before, n_triples = _triples_of(index, word)
         for first in range(0, n_triples, _AT_ONCE):
             end = min(first + _AT_ONCE, n_triples)
-            changed = triples.rejected(old[word], first, end) ^ triples.rejected(
-                new[word], first, end
-            )
+            changed = triples.changed(old[word], new[word], first, end)
             _toggle(index, column, N_VALUES * (before + first), changed)
     for word in range(settings.symbol_words, settings.n_words):
         if word < settings.first_interval:

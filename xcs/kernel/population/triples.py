@@ -25,14 +25,19 @@ def count(n_symbols: int) -> int:
 
 @inline
 def value(situation_word: int, triple: int) -> int:
-    return int(_VALUE[shift_right(situation_word, 6 * triple) & 63])
+    return int(_VALUE[_bits(situation_word, triple)])
 
 
 @inline
-def rejected(condition_word: int, first: int, end: int) -> int:
-    """A bit for each value of these triples, which are at most eight. It is 1 if rejected."""
+def changed(old: int, new: int, first: int, end: int) -> int:
+    """A bit for each value of up to eight triples: 1 if only one of two conditions rejects it."""
     bits = 0
     for triple in range(first, end):
-        of_triple = np.int64(_REJECTED[shift_right(condition_word, 6 * triple) & 63])
-        bits |= of_triple << N_VALUES * (triple - first)
+        was, now = _REJECTED[_bits(old, triple)], _REJECTED[_bits(new, triple)]
+        bits |= np.int64(was ^ now) << N_VALUES * (triple - first)
     return bits
+
+
+@inline
+def _bits(word: int, triple: int) -> int:
+    return shift_right(word, 6 * triple) & 63
