@@ -1,10 +1,11 @@
 """xcslab against xcsf 1.5.0, in CPU time and in one run: `python benchmarks/speed.py`.
 
-Prints the tables of docs/results/speed.md and draws its plot. All parts take about eight minutes.
+Prints the tables of docs/results/speed.md and draws its plot. All parts take about ten minutes.
 """
 
 import argparse
 import functools
+import itertools
 import json
 import math
 import statistics
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import release
 from peer import peer_python
 from workloads import WORKLOADS, XCSF_MUTATION, Workload, sampled_sets
 
@@ -24,7 +26,7 @@ from xcs.environments.maze import Maze
 ALIKE, USUAL = "xcslab, mutating as xcsf", "xcslab, its usual mutation"
 IN_A_ROW = 1_000
 BATCH = 100  # problems between two looks at the run of right answers
-XCSF_TRIALS = {"mux11": 10, "mux20": 3, "mux37": 1, "woods2": 3}
+XCSF_TRIALS = {"mux11": 10, "mux20": 3, "mux37": 3, "woods2": 3}
 LEARNING_SEEDS = range(10)
 LEARNING_BUDGETS = {"mux11": 100_000, "mux20": 300_000}
 PLOT = Path(__file__).parents[1] / "docs" / "figures" / "speed.png"
@@ -77,13 +79,21 @@ def step_times(arguments: argparse.Namespace) -> None:
                 rounds[key].append(microseconds(new, work.problems, seeds))
         theirs = 1e6 * sum(t["seconds"] for t in trials) / sum(t["steps"] for t in trials)
         costs = {"xcsf": theirs} | {key: statistics.fmean(rounds[key]) for key in ours}
+        # Each of their trials against the mean of ours just before it and just after it.
+        leads = {
+            key: release.spread(
+                1e6 * trial["seconds"] / trial["steps"] / statistics.fmean(around)
+                for trial, around in zip(trials, itertools.pairwise(rounds[key]), strict=True)
+            )
+            for key in ours
+        }
         sizes = {"xcsf": [pair for trial in trials for pair in trial["sets"]]}
         for key, new in ours.items():
             sets = (pair for seed in range(5) for pair in sampled_sets(new(seed), work.problems))
             sizes[key] = [(len(matching), len(acting)) for matching, acting in sets]
         for key, cost in costs.items():
             means = (f"{statistics.fmean(side):.1f}" for side in zip(*sizes[key], strict=True))
-            rows.append((name, key, f"{cost:.3g}", f"{theirs / cost:.0f}", *means))
+            rows.append((name, key, f"{cost:.3g}", leads.get(key, ""), *means))
         times[name] = theirs, costs[ALIKE]
     table(("task", "program", "µs a step", "times faster", "rules in [M]", "rules in [A]"), *rows)
     plot(times, arguments.plot)

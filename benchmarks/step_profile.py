@@ -1,100 +1,125 @@
-"""Where a step's time goes: `python benchmarks/step_profile.py mux20`. Needs Linux's `perf`.
+"""Where a step's time goes: `python benchmarks/step_profile.py mux20`.
 
-The kernel is compiled anew with its mechanisms kept as functions, so that perf can tell them apart.
+It needs Linux's `perf`, LLVM's `llvm-symbolizer` and binutils' `nm`. The kernel is compiled anew
+with a table of its source lines, so that a sample can be traced even to an inlined function.
 """
 
 import argparse
+import collections
 import itertools
+import json
 import os
-import re
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from workloads import LARGE_SETS, WORKLOADS
+from numba.core import debuginfo
+from speed import table
+from workloads import TASKS
 
-import xcs
-from xcs.kernel.compiler import parts
-
-MECHANISMS = {
-    *("look_up", "predict", "best_entry", "add_action_set", "recall", "ga_is_due"),
-    *("reinforce_in_batches", "run_ga", "select_parent", "crossover", "mutate", "insert"),
-    *("delete_down_to", "add_row", "cover_and_predict"),
+# A sample belongs to the innermost of these functions that it lies in.
+PARTS = {
+    "Matching": ("match_and_predict",),
+    "The prediction array and the action set": ("predict", "act", "load_action_set"),
+    "Updating rules and their deletion votes": ("pay_action_set", "note_matches_in_batches"),
+    "Selection, mutation and subsumption": (
+        *("in_action_set", "in_match_set", "run_ga", "_admit", "draw_subsumer", "specify"),
+    ),
+    "Insertion and deletion": ("insert", "add_copies", "delete_down_to"),
 }
-TASKS = WORKLOADS | LARGE_SETS
+MATHEMATICS, REST = "Powers and logarithms", "The environment, the curves and the rest"
 
 
-def function_name(symbol: str) -> str | None:
-    """The last part of a mangled name, in which each part follows its length."""
-    rest, name = symbol.removeprefix("_ZN"), None
-    while symbol.startswith("_ZN3xcs6kernel") and (length := re.match(r"\d+", rest)):
-        end = length.end() + int(length[0])
-        name, rest = rest[length.end() : end], rest[end:]
-    return name
+class LinesOnly(debuginfo.DIBuilder):
+    """Numba's own debugging information would keep functions from being inlined."""
+
+    def initialize(self) -> None:
+        self.emission_kind = "LineTablesOnly"
+        super().initialize()
+
+    def mark_variable(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+    def _di_subroutine_type(self, *arguments: Any) -> Any:
+        nothing = self.module.add_metadata([])
+        return self.module.add_debug_info("DISubroutineType", {"types": nothing})
 
 
-def keep_mechanisms_apart() -> None:
-    library = parts._UnoptimisedLibrary
-    add_module = library.add_ir_module
-
-    def add_marked_module(self: Any, module: Any) -> None:
-        for function in module.functions:
-            if function_name(function.name) in MECHANISMS:
-                function.attributes.discard("alwaysinline")
-                function.attributes.add("noinline")
-        add_module(self, module)
-
-    library.add_ir_module = add_marked_module
+class Code(NamedTuple):
+    file: Path
+    addresses: range
 
 
-def write_symbol_map() -> Path:
-    """Tell perf which of the kernel's functions is at which address."""
+def loaded_code(folder: Path) -> Iterator[Code]:
     from xcs.kernel.trial import loop
+    from xcs.state import compilation
 
-    (compiled,) = loop.run.overloads.values()
-    library = compiled.library
-    starts = sorted(
-        (library.get_pointer_to_function(function.name), function.name)
-        for function in library.get_defined_functions()
-    )
-    lines = []
-    for (start, name), (end, _) in itertools.pairwise([*starts, (starts[-1][0] + 20_000, "")]):
-        if start and (function := function_name(name)):
-            lines.append(f"{start:x} {end - start:x} {function}\n")
-    path = Path(f"/tmp/perf-{os.getpid()}.map")  # where perf looks
-    path.write_text("".join(lines))
-    return path
+    for function in (loop.run, *(one.function for one in compilation.mechanisms())):
+        for compiled in function.overloads.values():
+            library, name = compiled.library, compiled.fndesc.llvm_func_name
+            start = library.get_pointer_to_function(name)
+            (file := folder / f"{start:x}.o").write_bytes(library._get_compiled_object())
+            listed = subprocess.check_output(["nm", "-SP", "--defined-only", file], text=True)
+            symbols = [line.split() for line in listed.splitlines()]
+            spans = {s[0]: (int(s[2], 16), int(s[3], 16)) for s in symbols if s[1] in "tTW"}
+            start -= spans[name][0]
+            yield Code(file, range(start, start + max(map(sum, spans.values()))))
+
+
+def samples(name: str, seconds: float, folder: Path) -> list[tuple[int, str]]:
+    """Where the processor was at each of them, and in which library."""
+    work, data = TASKS[name], folder / "perf.data"
+    with subprocess.Popen(["perf", "record", "-qN", "-o", data, "-p", str(os.getpid())]) as perf:
+        end = time.monotonic() + seconds
+        for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+            work.learner(seed).train(work.problems)
+        perf.send_signal(signal.SIGINT)
+    lines = subprocess.check_output(["perf", "script", "-i", data, "-F", "ip,dso"], text=True)
+    return [(int(line.split()[0], 16), line.split()[-1]) for line in lines.splitlines()]
+
+
+def part_of(frames: list[dict[str, Any]]) -> str:
+    names = (frame["FunctionName"] for frame in frames)
+    return next((part for name in names for part in PARTS if name in PARTS[part]), REST)
+
+
+def shares(found: list[tuple[int, str]], code: list[Code]) -> dict[str, str]:
+    """Of the time in compiled code, in percent."""
+    counts = collections.Counter({MATHEMATICS: sum("libm." in library for _, library in found)})
+    for file, addresses in code:
+        if hits := collections.Counter(at - addresses.start for at, _ in found if at in addresses):
+            command = ["llvm-symbolizer", "--output-style=JSON", "--functions=short", "-e", file]
+            lines = subprocess.check_output(command, input="\n".join(map(hex, hits)), text=True)
+            for count, line in zip(hits.values(), lines.splitlines(), strict=True):
+                counts[part_of(json.loads(line)["Symbol"])] += count
+    return {p: f"{100 * counts[p] / counts.total():.0f}" for p in (*PARTS, MATHEMATICS, REST)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workload", choices=TASKS, nargs="+")
+    parser.add_argument("tasks", choices=TASKS, nargs="+")
     parser.add_argument("--seconds", type=float, default=3)
     arguments = parser.parse_args()
-    cache = tempfile.TemporaryDirectory()
-    os.environ["XCSLAB_CACHE_DIR"] = cache.name
-    # Once the kernel is imported its cache is fixed, and the usual one mustn't get slower code.
-    assert "xcs.kernel.compiler.jit" not in sys.modules
-    keep_mechanisms_apart()
-    xcs.compile(everything=False)
-    symbols = write_symbol_map()
-    for name in arguments.workload:
-        with tempfile.NamedTemporaryFile() as samples:
-            record = ["perf", "record", "-qN", "-o", samples.name, "-p", str(os.getpid())]
-            perf = subprocess.Popen(record)
-            end = time.monotonic() + arguments.seconds
-            for seed in itertools.takewhile(lambda _, e=end: time.monotonic() < e, range(10**6)):
-                TASKS[name].learner(seed).train(TASKS[name].problems)
-            perf.send_signal(signal.SIGINT)
-            perf.wait()
-            report = ["perf", "report", "-qi", samples.name, "--sort=symbol", "--percent-limit=1"]
-            print(name, subprocess.check_output(report, text=True).rstrip(), sep="\n")
-    symbols.unlink()
-    cache.cleanup()
+    with tempfile.TemporaryDirectory() as folder:
+        # Once the kernel is imported its cache is fixed, and the usual one mustn't get this code.
+        os.environ["XCSLAB_CACHE_DIR"] = folder
+        assert "xcs.kernel.compiler.jit" not in sys.modules
+        from xcs.state import compilers
+
+        debuginfo.DummyDIBuilder, compilers._MOST_HELPERS = LinesOnly, 0
+        for name in arguments.tasks:
+            TASKS[name].learner(0)
+        code = list(loaded_code(Path(folder)))
+        columns = [
+            shares(samples(n, arguments.seconds, Path(folder)), code) for n in arguments.tasks
+        ]
+    rows = ((part, *(column[part] for column in columns)) for part in columns[0])
+    table(("Share of the time, in %", *arguments.tasks), *rows)
 
 
 if __name__ == "__main__":

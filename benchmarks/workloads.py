@@ -1,6 +1,6 @@
 """The work on which speed is measured."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,11 +39,10 @@ class Preset(NamedTuple):
     env: str
     algorithm: str
     problems: int
-    memory_bits: int | None = None
+    changes: Mapping[str, Any] = {}
 
     def learner(self, seed: int) -> "xcs.Learner":
-        register = {"memory_bits": self.memory_bits} if self.memory_bits else {}
-        return xcs.Learner(self.env, self.algorithm, seed=seed, **register)
+        return xcs.Learner(self.env, self.algorithm, seed=seed, **self.changes)
 
 
 WORKLOADS = {
@@ -52,12 +51,15 @@ WORKLOADS = {
     "mux37": Workload("mux37", 5_000, 0.65, 100_000),
     "woods2": Workload("woods2", 800, 0.5, 10_000),
 }
-LARGE_SETS: dict[str, Workload | Preset] = {
-    "mux37": WORKLOADS["mux37"],
-    "mux37_n50000": WORKLOADS["mux37"]._replace(population_size=50_000),
-    "mux70": Preset("mux70", "xcs", 4_000_000),
+# Release 0.2.0 can't stop exploring now and then, as today's `xcsm` and `xcsmh` do.
+_UNSETTLED = {"settle_every": None}
+TASKS: dict[str, Workload | Preset] = {
+    "xcsm": Preset("maze7", "xcsm", 15_000, _UNSETTLED),
+    "xcsmh": Preset("maze10", "xcsmh", 15_000, _UNSETTLED),
+    "xcs1995": Preset("woods2", "xcs1995", 10_000),
+    **WORKLOADS,
     "rmux11": Preset("rmux11", "xcs", 200_000),
-    "register8": Preset("maze10", "xcsmh", 15_000, memory_bits=8),
+    "mux70": Preset("mux70", "xcs", 4_000_000),
 }
 
 
