@@ -34,7 +34,7 @@ def changed(old: int, new: int, first: int, end: int) -> int:
     bits = 0
     for triple in range(first, end):
         was, now = _REJECTED[_bits(old, triple)], _REJECTED[_bits(new, triple)]
-        bits |= np.int64(was ^ now) << N_VALUES * (triple - first)
+        bits |= int(np.int64(was ^ now)) << N_VALUES * (triple - first)
     return bits
 
 
