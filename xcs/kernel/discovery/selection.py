@@ -10,7 +10,7 @@ from xcs.kernel.compiler.quad_arithmetic import where
 from xcs.kernel.compiler.quads import lanes, quad
 from xcs.kernel.population.population import sums_of
 from xcs.kernel.rng import Rng, below, failures, uniform
-from xcs.kernel.rules.batch import fetch, slots_of, spare_batch
+from xcs.kernel.rules.batch import fetch_fitness, slots_of, spare_batch
 from xcs.kernel.rules.rule import Rule, Rules, RuleSet
 
 
@@ -70,7 +70,7 @@ def _next_level(rules: Rules, niche: RuleSet, above: float) -> _Level:
     batch, none, members = spare_batch(), quad(0.0, 0.0, 0.0, 0.0), quad(0.0, 1.0, 2.0, 3.0)
     found = _Level(none, none, none)
     for number in range(niche.size >> 2):
-        fetch(batch, rules, slots_of(niche, number))
+        fetch_fitness(batch, rules, slots_of(niche, number))
         found = _higher(found, _level_of(batch, members + 4 * number, above))
     level = _Level(0.0, 0.0, 0.0)
     fitness, copies, first = lanes(found.fitness), lanes(found.copies), lanes(found.first)

@@ -96,6 +96,14 @@ def put_back(batch: Batch, rules: Rules, slots: Four) -> None:
 
 
 @inline
+def fetch_fitness(batch: Batch, rules: Rules, slots: Four) -> None:
+    """With the numerosity. Unlike `fetch`, it can read the rules that a user's operator holds."""
+    a, b, c, d = rules[slots[0]], rules[slots[1]], rules[slots[2]], rules[slots[3]]
+    batch.fitness = quad(a.fitness, b.fitness, c.fitness, d.fitness)
+    batch.numerosity = quad(a.numerosity, b.numerosity, c.numerosity, d.numerosity)
+
+
+@inline
 def fetch_matches(batch: Batch, rules: Rules, slots: Four) -> None:
     a, b, c, d = rules[slots[0]], rules[slots[1]], rules[slots[2]], rules[slots[3]]
     batch.matches = quad(a.matches, b.matches, c.matches, d.matches)
