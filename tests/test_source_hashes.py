@@ -7,7 +7,7 @@ import pytest
 from experiments.execution.executors import version as workers
 from tests.support.paths import ROOT
 from xcs.installation import version
-from xcs.kernel.compiler.jit import cache_folder
+from xcs.kernel.compiler.cache import cache_folder
 from xcs.mazes.optimum import optimum
 from xcs.mazes.published import PUBLISHED
 

@@ -99,7 +99,7 @@ def log(shared):
 
 
 def start_head(private):
-    from xcs.kernel.compiler.jit import cache_folder
+    from xcs.kernel.compiler.cache import cache_folder
 
     # The nodes share the compiled kernel, or each would spend a minute on it.
     os.environ["XCSLAB_CACHE_DIR"] = str(cache_folder().parent.parent)

@@ -15,8 +15,8 @@ import filelock
 from numba import extending
 
 from xcs.kernel.compiled_settings import Settings
+from xcs.kernel.compiler.cache import cache_folder, file_name, name_of
 from xcs.kernel.compiler.direct import direct
-from xcs.kernel.compiler.jit import cache_folder, mark_name
 from xcs.kernel.compiler.on_demand import ON_DEMAND, Mechanism, always
 from xcs.kernel.extensions.catalogue import EXTENSIONS
 from xcs.kernel.trial import curves, loop, policy, populating, sensing
@@ -77,13 +77,12 @@ def seconds_spent() -> float:
 
 
 def make(name: str) -> None:
-    """Compile one function into the cache, and leave a file behind that says so."""
+    """Compile one function into the cache."""
     direct(_functions()[name])
-    (cache_folder() / mark_name(name)).touch()
 
 
 def _is_made(name: str) -> bool:
-    return (cache_folder() / mark_name(name)).exists()
+    return (cache_folder() / file_name(name)).exists()
 
 
 @functools.cache
@@ -91,7 +90,7 @@ def _functions() -> dict[str, Any]:
     """All that can be compiled, by name. A caller, which is larger, comes before what it calls."""
     by_address = [one.function for one in reversed(mechanisms())]
     listed = [*_entries(loop), *by_address, *_entries(policy, curves, populating, sensing)]
-    return {f"{one.__module__}.{one.__qualname__}": one for one in listed}
+    return {name_of(one): one for one in listed}
 
 
 @functools.cache

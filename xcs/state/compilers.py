@@ -15,7 +15,8 @@ from pathlib import Path
 from xcs.installation.cores import usable_cores
 
 # The step's own function takes as long as a quarter of all the rest, so more would gain nothing.
-_MOST_HELPERS = 4
+# On Windows a helper can't be handed the pipe.
+_MOST_HELPERS = 0 if sys.platform == "win32" else 4
 # A helper takes as long to start as a few small functions take to compile.
 _FUNCTIONS_FOR_A_HELPER = 3
 

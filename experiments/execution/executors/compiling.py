@@ -10,14 +10,14 @@ import threading
 from collections.abc import Callable, Iterator
 
 import xcs
-from xcs.kernel.compiler.jit import cache_folder, mark_name
+from xcs.kernel.compiler.cache import cache_folder, file_name
 from xcs.state.compilers import end_with_the_parent
 
 
 @contextlib.contextmanager
 def meanwhile(say: Callable[[str], None]) -> Iterator[None]:
     """Compile, if this machine has yet to, for at most as long as the `with` block lasts."""
-    if (cache_folder() / mark_name("xcs.kernel.trial.loop.run")).exists():
+    if (cache_folder() / file_name("xcs.kernel.trial.loop.run")).exists():
         yield
         return
     # -P keeps a user's own xcs.py, in the working folder, from replacing ours.

@@ -15,7 +15,10 @@ import pytest
 
 import xcs
 from xcs.installation import version
-from xcs.kernel.compiler.jit import cache_folder
+from xcs.kernel.compiler import cache, jit
+from xcs.kernel.compiler.cache import cache_folder, file_name
+from xcs.kernel.rules.rule import RULE
+from xcs.own_operators.read_only import RuleView
 from xcs.state import compilation, compilers
 
 PACKAGE = Path(xcs.__file__).parent
@@ -83,7 +86,47 @@ print(answer())
         (package / "kernel" / "added.py").write_text(source)
         cache = {"XCSLAB_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
         assert output(tmp_path, script, **cache) == [value]
-    assert len(list(tmp_path.glob("cache/kernel/*/*.nbc"))) == 2
+    assert len(list(tmp_path.glob("cache/kernel/*/*.code"))) == 2
+
+
+def test_a_damaged_or_deleted_file_is_compiled_again(tmp_path, monkeypatch):
+    def answer():
+        return 42
+
+    def is_compiled_anew():
+        compiled = jit.entry(answer)
+        assert compiled() == 42
+        return bool(compiled.stats.cache_misses)
+
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    assert [is_compiled_anew(), is_compiled_anew()] == [True, False]
+    (file,) = (tmp_path / "cache").iterdir()
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:-1], whole[:200] + bytes(8) + whole[208:]):
+        file.write_bytes(damaged)
+        assert [is_compiled_anew(), is_compiled_anew()] == [True, False]
+    shutil.rmtree(file.parent)
+    assert [is_compiled_anew(), is_compiled_anew()] == [True, False]
+
+
+def test_a_users_fastmath_does_not_reach_the_kernel():
+    @jit.inline
+    def rounding_error(large, small):
+        return (large + small) - large
+
+    numba.njit(fastmath=True)(lambda large, small: rounding_error(large, small))(1e20, 1.0)
+    assert numba.njit(lambda large, small: rounding_error(large, small))(1e20, 1.0) == 0.0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_part_that_a_users_operator_called_first_is_compiled_without_a_warning():
+    @jit.inline
+    def fitness_of(rule):
+        return rule.fitness
+
+    record = numba.from_dtype(RULE)
+    for kind in (RuleView(record, (), None), record):
+        numba.njit(numba.float64(kind), no_cpython_wrapper=True)(lambda rule: fitness_of(rule))
 
 
 def kernel_sources():
@@ -140,7 +183,7 @@ def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch,
         shared.append(names)
         time.sleep(0.1)
         for name in names:
-            make(name)
+            (tmp_path / file_name(name)).touch()
 
     xcs.compile(everything=False)
     monkeypatch.setattr(compilation, "cache_folder", lambda: tmp_path)
@@ -153,7 +196,7 @@ def test_of_several_who_find_no_machine_code_one_compiles(tmp_path, monkeypatch,
 
 
 def test_a_processor_with_other_features_does_not_count_as_compiled_for(tmp_path):
-    script = "from xcs.kernel.compiler.jit import mark_name; print(mark_name('kernel'))"
+    script = "from xcs.kernel.compiler.cache import file_name; print(file_name('kernel'))"
     kinds = [{}, {"NUMBA_CPU_FEATURES": "+sse2"}, {"NUMBA_CPU_NAME": "generic"}]
     assert len({output(tmp_path, script, **kind)[0] for kind in kinds}) == 3
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.support.sweeps import wait_until
-from xcs.kernel.compiler.jit import cache_folder, mark_name
+from xcs.kernel.compiler.cache import cache_folder, file_name
 from xcs.state import compilers
 
 SMALL = [
@@ -28,7 +28,7 @@ def test_a_helper_takes_what_this_process_has_not_begun(tmp_path, monkeypatch):
     folder, made_here = tmp_path / "kernel" / cache_folder().name, []
 
     def is_made(name):
-        return name in made_here or (folder / mark_name(name)).exists()
+        return name in made_here or (folder / file_name(name)).exists()
 
     def make(name):
         made_here.append(name)
@@ -38,7 +38,7 @@ def test_a_helper_takes_what_this_process_has_not_begun(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(compilers, "usable_cores", lambda: 2)
     compilers.share(SMALL, make, is_made, tmp_path)
-    assert (made_here, len(list(folder.glob("*.nbc"))), helpers()) == (SMALL[:1], 2, [])
+    assert (made_here, len(list(folder.glob("*.code"))), helpers()) == (SMALL[:1], 2, [])
 
 
 @pytest.mark.parametrize(("cores", "started"), [(1, 0), (2, 1), (128, 4)])
@@ -94,4 +94,4 @@ xcs.Learner("mux6")
         assert process.stdout.read() == "begun\n"
     wait_until(lambda: not helper.is_running() or helper.status() == "zombie")
     # Left alone, it would have compiled a dozen functions.
-    assert len(list(tmp_path.glob("relative/kernel/*/*.done"))) < 2
+    assert len(list(tmp_path.glob("relative/kernel/*/*.code"))) < 2

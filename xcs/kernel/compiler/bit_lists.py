@@ -10,8 +10,9 @@ from numba import extending
 from numba.core import types
 
 from xcs.kernel.compiler.bits import count_ones, trailing_zeros, without_lowest
-from xcs.kernel.compiler.jit import FEATURES, inline
+from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.lines import INDEX, SURPLUS, as_bits, compressed, line_at, repeated
+from xcs.kernel.compiler.processor import FEATURES
 from xcs.kernel.compiler.structs import Indices, Integers
 
 GROUP = 64

@@ -11,7 +11,8 @@ from numba import extending
 from numba.core import cgutils, types
 
 from xcs.kernel.compiler.bits import count_ones
-from xcs.kernel.compiler.jit import FEATURES, inline
+from xcs.kernel.compiler.jit import inline
+from xcs.kernel.compiler.processor import FEATURES
 from xcs.kernel.compiler.struct_types import WORD
 from xcs.kernel.compiler.structs import Indices
 

@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import types
 
+from xcs.kernel.compiler.cache import name_of
 from xcs.kernel.compiler.hooks import caller, signature_of
 from xcs.kernel.compiler.jit import F, entry, inline
 from xcs.kernel.compiler.struct_types import WORD
@@ -22,7 +23,7 @@ class Mechanism:
     """`is_needed` tells from the settings whether a learner may call the function."""
 
     def __init__(self, function: Callable[..., Any], is_needed: Callable[[Any], Any]) -> None:
-        self.name = f"{function.__module__}.{function.__qualname__}"
+        self.name = name_of(function)
         self.function: Any = entry(function, no_cpython_wrapper=True)
         self.is_needed = is_needed
         self.address = ctypes.c_int64(0)

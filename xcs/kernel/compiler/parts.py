@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.core import codegen, types
+from numba.core import codegen
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing import templates
 
@@ -94,7 +94,10 @@ def register(function: Callable[..., Any], is_inlined: bool | None, **options: A
         prefer_literal = False
 
         def generic(self, taken: Any, named: Any) -> Any:
-            return types.Dispatcher(for_this_caller()).get_call_type(self.context, taken, named)
+            # Numba would also weigh the versions for other types, and warn of each near miss.
+            part = for_this_caller()
+            _, declared, exact, _ = part.get_call_template(taken, named)
+            return part.overloads[tuple(exact)].signature.replace(pysig=declared)
 
         def get_impl_key(self, signature: Any) -> Any:
             return for_this_caller().get_overload(signature)

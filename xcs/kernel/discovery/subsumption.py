@@ -37,6 +37,7 @@ def draw_subsumer(
     chosen, count = ABSENT, 0
     # Few rules pass on the first word alone, unless it is an interval, which works differently.
     accepted = ~child.condition[0] if settings.first_interval else 0
+    # Nor is the child's own condition more general. No word is ever -1.
     same = child.condition[0] if settings.n_words == settings.first_interval == 1 else -1
     for slot in niche:
         first = population.conditions[slot, 0]

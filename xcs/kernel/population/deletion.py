@@ -92,10 +92,8 @@ def issue_batch_tickets(lottery: Lottery, slots: Four, batch: Batch, settings: S
     """The same for four rules. The blank gets none."""
     if lottery.ceiling:
         vote = _standard_vote(batch, lottery.ceiling, settings)
-        due, change = (
-            whole_lanes(where(batch.numerosity > 0, vote * lottery.tickets_per_vote, -1.0)),
-            0,
-        )
+        due = whole_lanes(where(batch.numerosity > 0, vote * lottery.tickets_per_vote, -1.0))
+        change = 0
         for lane in range(4):
             change += _exchange(lottery, slots[lane], due[lane] + 1)
         lottery.total += change
