@@ -5,12 +5,15 @@ be in use at once, and neither meets a `helpers` that the calling program has im
 """
 
 import builtins
+import contextlib
 import functools
 import hashlib
 import importlib.util
+import io
 import linecache
 import sys
 import types
+import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +32,11 @@ def module_name(path: str) -> str:
 def package_of(path: str) -> str:
     """What a relative import in this file is relative to."""
     return path.rpartition("/")[0].replace("/", ".")
+
+
+def _flush(file: io.IOBase) -> None:
+    with contextlib.suppress(ValueError):  # if it is closed already
+        file.flush()
 
 
 class Importer:
@@ -79,6 +87,10 @@ class Importer:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
         module.__package__, module.__file__ = package_of(path), str(Path(file).expanduser())
         exec(_compiled(source, file, "exec"), vars(module))
+        # The garbage collector may close a file before its buffer, or never come to it.
+        for value in vars(module).values():
+            if isinstance(value, io.IOBase):
+                weakref.finalize(self, _flush, value)
 
     def _import(
         self,
