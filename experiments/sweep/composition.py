@@ -140,6 +140,9 @@ class Library:
     def _unknown(self, group: str, option: object) -> Refused:
         if self._own and (self._own / group / f"{option}.yml").exists():
             return Refused(f"{group}: Hydra reads only .yaml files, so rename {option}.yml")
+        if group == "env" and environments.is_gymnasium_id(option):
+            advice = f"write env=gymnasium env.id={option}"
+            return Refused(f"env: {option!r} is an id for Gymnasium, so {advice}")
         hint = declare.suggestion(str(option), self.options(group), cutoff=0)
         return Refused(f"{group}: there is no {option!r}{hint}")
 

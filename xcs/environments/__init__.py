@@ -115,6 +115,11 @@ def names_file(name: object) -> bool:
     return isinstance(name, str) and (":" in name or name.endswith(".py"))
 
 
+def is_gymnasium_id(name: object) -> bool:
+    """Whether a name has the form of one, as `Taxi-v4` has."""
+    return isinstance(name, str) and bool(re.fullmatch(r".+-v[0-9]+", name))
+
+
 def entry(name: str) -> Entry:
     if isinstance(name, str) and name in CATALOGUE:
         return CATALOGUE[name]
@@ -125,5 +130,17 @@ def entry(name: str) -> Entry:
             return Entry(cls, {"bits": int(sized[1])})
     if sized := re.fullmatch("tmaze([0-9]{1,9})", str(name)):
         return Entry(TMaze, {"length": int(sized[1])})
-    hint = declare.suggestion(str(name), CATALOGUE, cutoff=0)
-    raise SettingError("env", f"{name!r} is no environment{hint}")
+    raise SettingError("env", _why_unknown(name))
+
+
+def _why_unknown(name: Any) -> str:
+    if hasattr(name, "action_space"):
+        known_as = getattr(getattr(name, "spec", None), "id", "FILE.py:CLASS")
+        return (
+            "takes no running Gymnasium environment, since a learner makes its own copies. Give it "
+            f'xcs.environment("gymnasium", id="{known_as}"), or for a loop of your own '
+            "xcs.spaces(env.observation_space, env.action_space)"
+        )
+    if is_gymnasium_id(name):
+        return f'{name!r} is an id for Gymnasium, so give xcs.environment("gymnasium", id="{name}")'
+    return f"{name!r} is no environment{declare.suggestion(str(name), CATALOGUE, cutoff=0)}"

@@ -131,6 +131,7 @@ def test_a_file_saved_on_windows(own, encoding):
         (GLOBAL + "algorithm: {betta: 1}", "did you mean algorithm.beta"),
         (GLOBAL + "algorithm: {beta: 7}", "algorithm.beta: must be"),
         (GLOBAL + "defaults: [override /env: maze77]", "did you mean maze7"),
+        (GLOBAL + "defaults: [override /env: Taxi-v4]", "write env=gymnasium env.id=Taxi-v4"),
         (GLOBAL + "sweep: {env: mux6}", "sweep: must be overrides"),
         (GLOBAL + "variants: [a]", "variants: must give each name"),
         (GLOBAL + "variants: {a: output=x, b: output=y}", "output: takes one value"),

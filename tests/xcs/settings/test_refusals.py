@@ -1,7 +1,9 @@
 """Bad input gets an error that names the cause."""
 
 import math
+from types import SimpleNamespace
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -49,6 +51,9 @@ SEEDED = {"initial_population": "seeded"}
         ("carry5", {}, "bits: carry adds two halves"),
         (None, {}, "env: None is no environment"),
         (["mux6"], {}, "env: .* is no environment"),
+        ("Taxi-v4", {}, '"gymnasium", id="Taxi-v4"'),
+        (gymnasium.make("Taxi-v4"), {}, '"gymnasium", id="Taxi-v4".*xcs.spaces'),
+        (SimpleNamespace(action_space=None), {}, 'id="FILE.py:CLASS"'),
         ("mux6", {"algorithm": "xcsn"}, "algorithm: .*did you mean xcs"),
         ("mux6", {"algorithm": {"beta": 0.1}}, "algorithm: .* is no algorithm"),
         ("mux6", {"betta": 0.1}, "betta: .*did you mean beta"),
