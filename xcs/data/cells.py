@@ -41,6 +41,13 @@ class Cells:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
 
+    def leave_out(self, rows: Sequence[int], what: str) -> None:
+        self.notes.append(f"{what} is left out: {listed([self.place(row) for row in rows], str)}")
+        is_kept = ~np.isin(np.arange(len(self.numbers)), rows)
+        self.left_out += self.numbers[~is_kept].tolist()
+        self.columns = [column.filter(is_kept) for column in self.columns]
+        self.numbers = self.numbers[is_kept]
+
 
 def refusal(problem: str) -> SettingError:
     return SettingError("path", problem)

@@ -21,7 +21,9 @@ class FurtherRows:
     def __init__(self, data: bytes, known: Table, options: Options) -> None:
         names = [column.name for column in (*known.inputs, known.target)]
         self._known, self._options = known, options.among(names)
-        self.cells = cells_of(data, Wanted(names[:-1], options.header, True), options.encoding)
+        categories = {text for one in (*known.inputs, known.target) for text in one.labels or ()}
+        wanted = Wanted(names[:-1], options.header, True, categories)
+        self.cells = cells_of(data, wanted, options.encoding)
         if self.cells.is_numbered:
             _renumber(self.cells, known, options)
         self.written = columns.by_name(self.cells)

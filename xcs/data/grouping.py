@@ -1,5 +1,6 @@
 """Finding the rows that belong together: those of one subject, and copies."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -20,7 +21,7 @@ def groups(
     table: Table, subjects: Column | None, target: Likeness, kept: Collection[str]
 ) -> Column | None:
     """For each row, the first row of its subject or of its copies. None if all rows stand alone."""
-    own, firsts = np.arange(len(table.answers)), _copies(table)
+    own, firsts = np.arange(len(table.answers)), _copies(table, target)
     measured = [one for one in table.inputs if one.is_measured and one.name not in kept]
     for found in (_near_copies(measured), _same_traits(measured, target)) if measured else ():
         if found is not None and target.is_given_away_by(found):
@@ -69,12 +70,14 @@ def _same_traits(measured: Sequence[Column], target: Likeness) -> Numbers | None
     return _first_equals(traits, size) if traits else None
 
 
-def _copies(table: Table) -> Numbers:
+def _copies(table: Table, target: Likeness) -> Numbers:
     """For each row, the first one that it is a copy of, or else itself."""
     own = np.arange(len(table.answers))
     firsts = _first_equals(table.inputs, len(own))
     sizes = np.bincount(firsts)[firsts]
-    if sizes.max() == 1 or (firsts == own).sum() < _FEWEST_KINDS:
+    n_kinds = int(np.sum(firsts == own))
+    are_few = n_kinds < _FEWEST_KINDS
+    if sizes.max() == 1 or (are_few and _are_cases(table.inputs, firsts == own, target)):
         return own
     # How many other rows would equal each, if the columns were independent.
     expected = np.full(len(own), len(own) - 1.0)
@@ -83,14 +86,37 @@ def _copies(table: Table) -> Numbers:
         # A fine measurement hardly repeats by chance, and copies would inflate its counts.
         is_measured = np.count_nonzero(np.nan_to_num(values) % 1) >= _FEWEST_KINDS
         expected *= 0 if is_measured else counts[codes] / len(own)
-    is_uncommon = sizes <= max(10, len(own) / (_FEWEST_KINDS if expected.any() else 5))
+    most = len(own) / min(n_kinds / 4, _FEWEST_KINDS if expected.any() else 5)
+    is_uncommon = are_few | (sizes <= max(10, most))
     is_copy = is_uncommon & (sizes - 1 > _BEYOND_CHANCE * expected)
     are_many = np.sum(sizes[is_uncommon] - 1) > _BEYOND_CHANCE * expected[is_uncommon].sum()
+    if are_few:  # They are too small a part of what their values could make up.
+        is_copy, are_many = is_uncommon, True
     # Columns that go together also give equal rows, but only copies always share their target.
     differs = (table.answers != table.answers[firsts])[is_copy & (firsts != own)]
     if not (are_many and len(differs) and differs.mean() <= 0.1):
         return own
     return np.where(is_uncommon, firsts, own)
+
+
+def _are_cases(inputs: Sequence[Column], kinds: NDArray[np.bool_], target: Likeness) -> bool:
+    """Whether a few kinds of row are about all that their values allow, as in a truth table."""
+    count = int(kinds.sum())
+    if len(kinds) < 1.5 * count or target.has_a_class_for_each_of(count):
+        return True
+    rows = np.array([column.values[kinds] for column in inputs])
+    if np.isin(rows, (0, 1)).all() and np.ptp(rows.sum(axis=0)) == 0:  # dummies of categories
+        return True
+    # A column allows no further rows if it follows from another, as a dose's logarithm does.
+    orders = {min(tuple(ranks(values)), tuple(ranks(-values))) for values in rows}
+    free: list[tuple[float, ...]] = []
+    for one in sorted(orders, key=lambda one: (-len(set(one)), one)):
+        factors = (other for other in free if 3 * len(set(other)) <= 2 * count)
+        if not any(len(set(zip(one, other, strict=True))) == len(set(other)) for other in factors):
+            free.append(one)
+        if math.prod(len(set(other)) for other in free) > _BEYOND_CHANCE * count:
+            return False
+    return True
 
 
 def _first_equals(columns: Sequence[Column], size: int) -> Numbers:

@@ -1,5 +1,7 @@
 """How much certain pairs of rows have in common, such as neighbours in time."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,6 +37,35 @@ class Likeness:
         """Whether each of a few values then has its rows in one run."""
         runs = np.count_nonzero(np.diff(self._codes[order])) + 1
         return bool(self._n_values == runs <= len(order) / 5)
+
+    def follows(self, order: Numbers) -> bool:
+        """Whether the values are then sorted, or come in long runs."""
+        steps = np.diff(self._codes[order])
+        is_sorted = self._ranks is not None and (steps.min() >= 0 or steps.max() <= 0)
+        return bool(is_sorted or np.count_nonzero(steps) <= self._unequal * len(order) / 4)
+
+    def has_clusters(self) -> bool:
+        """Whether the rows differ mostly by a few jumps, and only scatter between those."""
+        if self._ranks is None or self._n_values < _FEWEST_GROUPS:
+            return False
+        steps = abs(np.diff(self._ranks, prepend=self._ranks[0]))
+        parts = np.cumsum(steps > np.sort(steps)[-math.isqrt(len(steps))])
+        rest = self._ranks - (np.bincount(parts, self._ranks) / np.bincount(parts))[parts]
+        is_tight = rest.std() < min(self._ranks.std() / 3, steps.max() / 6)
+        return bool(is_tight and rest[1:] @ rest[:-1] < 0.5 * (rest @ rest))
+
+    def has_a_class_for_each_of(self, n_groups: int) -> bool:
+        return bool(self._has_classes and n_groups <= self._n_values)
+
+    def of_groups(self, keys: NDArray[np.number]) -> tuple[float, float]:
+        """Between rows with equal keys, and between each row and one of about the next key."""
+        order = in_order(keys)
+        is_equal = np.diff(keys[order]) == 0
+        size = math.ceil(len(order) / (1 + np.sum(~is_equal)))
+        rows, others = order[size:], order[:-size]
+        differs = keys[rows] != keys[others]
+        equal = self.between(order[1:][is_equal], order[:-1][is_equal])
+        return equal, self.between(rows[differs], others[differs])
 
     def of_equals(self, keys: NDArray[np.number]) -> tuple[float, float]:
         """Between rows with equal keys, and between those whose keys are next to each other."""

@@ -25,15 +25,14 @@ def assigned(columns: Sequence[Column], target: Likeness, options: Options) -> R
     free = [column for column in columns if column.name not in options.keep]
     plainest = max(free, key=identifiers.names_subjects, default=None)
     offered = [column for column in columns if column.name not in options.ignore]
-    subject = options.groups
+    asked, subject = options, options.groups
     if plainest and not subject and identifiers.names_subjects(plainest):
         subject = plainest.name
-    elif len(offered) > 1 and not (subject or options.split or options.time):
-        telling = (column for column in free if identifiers.gives_away(column, target))
-        if found := max(telling, key=identifiers.is_name, default=None):
-            subject = found.name
-            if not (identifiers.is_name(found) or subject in options.ignore):  # It may measure.
-                options = options._replace(keep=(*options.keep, subject))
+    is_open = len(offered) > 1 and not (subject or options.split or options.time)
+    if is_open and (found := _unnamed_subjects(free, columns, target)):
+        subject = found.name
+        if not (identifiers.is_name(found) or subject in options.ignore):  # It may measure.
+            options = options._replace(keep=(*options.keep, subject))
 
     left_out = [
         column.name
@@ -49,6 +48,15 @@ def assigned(columns: Sequence[Column], target: Likeness, options: Options) -> R
         )
     ]
     inputs = tuple(column for column in offered if column.name not in left_out)
+    for column in inputs if len(offered) > 1 else ():
+        is_settled = column.name in (*options.keep, options.time)
+        if not is_settled and identifiers.may_count_rows(column, target):
+            raise refusal(
+                f"column {column.name!r} goes in even steps, and the target goes with it. If it "
+                "only numbers the rows of a sorted file, add "
+                f"{override('ignore', [*asked.ignore, column.name])}. If it measures something, "
+                f"add {override('keep', [*asked.keep, column.name])}"
+            )
     notes = []
     if unasked := [name for name in left_out if name != options.groups]:
         notes.append(
@@ -71,3 +79,15 @@ def assigned(columns: Sequence[Column], target: Likeness, options: Options) -> R
     if options.split == "ordered":
         times = Column("", np.arange(len(inputs[0].values), dtype=float))
     return Roles(inputs, options, times, notes)
+
+
+def _unnamed_subjects(
+    free: Sequence[Column], columns: Sequence[Column], target: Likeness
+) -> Column | None:
+    if telling := [column for column in free if identifiers.gives_away(column, target)]:
+        return max(telling, key=identifiers.is_name)
+    likely = [column for column in free if identifiers.holds_subjects(column, columns, target)]
+    # The sales of many shops by date are there to be forecast, for the same shops.
+    if not likely or series.follows_calendar(columns, target):
+        return None
+    return max(likely, key=identifiers.is_name)

@@ -24,17 +24,25 @@ def clock(columns: Sequence[Column], target: Likeness) -> Column | None:
     return max(fitting, key=lambda one: (one.is_date, _is_monotonic(one)), default=None)
 
 
+def follows_calendar(columns: Sequence[Column], target: Likeness) -> bool:
+    """Whether they are a series in dates or years, and not in the days since each one's start."""
+    clocks = filter(_may_be_clock, columns)
+    is_dated = any(_is_moment(c) or re.search(names.YEAR, names.words(c.name)) for c in clocks)
+    return is_dated and clock(columns, target) is not None
+
+
 def is_ordered(inputs: Sequence[Column], target: Likeness) -> bool:
     """Whether the target and most measurements wander from row to row, as a series' do."""
     order = np.arange(len(inputs[0].values))
-    if len(order) < _FEWEST_WITHOUT_CLOCK or not _wanders(target, order):
+    if len(order) < _FEWEST_WITHOUT_CLOCK or not _wanders(target, order) or target.has_clusters():
         return False
     measured = [one for one in inputs if one.is_measured and not np.isnan(one.values).any()]
     if any(_is_sorted(one.values) for one in measured):  # such as the x of a curve
         return False
     wander = [
         2 * len(np.unique(one.values)) > len(order)
-        and _wanders(Likeness(one.values, True), order, 0.85)
+        and _wanders(values := Likeness(one.values, True), order, 0.85)
+        and not values.has_clusters()
         for one in measured
     ]
     return 2 * sum(wander) > len(wander)

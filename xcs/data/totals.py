@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xcs.data.cells import Cells, listed
+from xcs.data.cells import Cells
 from xcs.data.numerals import Numerals
 
 _TOTAL = r"(?i)^\s*((sub[ -]?)?totals?\b.*|.*\btotals?:?)\s*$"
@@ -31,12 +31,7 @@ def without(cells: Cells) -> Cells:
             rows.add(0)
         rows |= _unlabelled_sums(cells, np.setdiff1d(np.arange(size), list(rows)))
     if rows:
-        places = listed([cells.place(row) for row in sorted(rows)], str)
-        cells.notes.append(f"what sums up other rows is left out: {places}")
-        is_kept = ~np.isin(np.arange(len(cells.numbers)), list(rows))
-        cells.left_out += cells.numbers[~is_kept].tolist()
-        cells.columns = [column.filter(is_kept) for column in cells.columns]
-        cells.numbers = cells.numbers[is_kept]
+        cells.leave_out(sorted(rows), "what sums up other rows")
     return cells
 
 

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_array, check_random_state, validation
 
 from xcs.data import identifiers
+from xcs.data.likeness import Likeness
 from xcs.data.table import Column, Table, is_missing
 from xcs.encoding.packing import Words
 from xcs.environments.data_set import DataSet
@@ -165,7 +166,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             for name, column in zip(names, cells, strict=True)
         )
         if hasattr(self, "feature_names_in_"):
-            inputs = self._without_identifiers(inputs, listed)
+            inputs = self._without_identifiers(inputs, target, listed)
         env = self._data(Table(inputs, target), weights)
 
         seed = self.random_state
@@ -176,14 +177,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.learner_ = Learner(env, self.algorithm, seed=seed, **overrides)
 
     def _without_identifiers(
-        self, inputs: tuple[Column, ...], listed: set[str]
+        self, inputs: tuple[Column, ...], target: Column, listed: set[str]
     ) -> tuple[Column, ...]:
         kept = listed.union(() if self.keep is None else self.keep)
+        likeness = Likeness(target.values, target.labels is None)
         names = [
             column.name
             for column in inputs
             if column.name not in kept
-            and (identifiers.names_rows(column) or identifiers.names_subjects(column) > 1)
+            and (
+                identifiers.names_rows(column)
+                or identifiers.names_subjects(column) > 1
+                or identifiers.may_count_rows(column, likeness)
+            )
         ]
         if len(names) in (0, len(inputs)):
             return inputs

@@ -53,6 +53,11 @@ def coins(count=150):
     return frame.assign(y=random.choice(["heads", "tails"], count))
 
 
+def scores(count):
+    frame = coins(count)
+    return frame.assign(**(3 * frame[list("abc")]).round())
+
+
 def visits(name="subject_id"):
     """Each subject's rows are much alike."""
     frame = coins(100).assign(**{name: [f"S{n}" for n in range(100)]}).loc[np.arange(500) % 100]
@@ -64,6 +69,14 @@ def walk(times=None):
     random = np.random.default_rng(3)
     times = times or {"when": pd.date_range("2020-01-01", periods=360)}
     return pd.DataFrame(times | {"a": random.random(360), "y": random.normal(size=360).cumsum()})
+
+
+def varying(names, count=60):
+    """Subjects with eight rows each, whose targets scatter about a level of their own."""
+    random, who = np.random.default_rng(5), np.repeat(range(count), 8)
+    frame = coins(count).assign(Tier=names).loc[who]
+    frame[list("abc")] += random.normal(0, 0.3, (len(who), 3))
+    return frame.assign(y=random.normal(size=count)[who] + random.normal(0, 0.7, len(who)))
 
 
 def every_split(frame, **options):
@@ -99,8 +112,11 @@ def test_rows_that_belong_together_are_never_parted(run, frame, note):
         visits("patient").assign(patient=lambda f: f.patient.where(f.a > 0, f.patient.str.lower())),
         pd.concat([coins().assign(pulse=np.random.default_rng(n).random(150)) for n in range(3)]),
         pd.concat([coins(), *[coins()[:10]] * 20]),
+        pd.concat([coins(15)] * 20),
+        pd.concat([scores(8)] * 20),
+        scores(24).loc[np.repeat(range(24), [60] * 4 + [15] * 20)],
     ],
-    ids=["numbers", "letter case", "constant traits", "oversampled"],
+    ids=["numbers", "letter case", "constant traits", "oversampled", "few", "whole", "uneven"],
 )
 def test_rows_that_give_each_other_away_stay_together(frame):
     frame = frame.assign(y=frame.y.groupby(level=0).transform("first"))
@@ -110,6 +126,49 @@ def test_rows_that_give_each_other_away_stay_together(frame):
     # A bundle's data are read again with the options that were settled.
     settled = {key: getattr(env, key) for key in ("groups", "ignore", "keep")}
     assert read(frame, fold=4, **settled).table == env.table
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        varying([f"K{n}" for n in range(60)]).sample(frac=0.7, random_state=0),
+        varying([f"K{n}" for n in range(12)], 12),
+        varying([one + other for one in ("Al", "Bo", "Cy") for other in "abcdefghijklmnopqrst"]),
+        varying(np.arange(60) * 7919 % 997).sample(frac=1, random_state=0),
+        varying(range(1, 61)).assign(y=lambda f: f.y + f.Tier / 10),
+        varying(range(60)).assign(height=lambda f: f.Tier * 7919 % 97).sample(300, random_state=0),
+        varying(range(60)).assign(week=list(range(8)) * 60),
+    ],
+    ids=["codes", "a dozen", "words", "numbers", "sorted", "a trait", "weeks"],
+)
+def test_subjects_whose_targets_vary_are_found_under_any_name(frame):
+    for env in every_split(frame, task="regression"):
+        assert not set(frame.Tier[env.training]) & set(frame.Tier[env.held_out])
+
+
+def test_a_level_a_category_and_the_shops_of_a_forecast_are_no_subjects():
+    level = coins(480).assign(Tier=np.arange(480) // 8 * 5)
+    level["y"] = level.a + np.sin(level.Tier / 50)
+    jobs = varying([f"job {letter}" for letter in "abcdefghijkl"] * 5)
+    for frame in (level, jobs):
+        env = read(frame, task="regression")
+        assert not env.table.groups and "Tier" in inputs(env)
+    shops = varying([f"K{n}" for n in range(60)]).assign(year=list(range(2001, 2009)) * 60)
+    assert read(shops, task="regression").time == "year"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda f: f,
+        lambda f: f.assign(root=f.a**0.5, cube=f.a**3, odd=f.a % 2),
+        lambda f: pd.get_dummies(f.astype(str), dtype=int),
+    ],
+    ids=["plain", "derived columns", "dummies"],
+)
+def test_a_small_truth_table_has_no_copies(written):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(4, size=(300, 2)), columns=list("ab"))
+    assert not read(written(frame).assign(y=frame.a > frame.b)).table.groups
 
 
 def test_a_column_that_decides_the_class_is_no_subject():
@@ -178,6 +237,28 @@ def test_a_row_number_is_learnt_from_only_if_asked(run):
     assert run(frame, f"{FOLDS} env.keep=nr")[1].test_accuracy.mean() > 0.8
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        coins().sort_values("y").assign(pos=range(10, 1510, 10)),
+        coins(60).sort_values("y").assign(pos=range(160, 100, -1)),
+        coins().sort_values("y").assign(pos=range(0, 750, 5)).sample(frac=0.8, random_state=0),
+        pd.concat([coins()[:70].sort_values("y"), coins()[70:].sort_values("y")]).assign(
+            pos=range(2, 302, 2)
+        ),
+        coins().assign(y=np.sort(coins().a), a=0, pos=range(10, 1510, 10)),
+    ],
+    ids=["tens", "downwards", "shuffled", "two batches", "sorted numbers"],
+)
+def test_even_steps_that_the_target_follows_must_be_settled(frame):
+    with pytest.raises(xcs.SettingError, match=r"'pos'.*'env.ignore=\[pos]'.*'env.keep=\[pos]'"):
+        read(frame)
+    assert inputs(read(frame, ignore="pos")) == list("abc")
+    assert "pos" in inputs(read(frame, keep="pos"))
+    assert "dose" in inputs(read(frame.rename(columns={"pos": "dose"})))
+    assert "pos" in inputs(read(frame.assign(pos=frame.pos.map("{}%".format))))
+
+
 def test_a_row_number_is_found_after_rows_were_dropped_and_shuffled():
     frame = coins(300).sort_values("y").assign(Zeile=range(1, 301))
     assert inputs(read(frame.sample(frac=0.8, random_state=0))) == list("abc")
@@ -235,6 +316,12 @@ def test_of_a_series_the_later_rows_are_held_out(run):
 def test_a_clock_is_told_from_a_duration(times, options, is_series):
     env = read(walk(times), task="regression", **options)
     assert (env.held_out[-60:].all() and env.training[:-60].all()) == is_series
+
+
+def test_clusters_that_stand_one_below_another_are_no_series():
+    centres = np.repeat([[0, 30], [20, 0], [10, 20], [30, 40], [40, 10]], 40, axis=0)
+    points = centres + np.random.default_rng(0).normal(size=centres.shape)
+    assert not read(pd.DataFrame(points, columns=["a", "y"]), task="regression").table.times
 
 
 @pytest.mark.parametrize("scatter", [0.05, 1])

@@ -206,6 +206,13 @@ def test_a_pickle_holds_no_training_rows_and_predicts_the_same(estimator):
     assert len(digests) == 1 and estimator.learner_.train(1).problems == 6001
 
 
+def test_even_steps_that_the_class_follows_are_left_out():
+    frame = pd.DataFrame({"pos": range(10, 1790, 10), "a": X[:, 0]})
+    with pytest.warns(UserWarning, match=r"keep=\['pos'\]"):
+        fitted = small().fit(frame, Y)
+    assert fitted.predict(frame).tolist() == fitted.predict(frame.assign(pos=0)).tolist()
+
+
 def test_a_frames_identifiers_are_learnt_from_only_if_asked():
     frame = pd.DataFrame({"id": range(178), "patient_id": np.arange(178) // 2, "a": X[:, 0]})
 

@@ -7,7 +7,7 @@ commas from those between cells, so each separator is tried here against the tar
 import csv
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from xcs.data.cells import composed, loosely, refusal
@@ -31,6 +31,8 @@ class Wanted(NamedTuple):
     header: bool | None
     # Whether a single column, which shows no separator, will do.
     may_be_one_column: bool = False
+    # Those of the training file, if this is a further one.
+    categories: Collection[str] = ()
 
     def named_in(self, cells: Iterable[str]) -> list[str]:
         names = set(map(loosely, self.columns))

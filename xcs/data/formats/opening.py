@@ -4,7 +4,7 @@ import gzip
 import zlib
 from pathlib import Path
 
-from xcs.data import totals
+from xcs.data import captions, totals
 from xcs.data.cells import Cells, refusal
 from xcs.data.formats import arff, delimited, parquet
 from xcs.data.formats.decoding import Text
@@ -36,7 +36,7 @@ def cells_of(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     if data.startswith(_ZIP):
         from xcs.data.formats import workbook
 
-        return totals.without(workbook.cells(data, wanted, MOST_BYTES))
+        return _only_data(workbook.cells(data, wanted, MOST_BYTES), wanted)
     if data.startswith(_OLD_WORKBOOK):
         raise refusal("is a workbook that is old or has a password: save it as .xlsx or as CSV")
     if data.startswith(_GZIP):
@@ -44,9 +44,13 @@ def cells_of(data: bytes, wanted: Wanted, encoding: str | None) -> Cells:
     text = Text(data, encoding)
     above = arff.start(text)
     if above is None:
-        cells = totals.without(delimited.cells(text, wanted))
+        cells = _only_data(delimited.cells(text, wanted), wanted)
     else:
         cells = arff.cells(text, above)
     if not (encoding or text.encoding.startswith("utf")):
         cells.notes.insert(0, f"it isn't UTF-8, and was read as {text.encoding} (see `encoding`)")
     return cells
+
+
+def _only_data(cells: Cells, wanted: Wanted) -> Cells:
+    return totals.without(captions.without(cells, wanted.categories))
