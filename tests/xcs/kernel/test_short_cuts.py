@@ -4,6 +4,7 @@ import copy
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Discrete
 
 import xcs
 from tests.support.staging import agent_of, assert_same_learners
@@ -33,6 +34,21 @@ def test_a_prediction_array_that_is_kept_is_the_one_that_would_be_formed(env, al
         agent_of(forgetful).matcher.changes = -1
         loop.run(forgetful._trial, 300, 1)
     assert_same_learners(usual, forgetful)
+
+
+def test_no_prediction_array_is_kept_from_or_for_a_step_with_a_mask():
+    """In one state, and with nothing learnt in between, only the mask tells the steps apart."""
+    env = xcs.spaces(Discrete(1), Discrete(3), return_range=1)
+    usual, forgetful = (xcs.Learner(env, exploit_updates="none") for _ in range(2))
+    masks, draw = [None, [1, 0, 0], [0, 1, 1]], np.random.default_rng(0)
+    for step in range(600):
+        info = {"action_mask": masks[draw.integers(3)]}
+        agent_of(forgetful).matcher.changes = -1
+        action = usual.act(0, info)
+        assert action == forgetful.act(0, info)
+        assert (info["action_mask"] or [1, 1, 1])[action]
+        for learner in (usual, forgetful):
+            learner.learn(action / 2, terminated=step % 10 == 9)
 
 
 def assert_index_is_true(learner):
