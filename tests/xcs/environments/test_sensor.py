@@ -64,6 +64,20 @@ def test_an_observation_is_encoded_as_the_same_row_of_a_table_is(options):
     assert env.sensations(rows, 5).tolist() == env.encoder.sensations(columns, 5).tolist()
 
 
+class Tensor:
+    def __init__(self, numbers):
+        self._numbers = numbers
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(self._numbers, dtype)
+
+
+def test_a_loop_of_ones_own_may_hand_over_tensors():
+    env = xcs.spaces(Tuple([Box(0, 1, (2,)), Discrete(3)]), Discrete(2))
+    plain, tensors = env.sensations([([0.2, 0.7], 2), (Tensor([0.2, 0.7]), Tensor(2))], 3).tolist()
+    assert plain == tensors
+
+
 def test_no_digit_of_a_huge_number_of_states_is_lost():
     env = xcs.spaces(Discrete(2**62), Discrete(2))
     first, second = env.sensations([2**61, 2**61 + 1], 11).tolist()

@@ -98,8 +98,8 @@ def numbers_of(inputs: Sequence[Input], observation: Any) -> list[float]:
 
 
 def _named(part: Any, name: str) -> Iterator[tuple[str, float]]:
-    if isinstance(part, np.ndarray | np.generic):
-        part = part.tolist()
+    if hasattr(part, "__array__") and not hasattr(part, "keys"):  # a tensor too, but no Series
+        part = np.asarray(part).tolist()
     if isinstance(part, Mapping):
         for key, own in part.items():
             yield from _named(own, str(key) if name == "x" else f"{name}.{key}")
