@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import xcs.kernel.trial.loop  # noqa: F401  (declares the hooks)
+from xcs.kernel.acting.action_selection import select_action
 from xcs.kernel.compiled_settings import Settings
 from xcs.kernel.compiler.bits import trailing_zeros
-from xcs.kernel.compiler.hooks import HOOKS
+from xcs.kernel.compiler.hooks import HOOKS, standard
 from xcs.kernel.compiler.jit import inline
 from xcs.kernel.compiler.structs import Integers
-from xcs.kernel.rng import below, chance, gaussian, uniform
+from xcs.kernel.matching.prediction_array import PredictionArray
+from xcs.kernel.rng import Rng, below, chance, gaussian, uniform
 from xcs.kernel.rules import condition as conditions
 from xcs.kernel.rules import intervals
 from xcs.kernel.rules.condition import HASH
@@ -19,6 +21,7 @@ from xcs.parameters import OWN
 # What each hook does unless it is replaced: `standard_mutation` for `own_mutation`, and so on.
 _STANDARD = {hook.replace("own_", "standard_"): HOOKS[hook][0] for hook in OWN if hook in HOOKS}
 globals().update(_STANDARD)
+_select_action = standard(select_action)
 if TYPE_CHECKING:
 
     def __getattr__(name: str) -> Callable[..., Any]: ...
@@ -47,6 +50,16 @@ __all__ = [
     "value_at",
 ]
 __all__ += _STANDARD
+
+
+@inline
+def standard_action_selection(
+    array: PredictionArray, best: int, settings: Settings, rng: Rng
+) -> int:
+    """Of the standard operators, only this one is given an index."""
+    if not 0 <= best < array.size:
+        raise IndexError("The prediction array has no such entry")
+    return _select_action(array, best, settings, rng)
 
 
 @inline

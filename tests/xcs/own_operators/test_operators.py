@@ -53,6 +53,13 @@ def test_the_standard_operators_as_a_users_own_give_the_same_bits():
         assert copy.copy(learner).train(300).digest() == trained(env, 600).digest()
 
 
+@pytest.mark.parametrize("best", ["-1", "array.size"])
+def test_the_standard_action_selection_refuses_an_entry_that_is_none(best):
+    line = f"return standard_action_selection(array, {best}, settings, rng)"
+    with pytest.raises(IndexError, match="no such entry"):
+        trained(**own("action_selection", line))
+
+
 def test_each_operator_takes_the_standard_ones_place():
     learner = trained(
         **own("covering", "set_symbol(condition, 0, bit_at(situation, 0))"),
