@@ -47,7 +47,10 @@ def friedman(scores: Floats) -> float:
 def _p_of_shuffles(rows: Floats, seen: float) -> float:
     """The chi-squared approximation would find false differences where most algorithms tie."""
     random = np.random.default_rng(0)
-    totals = sum(random.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1) for row in rows)
+    totals, shuffled = np.zeros((2, _SHUFFLES, rows.shape[1]))
+    for row in rows:
+        shuffled[:] = row
+        totals += random.permuted(shuffled, axis=1, out=shuffled)
     return float((np.square(totals).sum(axis=1) >= seen).sum() + 1) / (_SHUFFLES + 1)
 
 
