@@ -9,11 +9,12 @@ import contextlib
 import json
 import os
 import pickle
+import shutil
 import signal
 import sys
 import threading
 import time
-from typing import Any
+from typing import Any, TextIO
 
 from tracking import collector
 from tracking.folder import Folder
@@ -35,12 +36,18 @@ def main() -> None:
     collector.spare_imports()
     connection.load()
     settings = pickle.load(sys.stdin.buffer)
-    over = threading.Event()
-    signal.signal(signal.SIGTERM, _stop)
-    threading.Thread(target=_listen, args=[over], daemon=True).start()
+    over, shelf = threading.Event(), settings.pop("shelf")
     with contextlib.suppress(AttributeError, OSError):
         os.nice(_NICENESS)
+    try:
+        signal.signal(signal.SIGTERM, _stop)
+        threading.Thread(target=_listen, args=[over], daemon=True).start()
+        _follow(settings, Shelf(shelf), over, reports)
+    finally:
+        shutil.rmtree(shelf, ignore_errors=True)  # A driver that was killed can't.
 
+
+def _follow(settings: dict[str, Any], shelf: Shelf, over: threading.Event, reports: TextIO) -> None:
     def report(**news: Any) -> None:
         if over.is_set():
             print(json.dumps(news), file=reports, flush=True)
@@ -48,7 +55,6 @@ def main() -> None:
     def advance(done: int, due: int) -> None:
         report(done=done, due=due)
 
-    shelf = Shelf(settings.pop("shelf"))
     folder, store = Folder(settings.pop("folder")), Store(settings.pop("uri"))
     while True:
         try:

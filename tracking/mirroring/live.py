@@ -156,8 +156,12 @@ class Mirror:
 
         if not self._analysis.overview:
             return
-        # The other process does whatever fails here, and its notices aren't shown either.
-        with contextlib.suppress(Exception), contextlib.redirect_stderr(io.StringIO()):
+        # The other process does whatever fails here, and what it prints isn't shown either.
+        with (
+            contextlib.suppress(Exception),
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
             shelf, overview = Shelf(self._shelf), self._analysis.overview(Folder(self._folder))
             sets = [(row.configurations, row.files) for row in overview.rows[::-1][:_MOST_HELPED]]
             for row, files in [((), lambda: overview.files), *sets]:

@@ -48,6 +48,7 @@ def broken(folder):
 
 def signed(folder):
     """Each file names the process that made it."""
+    print("A library greets whoever imports it.")
     files = {"maker": lambda: str(os.getpid()).encode()}
     found = quick(folder)
     return found._replace(rows=[r._replace(files=lambda: files) for r in found.rows], files=files)
@@ -123,7 +124,9 @@ def test_the_view_is_there_while_the_sweep_runs_and_the_report_at_its_end(uri, t
 
 
 @pytest.mark.parametrize("overview", [signed, broken])
-def test_files_that_the_driver_makes_arrive_as_any_others(uri, tmp_path, monkeypatch, overview):
+def test_files_that_the_driver_makes_arrive_as_any_others(
+    uri, tmp_path, monkeypatch, capsys, overview
+):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
@@ -138,6 +141,7 @@ def test_files_that_the_driver_makes_arrive_as_any_others(uri, tmp_path, monkeyp
         mirror.conclude()
         mirror.help_to_draw()
         follower.resume()
+    assert not capsys.readouterr().out
     report = artifacts(uri, report_run(uri), tmp_path / "report")
     if overview is signed:
         assert statuses(uri) == ["FINISHED"] * 5

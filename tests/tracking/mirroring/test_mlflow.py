@@ -18,7 +18,7 @@ from scipy import stats
 import tracking
 from experiments.execution.mlflow_analysis import ANALYSIS
 from tests.support.made_up_trials import configuration, failure, provenance, trial, write
-from tests.support.sweeps import XCSLAB
+from tests.support.sweeps import XCSLAB, wait_until
 from tracking.mirroring import connection, live, sync
 from tracking.mirroring.analysis import Overview, Row
 from tracking.mirroring.front_page import REPORT
@@ -272,6 +272,19 @@ def test_the_answer_does_not_wait_for_mlflow(tmp_path):
             assert f"xcslab track {tmp_path}" in command.stderr.read()
             assert command.wait() == 130
     assert not follower.is_running()
+
+
+def test_a_command_that_is_killed_as_it_draws_leaves_nothing(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        words = ["problems=100", f"tracking.uri=http://127.0.0.1:{silent.getsockname()[1]}"]
+        env = os.environ | {"TMPDIR": str(temporary)}
+        with psutil.Popen([XCSLAB, "run", *words], cwd=tmp_path, env=env) as command:
+            wait_until(lambda: list(temporary.glob("xcslab-*/*")))
+            (follower,) = command.children()
+            command.kill()
+        wait_until(lambda: not follower.is_running() or follower.status() == "zombie")
+    assert not list(temporary.iterdir())
 
 
 def test_mlflow_is_filled_even_if_nobody_reads_the_answer(uri, tmp_path):
