@@ -27,6 +27,9 @@ _RAY_START = [
     f"--object-store-memory={2**29}",
 ]
 _END_SECONDS = 10
+# A node dies if its helper processes take over 15 s to load, as from a cold shared disk.
+# No setting lengthens that, but the next attempt finds their files in memory.
+ATTEMPTS = 3
 
 
 class Cluster(NamedTuple):
@@ -55,7 +58,7 @@ def _head() -> Iterator[tuple["subprocess.Popen[bytes]", str]]:
     """Its process and its address."""
     # It runs no trial, so it can have the private HOME that keeps Ray from asking around.
     options = ["--head", "--port=0", "--num-cpus=0", "--include-dashboard=false"]
-    for _ in range(ray_start.ATTEMPTS):
+    for _ in range(ATTEMPTS):
         with (
             cleanup.watched_folder() as folder,
             _ray(folder, _own_address(), options, ray_start.private_home(folder)) as head,
@@ -133,7 +136,7 @@ def _join(address: str) -> int:
     options = [f"--address={address}", f"--num-cpus={usable_cores()}", f"--node-name={node_name()}"]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        for _ in range(ray_start.ATTEMPTS):
+        for _ in range(ATTEMPTS):
             with (
                 cleanup.watched_folder() as folder,
                 _ray(folder, ip, options, ray_start.absolute_cache()) as node,

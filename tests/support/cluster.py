@@ -12,7 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from experiments.execution.executors.ray_start import ATTEMPTS
+from experiments.slurm.ray_cluster import ATTEMPTS
 from tests.support.paths import ROOT
 from tests.support.sweeps import XCSLAB, own_dns_address, wait_until
 

@@ -35,12 +35,9 @@ _LOCAL = {
 }
 _AGENTS_SERVICES = "METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN", "RUNTIME_ENV_AGENT"
 _AGENTS_PROGRAM = "services._build_python_executable_command_memory_profileable"
-# Ray reads its token once in a process, so every local start has the same.
-_TOKEN = secrets.token_hex(32)
+# A cluster sets these for a job. They name a runtime environment, which only an agent can set up.
+_OF_A_JOB = "RAY_JOB_CONFIG_JSON_ENV_VAR", "RAY_RUNTIME_ENV_HOOK"
 _CONNECT_SECONDS = 10
-# A cluster's node dies if its helper processes take over 15 s to load, as from a cold shared disk.
-# No setting lengthens that, but the next attempt finds their files in memory.
-ATTEMPTS = 3
 
 
 @contextlib.contextmanager
@@ -54,14 +51,34 @@ def local(cores: int) -> Iterator[None]:
         cleanup.watched_folder() as home,
         contextlib.ExitStack() as stack,
     ):
-        private = private_home(home) | absolute_cache()
-        with _environment(QUIET | _LOCAL | private | {"RAY_AUTH_TOKEN": _TOKEN}):
+        token = {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
+        with _environment(QUIET | _LOCAL | private_home(home) | absolute_cache() | token):
+            for name in _OF_A_JOB:
+                os.environ.pop(name, None)
+            stack.enter_context(_with_its_own_token())
             # Its variable is read on import, which may have been earlier.
             stack.enter_context(_replaced("ray_constants.ENABLE_RAY_CLUSTER", False))
             stack.enter_context(_without_helpers())
             options = {"num_cpus": cores, "include_dashboard": False, "_temp_dir": str(home)}
-            stack.enter_context(_connected("local", home / cleanup.WORKING, **options))
+            try:
+                stack.enter_context(_connected("local", home / cleanup.WORKING, **options))
+            except Exception as error:  # Ray gives it no class of its own.
+                if "timed out" not in str(error).lower():
+                    raise
+                message = "Ray doesn't start on this machine. executor=inline does without it."
+                raise ChildProcessError(message) from None
         yield
+
+
+@contextlib.contextmanager
+def _with_its_own_token() -> Iterator[None]:
+    """Ray remembers the first token that it reads, but a user's own Ray has another than ours."""
+    loader = importlib.import_module("ray._raylet").AuthenticationTokenLoader.instance()
+    loader.reset_cache()
+    try:
+        yield
+    finally:
+        loader.reset_cache()
 
 
 @contextlib.contextmanager
@@ -141,7 +158,7 @@ def _connected(address: str, empty: Path, **options: Any) -> Iterator[None]:
         # Ray puts the working folder first on its workers' path, where a user's own
         # `tracking.py` or `conf/` would replace ours.
         with contextlib.chdir(empty):
-            _init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray has set its own
         yield
@@ -150,18 +167,6 @@ def _connected(address: str, empty: Path, **options: Any) -> Iterator[None]:
 def _replaced(name: str, value: object) -> contextlib.AbstractContextManager[object]:
     """For what Ray has no setting for. Raises if a later Ray no longer has the name."""
     return mock.patch(f"ray._private.{name}", value)
-
-
-def _init(address: str, **options: Any) -> None:
-    import ray
-
-    try:
-        ray.init(address, **options)
-    except Exception as error:  # Ray gives it no class of its own.
-        if "timed out during startup" not in str(error):
-            raise
-        message = "Ray doesn't start on this machine. executor=inline does without it."
-        raise ChildProcessError(message) from None
 
 
 def _relay(news: Mapping[str, Any], **options: object) -> None:

@@ -7,7 +7,8 @@ import pytest
 
 import tracking
 import xcs
-from experiments.execution.executors.ray_start import ATTEMPTS, QUIET
+from experiments.execution.executors.ray_start import QUIET
+from experiments.slurm.ray_cluster import ATTEMPTS
 from tests.support import cluster
 from tests.support.paths import ROOT
 from tests.support.sweeps import learnt, needs, plainly_learnt

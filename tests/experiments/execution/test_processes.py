@@ -11,11 +11,35 @@ import psutil
 import pytest
 
 import tracking
+from experiments.execution.executors.ray_start import QUIET
 from experiments.execution.running import run_sweep
 from tests.support.paths import ROOT
 from tests.support.sweeps import XCSLAB, digests, needs, plain_digests, sweep, wait_until
 
 USERS_FILES = ["tracking.py", "experiments.py", "conf/__init__.py"]
+OFFLINE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+AROUND_A_USERS_RAY = """
+import os
+from unittest import mock
+import experiments, ray
+from experiments.execution.executors import cleanup, ray_start
+
+def ours(output):
+    experiments.run(problems=100, executor="ray", tracking="none", output=output)
+
+ours("before")
+with cleanup.watched_folder() as home, mock.patch.dict(os.environ, ray_start.private_home(home)):
+    own = {"env_vars": {"WHOSE": "the user's"}}
+    ray.init(num_cpus=1, include_dashboard=False, runtime_env=own, _temp_dir=str(home))
+    print(ray.get(ray.remote(lambda: os.environ["WHOSE"]).remote()))
+    ray.shutdown()
+ours("after")
+"""
+WITH_A_BROKEN_RAY = """
+import experiments.cli, ray
+ray._private.services.GCS_SERVER_EXECUTABLE = "/bin/false"
+raise SystemExit(experiments.cli.main())
+"""
 
 
 @needs("strace")
@@ -31,8 +55,7 @@ def test_a_wheel_runs_on_ray_among_a_users_files_and_stays_on_loopback(tmp_path)
     (work / "conf/experiment/mine.yaml").write_text("# @package _global_\nseeds: 4\nproblems: 500")
 
     log = tmp_path / "calls"
-    command = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    command += ["strace", "-fqq", "--seccomp-bpf", "-o", log]
+    command = [*OFFLINE, "strace", "-fqq", "--seccomp-bpf", "-o", log]
     command += ["-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", "-e", "signal=none"]
     command += [XCSLAB, "run", "--config-dir", "conf", "experiment=mine", "executor=ray"]
     env = {name: value for name, value in os.environ.items() if not name.startswith(("RAY", "ML"))}
@@ -69,6 +92,34 @@ def test_sigterm_keeps_what_is_finished_and_leaves_no_process(tmp_path):
     wait_until(lambda: not any(one.is_running() and one.status() != "zombie" for one in family))
     assert sorted(tracking.Folder(tmp_path).counts().values()) == [(0, 0, 1), (1, 0, 0)]
     assert list(tmp_path.glob("checkpoints/*"))
+
+
+@pytest.mark.long
+@needs()
+def test_a_users_own_ray_runs_between_two_of_ours(tmp_path):
+    command = [*OFFLINE, sys.executable, "-c", AROUND_A_USERS_RAY]
+    env = os.environ | QUIET | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    result = subprocess.run(
+        command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=400
+    )
+    assert result.stdout == "the user's\n", result.stderr
+    assert digests(tmp_path / "before") == digests(tmp_path / "after") != {}
+
+
+def test_a_local_ray_starts_within_the_job_of_a_cluster(tmp_path):
+    job = '{"runtime_env": {"env_vars": {"WHOSE": "the job"}}, "metadata": {}}'
+    env = os.environ | {"RAY_JOB_CONFIG_JSON_ENV_VAR": job, "RAY_RUNTIME_ENV_HOOK": "its.hook"}
+    line = f"run problems=100 executor=ray tracking=none output={tmp_path}"
+    subprocess.run([XCSLAB, *line.split()], env=env, check=True, timeout=300)
+    assert tracking.Folder(tmp_path).total() == (1, 0, 0)
+
+
+@pytest.mark.long
+def test_a_ray_that_fails_to_start_is_told_in_one_line(tmp_path):
+    command = [sys.executable, "-c", WITH_A_BROKEN_RAY, "run", "executor=ray", "tracking=none"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "executor=inline does without it" in result.stderr
 
 
 @pytest.mark.long
