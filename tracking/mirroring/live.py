@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import pickle
 import queue
 import shlex
@@ -25,6 +26,8 @@ from tracking.writer import Writer
 
 _WAIT_SECONDS = 180.0  # how long a sweep that is over waits for MLflow
 GRACE_SECONDS = 5.0  # how much longer the process then gets, to end the runs that are open
+# Left to itself, the C library soon stops giving large arrays' memory back.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**17)}
 _MOST_HELPED = 20  # rows; no progress is shown while the driver helps
 
 
@@ -42,6 +45,7 @@ class Follower:
             # -P keeps a user's own tracking.py, in the working folder, from replacing ours.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tracking.mirroring.follower"],
+                env=_MALLOC | os.environ,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,

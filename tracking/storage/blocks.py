@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tracking.storage.segments import KEYS, Segment
 
 Parts = Iterable[tuple[Segment, list[int]]]
+_SORTED_AT_ONCE = 4  # columns
 
 
 class Block(NamedTuple):
@@ -33,17 +34,41 @@ class Block(NamedTuple):
         return self._replace(seeds=self.seeds[kept], values=self.values[kept])
 
 
-class _Piece(NamedTuple):
-    """Rows of one segment, of any configurations."""
+class _Pile:
+    """Rows that have the same columns, of any configurations. Each number is held only once."""
 
-    configurations: NDArray[np.int64]  # as `_numbered` gives them
-    seeds: NDArray[np.uint64]
-    values: NDArray[np.float64]
+    def __init__(self) -> None:
+        self._configurations, self._seeds, self._values = bytearray(), bytearray(), bytearray()
+
+    def add(
+        self, configurations: NDArray[np.int64], seeds: NDArray[np.uint64], values: NDArray[Any]
+    ) -> None:
+        """The configurations are as `_numbered` gives them."""
+        self._configurations += configurations.tobytes()
+        self._seeds += seeds.astype(np.uint64).tobytes()
+        self._values += values.astype(float).tobytes()
+
+    def blocks(
+        self, keys: list[str], columns: tuple[Any, ...], others: tuple[str, ...] = ()
+    ) -> Iterator[Block]:
+        """A block for each configuration, however its trials are scattered over the segments."""
+        numbers = np.frombuffer(self._configurations, np.int64)
+        seeds = np.frombuffer(self._seeds, np.uint64)
+        values = np.frombuffer(self._values).reshape(len(seeds), len(columns))
+        order = np.lexsort((seeds, numbers))
+        for first in range(0, len(columns), _SORTED_AT_ONCE):
+            some = values[:, first : first + _SORTED_AT_ONCE]
+            some[:] = some[order]
+        seeds, values.flags.writeable = seeds[order], False  # Readers get views of it.
+        ends = itertools.pairwise([0, *np.bincount(numbers).cumsum().tolist()])
+        for key, (start, stop) in zip(keys, ends, strict=False):
+            if start < stop:
+                yield Block(key, seeds[start:stop], columns, values[start:stop], others)
 
 
 def of_results(parts: Parts) -> Iterator[Block]:
     """The final values of some rows of some segments."""
-    alike = collections.defaultdict(list)
+    alike: dict[Any, _Pile] = collections.defaultdict(_Pile)
     known: dict[str, int] = {}
     for segment, rows in parts:
         names = [name for name in segment.scalars if name not in KEYS]
@@ -52,15 +77,15 @@ def of_results(parts: Parts) -> Iterator[Block]:
         values = np.empty((len(table), len(numbers)))
         for column, name in zip(values.T, numbers, strict=True):
             column[:] = _numbers(table[name])
-        piece = _Piece(_numbered(table, known), _numbers(table["seed"]), values)
-        alike[numbers, tuple(name for name in names if name not in numbers)].append(piece)
-    for (numbers, others), pieces in alike.items():
-        yield from _blocks(pieces, list(known), numbers, others)
+        pile = alike[numbers, tuple(name for name in names if name not in numbers)]
+        pile.add(_numbered(table, known), _numbers(table["seed"]), values)
+    for (numbers, others), pile in alike.items():
+        yield from pile.blocks(list(known), numbers, others)
 
 
 def of_curve(parts: Parts, curve: str) -> Iterator[Block]:
     """One curve of those of the rows that have it."""
-    alike = collections.defaultdict(list)
+    alike: dict[Any, _Pile] = collections.defaultdict(_Pile)
     known: dict[str, int] = {}
     for segment, rows in parts:
         if not segment.nested("curves", [curve]):
@@ -76,31 +101,10 @@ def of_curve(parts: Parts, curve: str) -> Iterator[Block]:
             by_points[problems[start:stop].tobytes()].append(row)
         for content, some in by_points.items():
             points = tuple(np.frombuffer(content, problems.dtype).tolist())
-            cells = values[ends[some, None] + np.arange(len(points))].astype(float)
-            alike[points].append(_Piece(keys[some], seeds[some], cells))
-    for points, pieces in alike.items():
-        yield from _blocks(pieces, list(known), points)
-
-
-def _blocks(
-    pieces: list[_Piece],
-    keys: list[str],
-    columns: tuple[Any, ...],
-    others: tuple[str, ...] = (),
-) -> Iterator[Block]:
-    """A block for each configuration, however its trials are scattered over the segments."""
-    numbers = np.concatenate([piece.configurations for piece in pieces])
-    seeds = np.concatenate([piece.seeds for piece in pieces])
-    order = np.lexsort((seeds, numbers))
-    seeds, places, values = seeds[order], order.argsort(), np.empty((len(order), len(columns)))
-    while pieces:  # Each is let go once it is copied.
-        part = pieces.pop().values
-        values[places[-len(part) :]], places = part, places[: -len(part)]
-    values.flags.writeable = False  # Readers get views of it.
-    ends = itertools.pairwise([0, *np.bincount(numbers).cumsum().tolist()])
-    for key, (start, stop) in zip(keys, ends, strict=False):
-        if start < stop:
-            yield Block(key, seeds[start:stop], columns, values[start:stop], others)
+            cells = values[ends[some, None] + np.arange(len(points))]
+            alike[points].add(keys[some], seeds[some], cells)
+    for points, pile in alike.items():
+        yield from pile.blocks(list(known), points)
 
 
 def _numbered(table: pa.Table, known: dict[str, int]) -> NDArray[np.int64]:

@@ -1,9 +1,10 @@
 """Which trials a folder holds now, and where: its segments and its journal, taken together."""
 
 import collections
+import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tracking.records import Trial
 from tracking.storage import journal, layout, segments
@@ -71,16 +72,21 @@ def by_segment(entries: Iterable[Entry]) -> Iterator[tuple[Segment, list[int]]]:
     return ((segment, sorted(found)) for segment, found in rows.items())
 
 
+@functools.lru_cache(2**14)
+def _one(value: Any) -> Any:
+    """Of equal names and numbers, which a large folder would otherwise hold for each trial."""
+    return value
+
+
 def _enter(entries: dict[str, Entry], found: Iterable[Segment]) -> None:
     """A later outcome replaces a failure, and only a fuller copy replaces a success."""
-    names: dict[str, str] = {}
     for segment in found:
         columns = [column.to_pylist() for column in segment.read(segments.KEYS).columns]
         for row, (trial, configuration, seed, invocation, error) in enumerate(
             zip(*columns, strict=True)
         ):
-            shared = names.setdefault(configuration, configuration)
-            entry = Entry(shared, seed, invocation, error is None, segment, row)
+            done = error is None
+            entry = Entry(_one(configuration), _one(seed), invocation, done, segment, _one(row))
             held = entries.get(trial)
             if not (held and held.done) or entry.fullness > held.fullness:
                 entries[trial] = entry
