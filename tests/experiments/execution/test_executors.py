@@ -233,7 +233,8 @@ def ray(monkeypatch):
 
     for name in ("init", "shutdown", "is_initialized"):
         monkeypatch.setattr(ray, name, mock.Mock(return_value=False))
-    monkeypatch.setattr(ray_start, "compiling", mock.MagicMock())
+    for name in ("compiling", "_with_its_own_token"):
+        monkeypatch.setattr(ray_start, name, mock.MagicMock())
     return ray
 
 
