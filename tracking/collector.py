@@ -3,18 +3,20 @@
 import atexit
 import gc
 import sys
-from typing import Any
+
+
+class _AtEachImport:
+    """It finds no module. A callback of the collector would be simpler, but swallows Ctrl-C."""
+
+    n_modules = 0
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if self.n_modules != len(sys.modules):
+            self.n_modules = len(sys.modules)
+            gc.freeze()
 
 
 def spare_imports() -> None:
     """Modules last as long as the process. So what is made while they load is never searched."""
-    n_modules = 0
-
-    def before_a_search(phase: str, details: Any) -> None:
-        nonlocal n_modules
-        if phase == "start" and n_modules != len(sys.modules):
-            n_modules = len(sys.modules)
-            gc.freeze()
-
-    gc.callbacks.append(before_a_search)
+    sys.meta_path.insert(0, _AtEachImport())
     atexit.register(gc.freeze)  # Python would search all that is left several times as it exits.
