@@ -6,7 +6,7 @@ from typing import Any
 
 import tracking
 import xcs
-from experiments.execution.executors import Executor, Outcome
+from experiments.execution.executors import Executor, Outcome, interrupts
 from experiments.execution.mlflow_analysis import ANALYSIS
 from experiments.sweep import reuse
 from experiments.sweep.planning import Sweep
@@ -46,12 +46,14 @@ def finished(
         writer.close()
         if mirror:
             mirror.conclude()
-        yield outcome
+        with interrupts.never_lost():
+            yield outcome
         # Only a command has a process of its own to draw in. That trusts the sweep's code, which
         # a report would then run, and which may crash.
         has_code = any(code for one, _ in sweep.plan for code in user_code.within(one.spec))
         if mirror and follower and outcome.done and not has_code:
-            mirror.help_to_draw()
+            with interrupts.never_lost():
+                mirror.help_to_draw()
 
 
 def run_sweep(sweep: Sweep, command_line: Sequence[str], progress: bool = True) -> Outcome:

@@ -1,12 +1,11 @@
 """Chooses the pool, shows progress, and stops tidily when asked to."""
 
 import contextlib
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Self
 
+from experiments.execution.executors import interrupts
 from experiments.execution.executors.active_workers import ActiveWorkers
 from experiments.execution.executors.backlog import Backlog
 from experiments.execution.executors.pool import InlinePool, Pool
@@ -103,7 +102,7 @@ class Executor:
             self._workers = ActiveWorkers(ProcessPool(is_timed=self._is_timed))
 
     def _work(self, schedule: Schedule, shown: Progress) -> None:
-        with _postponed_interrupt() as interrupted:
+        with interrupts.noted(is_postponed=True) as interrupted:
             while schedule.left and not interrupted and not self._wants_ray(schedule):
                 schedule.step(self._workers)
                 shown.update(len(self._workers), schedule.stalled(self._workers))
@@ -150,25 +149,3 @@ class Executor:
         most = self.settings.workers if address else self._most_workers
         pool = RayPool(most, is_local=not address, say=Progress.say, is_timed=self._is_timed)
         self._workers = ActiveWorkers(pool)
-
-
-@contextlib.contextmanager
-def _postponed_interrupt() -> Iterator[list[int]]:
-    """Collects a first Ctrl-C or SIGTERM in the list. A second one interrupts at once."""
-    received: list[int] = []
-
-    def note(number: int, frame: object) -> None:
-        if received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    previous = {}
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) is signal.default_int_handler:
-                previous[number] = signal.signal(number, note)
-    try:
-        yield received
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
