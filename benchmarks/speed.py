@@ -94,25 +94,23 @@ def step_times(arguments: argparse.Namespace) -> None:
         for key, cost in costs.items():
             means = (f"{statistics.fmean(side):.1f}" for side in zip(*sizes[key], strict=True))
             rows.append((name, key, f"{cost:.3g}", leads.get(key, ""), *means))
-        times[name] = theirs, costs[ALIKE]
+        times[name] = theirs, costs[ALIKE], leads[ALIKE].split()[0]
     table(("task", "program", "µs a step", "times faster", "rules in [M]", "rules in [A]"), *rows)
     plot(times, arguments.plot)
 
 
-def plot(times: dict[str, tuple[float, float]], path: Path) -> None:
+def plot(times: dict[str, tuple[float, float, str]], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 2.6), layout="constrained")
     axes = figure.subplots()
-    theirs, ours = zip(*times.values(), strict=True)
+    theirs, ours, _ = zip(*times.values(), strict=True)
     axes.hlines(list(times), ours, theirs, color="0.75", zorder=1)
     axes.scatter(ours, list(times), label="xcslab", color="#0072B2")
     axes.scatter(theirs, list(times), label="xcsf 1.5.0", color="#D55E00", marker="s")
-    for name, (slow, fast) in times.items():
+    for name, (slow, fast, lead) in times.items():
         middle = (math.sqrt(slow * fast), name)
-        axes.annotate(
-            f"{slow / fast:.0f}×", middle, (0, 4), textcoords="offset points", ha="center"
-        )
+        axes.annotate(f"{lead}×", middle, (0, 4), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="CPU microseconds a step", ylim=(len(times) - 0.5, -0.7))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
