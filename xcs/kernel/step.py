@@ -34,7 +34,7 @@ def act(agent: Agent, sensation: Integers) -> int:
 def match(agent: Agent, matcher: Matcher, is_same_situation: bool = False) -> None:
     """Form [M] and the prediction array for the matcher's situation, and cover if need be.
 
-    In a maze, a third of all steps meet the same situation again with the same rules.
+    A third of XCSM's steps in a maze meet the same situation again, with the same rules.
     """
     if not (is_same_situation and is_current(agent.population, matcher)):
         match_and_predict(agent.population, matcher, agent.settings)
