@@ -18,6 +18,7 @@ from unittest import mock
 
 import gymnasium
 import release
+from speed import table
 
 import xcs
 
@@ -115,16 +116,14 @@ def measure(source: Path, number: int, folder: str) -> Any:
     return json.loads(subprocess.check_output(command, env=release.environment(source)))
 
 
-def cells(runs: list[dict[str, float]]) -> str:
-    return " | ".join(
-        [
-            release.spread(run["step"] for run in runs),
-            release.spread(run["bare"] for run in runs),
-            release.spread(100 * (run["ratio"] - 1) for run in runs),
-            f"{runs[0]['steps']:,}",
-            f"{runs[0]['rules']:,}",
-        ]
-    )
+def cells(runs: list[dict[str, float]]) -> list[str]:
+    return [
+        release.spread(run["step"] for run in runs),
+        release.spread(run["bare"] for run in runs),
+        release.spread(100 * (run["ratio"] - 1) for run in runs),
+        f"{runs[0]['steps']:,}",
+        f"{runs[0]['rules']:,}",
+    ]
 
 
 def main() -> None:
@@ -135,8 +134,7 @@ def main() -> None:
     if arguments.one:
         measure_here(int(arguments.one[0]), Path(arguments.one[1]))
         return
-    print("| Task | Learner | µs a step | Bare loop | Added, in % | Steps | Rules | Times faster |")
-    print("|---|---|---|---|---|---|---|---|")
+    lines = []
     with tempfile.TemporaryDirectory() as folder:
         for number, row in enumerate(ROWS):
             sources = [release.checkout(), release.HERE] if row in SAME else [release.HERE]
@@ -147,10 +145,12 @@ def main() -> None:
             now = cells([runs[-1] for runs in rounds])
             if row in SAME:
                 faster = release.spread(old["ratio"] / new["ratio"] for old, new in rounds)
-                print(f"| {row.task} | 0.2.0 | {cells([runs[0] for runs in rounds])} | |")
-                print(f"| | today, set alike | {now} | {faster} |", flush=True)
+                lines.append([row.task, "0.2.0", *cells([runs[0] for runs in rounds]), ""])
+                lines.append(["", "today, set alike", *now, faster])
             else:
-                print(f"| {row.task} | `{row.algorithm}` | {now} | |", flush=True)
+                lines.append([row.task, f"`{row.algorithm}`", *now, ""])
+    figures = "µs a step", "Bare loop", "Added, in %", "Steps", "Rules", "Times faster"
+    table(("Task", "Learner", *figures), *lines)
 
 
 if __name__ == "__main__":

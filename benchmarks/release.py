@@ -37,13 +37,8 @@ def environment(source: Path) -> dict[str, str]:
     return kept | {"PYTHONPATH": str(source)}
 
 
-def in_turn(measure: Callable[[Path], float], rounds: int) -> list[Pair]:
-    """`measure` gets the folder of the source to measure."""
-    return [Pair(measure(checkout()), measure(HERE)) for _ in range(rounds)]
-
-
 def each_in_turn(measure: Callable[[Path], Sequence[float]], rounds: int) -> list[list[Pair]]:
-    """The same for a `measure` that gives several figures at once. Each gets a list of its own."""
+    """`measure` gets a source's folder, and gives several figures. Each gets a list of its own."""
     turns = [list(map(Pair, measure(checkout()), measure(HERE))) for _ in range(rounds)]
     return [list(pairs) for pairs in zip(*turns, strict=True)]
 
